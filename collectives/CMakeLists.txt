@@ -1,0 +1,11 @@
+collbench_layer(schedule FOLDERS schedule LINKS fmt::fmt)
+collbench_tests(schedule schedule/tests LINKS collbench_schedule)
+
+collbench_layer(model FOLDERS model LINKS collbench_schedule nlohmann_json::nlohmann_json)
+collbench_tests(model model/tests LINKS collbench_model)
+
+collbench_layer(algorithms
+  FOLDERS algorithms algorithms/catalogue algorithms/trees algorithms/flows algorithms/bcast
+          algorithms/gather algorithms/reduce algorithms/allreduce algorithms/alltoallv
+  LINKS collbench_model)
+collbench_tests(algorithms algorithms/tests LINKS collbench_algorithms)

@@ -1,0 +1,9 @@
+#include "collectives/algorithms/catalogue/families.hpp"
+
+namespace collbench {
+
+std::vector<Algorithm> long_message_algorithms() {
+  return {};
+}
+
+}  // namespace collbench

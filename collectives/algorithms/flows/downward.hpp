@@ -1,0 +1,25 @@
+#pragma once
+
+#include "collectives/algorithms/flows/segments.hpp"
+#include "collectives/algorithms/trees/tree.hpp"
+#include "collectives/schedule/builder.hpp"
+
+namespace collbench {
+
+// One rank's part in passing the output buffer down a tree, a segment at a time.
+class Downward {
+ public:
+  Downward(Builder& builder, const Tree& tree, Segments segments);
+
+  // Returns the step that brings the segment here; no_step at the root.
+  StepId pass(std::int64_t index);
+
+ private:
+  Builder& builder_;
+  const Tree& tree_;
+  Segments segments_;
+  Window receives_;
+  Window sends_;
+};
+
+}  // namespace collbench

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "collectives/algorithms/parameters.hpp"
+#include "collectives/model/platform.hpp"
+#include "collectives/schedule/builder.hpp"
+
+namespace collbench {
+
+struct Request {
+  const Problem& problem;
+  const Platform& platform;
+  Parameters parameters;
+};
+
+// The decisions that all ranks share, such as a tree, from which each builds its own steps.
+// It owns what it needs: it may outlive the request.
+struct Plan {
+  std::function<void(Builder&)> build;
+  // What the planner chose, for the result row: "fanout=3 segment=8K".
+  std::string detail;
+};
+
+// A pure function, which throws Unsupported for a problem that it cannot serve.
+using Planner = Plan (*)(const Request&);
+
+Schedule schedule_of(const Plan& plan, const Problem& problem, Rank rank);
+// Every rank's schedule, for the checker and the predictor.
+std::vector<Schedule> schedules_of(const Plan& plan, const Problem& problem);
+
+}  // namespace collbench
