@@ -1,0 +1,1 @@
+"""Winners, baselines and sweeps. Nothing here draws."""

@@ -1,0 +1,90 @@
+"""Cells that differ along one axis, and the variants worth following through them."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from statistics import fmean
+
+from collbench_report.analysis.cells import Cell
+from collbench_report.analysis.grouping import grouped
+from collbench_report.case import Case, file_or_name, varying_fields
+from collbench_report.text import format_bytes, shorten
+from collbench_report.variants import Family, family_of
+
+_LEADERS = 4
+
+
+@dataclass(frozen=True)
+class Axis:
+    field: str
+    title: str
+    label: Callable[[Case], str]
+    numeric: bool = True
+    # Fields that a cluster's description derives from this one.
+    followers: tuple[str, ...] = ()
+
+
+def _size_label(case: Case) -> str:
+    return format_bytes(case.bytes)
+
+
+def _slow_factor_label(case: Case) -> str:
+    return f"{case.slow_factor:g}"
+
+
+def _ranks_label(case: Case) -> str:
+    return str(case.ranks)
+
+
+def _arrival_label(case: Case) -> str:
+    return shorten(file_or_name(case.arrival), 28)
+
+
+SIZE = Axis("bytes", "size", _size_label)
+SLOW_FACTOR = Axis("slow_factor", "slow factor", _slow_factor_label, followers=("speeds",))
+RANKS = Axis("ranks", "ranks", _ranks_label, followers=("nodes", "speeds"))
+ARRIVAL = Axis("arrival", "arrival pattern", _arrival_label, numeric=False)
+
+
+@dataclass(frozen=True)
+class Sweep:
+    axis: Axis
+    cells: list[Cell]
+
+    def positions(self) -> list[float]:
+        """Numbers on a logarithmic scale, with 0 a step to the left; names evenly spaced."""
+        if not self.axis.numeric:
+            return [float(index) for index in range(len(self.cells))]
+        values = [getattr(cell.case, self.axis.field) for cell in self.cells]
+        least = min((value for value in values if value > 0), default=1)
+        return [math.log2(value if value > 0 else least / 4) for value in values]
+
+
+def sweeps_along(axis: Axis, cells: Sequence[Cell]) -> list[Sweep]:
+    def others(cell: Cell) -> tuple[object, ...]:
+        return cell.case.without((axis.field, *(axis.followers if cell.case.cluster else ())))
+
+    on_axis = [cell for cell in cells if getattr(cell.case, axis.field) is not None]
+    if axis.numeric:
+        on_axis.sort(key=lambda cell: getattr(cell.case, axis.field))
+    groups = grouped(on_axis, others)
+    return [Sweep(axis, g) for g in groups if axis.field in varying_fields([c.case for c in g])]
+
+
+def by_merit(cells: Sequence[Cell]) -> list[str]:
+    """Variants by cells won, then by cells run, then by mean slowdown against the winners."""
+    wins = Counter(cell.winner.variant for cell in cells)
+    slowdowns: dict[str, list[float]] = defaultdict(list)
+    for cell in cells:
+        for timing in cell.timings:
+            gain = cell.gain(cell.winner, over=timing)
+            slowdowns[timing.variant].append(math.log(gain.value) if gain and gain.value > 0 else 0)
+    return sorted(slowdowns, key=lambda v: (-wins[v], -len(slowdowns[v]), fmean(slowdowns[v]), v))
+
+
+def prominent_variants(cells: Sequence[Cell]) -> list[str]:
+    """The best few, and the best of each family as the ones to beat."""
+    ranked = by_merit(cells)
+    best_of_family = {next((v for v in ranked if family_of(v) is f), None) for f in Family}
+    return [v for place, v in enumerate(ranked) if place < _LEADERS or v in best_of_family]

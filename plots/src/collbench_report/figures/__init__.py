@@ -1,0 +1,1 @@
+"""One module per kind of figure: data in, a matplotlib Figure out."""

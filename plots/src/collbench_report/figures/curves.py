@@ -1,0 +1,147 @@
+"""A line per variant along a sweep. The prominent ones have colour, the rest are context."""
+
+import math
+from collections.abc import Callable, Sequence
+
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from collbench_report.analysis.cells import Cell
+from collbench_report.analysis.sweeps import Sweep, by_merit, prominent_variants
+from collbench_report.figures import canvas
+from collbench_report.figures.canvas import Heading
+from collbench_report.figures.palette import Palette
+from collbench_report.files.results import Estimate, Timing
+from collbench_report.text import format_number, format_time, shorten
+from collbench_report.variants import Family, family_of
+
+Measure = Callable[[Cell, Timing], Estimate | None]
+Legend = list[tuple[Artist, str]]
+
+_GAP = Estimate(math.nan, math.nan, math.nan)
+_MOST_TICKS = 12
+_MARKERS = {Family.TUNED: "o", Family.TEXTBOOK: "^", Family.FORCED: "s", Family.NATIVE: "D"}
+
+
+def draw_times(heading: Heading, sweep: Sweep, palette: Palette) -> Figure:
+    figure = canvas.new_figure(heading, 4.6)
+    axes = figure.add_subplot()
+    legend = _curves(axes, sweep, palette, lambda _, timing: timing.time_us, format_time)
+    axes.set_ylabel("median time and 95% interval")
+    bounds_us = [cell.bound_us or math.nan for cell in sweep.cells]
+    if any(cell.bound_us for cell in sweep.cells):
+        (line,) = axes.plot(sweep.positions(), bounds_us, ":", color=canvas.BOUND, lw=2, zorder=5)
+        legend.append((line, "lower bound"))
+    _legend_beside(axes, legend)
+    return figure
+
+
+def draw_speedups(heading: Heading, sweep: Sweep, palette: Palette) -> Figure:
+    against_native = any(cell.native for cell in sweep.cells)
+
+    def speedup(cell: Cell, timing: Timing) -> Estimate | None:
+        return cell.gain(timing, over=cell.native if against_native else cell.baseline)
+
+    figure = canvas.new_figure(heading, 4.6)
+    axes = figure.add_subplot()
+    legend = _curves(axes, sweep, palette, speedup, lambda ratio: f"{format_number(ratio)}×")
+    axes.axhline(1, color=canvas.MUTED, linewidth=0.8)
+    axes.set_ylabel("speed-up, higher is better")
+    _legend_beside(axes, legend)
+    return figure
+
+
+def draw_arrivals(heading: Heading, sweep: Sweep, palette: Palette) -> Figure:
+    def from_last(_: Cell, timing: Timing) -> Estimate | None:
+        time_us = timing.from_last_us
+        return None if time_us is None else Estimate(time_us, time_us, time_us)
+
+    figure = canvas.new_figure(heading, 4.6)
+    first, last = figure.add_subplot(1, 2, 1), figure.add_subplot(1, 2, 2)
+    legend = _curves(first, sweep, palette, lambda _, timing: timing.time_us, format_time)
+    _curves(last, sweep, palette, from_last, format_time)
+    low, high = min(first.get_ylim() + last.get_ylim()), max(first.get_ylim() + last.get_ylim())
+    for axes, which in ((first, "first"), (last, "last")):
+        axes.set_title(f"from the {which} arrival")
+        _logarithmic_y(axes, low, high, format_time)
+    first.set_ylabel("median time")
+    _legend_beside(last, legend)
+    return figure
+
+
+def _curves(
+    axes: Axes, sweep: Sweep, palette: Palette, measure: Measure, formatter: Callable[[float], str]
+) -> Legend:
+    positions = sweep.positions()
+    curves = {variant: [_GAP] * len(positions) for variant in by_merit(sweep.cells)}
+    for index, cell in enumerate(sweep.cells):
+        for timing in cell.timings:
+            point = measure(cell, timing)
+            if point and point.value > 0:
+                curves[timing.variant][index] = point
+
+    shown = [point.value for curve in curves.values() for point in curve if point is not _GAP]
+    _logarithmic_y(axes, min(shown, default=1) / 1.3, max(shown, default=1) * 1.3, formatter)
+    _sweep_ticks(axes, sweep)
+    axes.grid()
+    legend: Legend = [
+        (_prominent(axes, positions, curves.pop(name), name, palette[name]), shorten(name, 34))
+        for name in prominent_variants(sweep.cells)
+    ]
+    for forced, colour, label in ((False, "#b3c4d6", "collbench"), (True, "#e6cba8", "native-*")):
+        rest = [c for name, c in curves.items() if (family_of(name) is Family.FORCED) == forced]
+        if rest:
+            paths = [[(x, p.value) for x, p in zip(positions, c, strict=True)] for c in rest]
+            lines = LineCollection(paths, color=colour, lw=0.8, linestyle="--" if forced else "-")
+            axes.add_collection(lines, autolim=False)
+            axes.plot(*zip(*(point for path in paths for point in path), strict=True), ".",
+                      color=colour, markersize=3)  # fmt: skip
+            legend.append((lines, f"{len(rest)} more, {label}"))
+    return legend
+
+
+def _prominent(
+    axes: Axes, positions: Sequence[float], curve: Sequence[Estimate], variant: str, colour: str
+) -> Line2D:
+    family = family_of(variant)
+    values, lows, highs = zip(*curve, strict=True)
+    axes.vlines(positions, lows, highs, color=colour, linewidth=1.2, zorder=3)
+    axes.fill_between(positions, lows, highs, color=colour, alpha=0.13, linewidth=0)
+    return axes.plot(
+        positions,
+        values,
+        color=colour,
+        linestyle="--" if family is Family.FORCED else "-",
+        linewidth=2.4 if family is Family.NATIVE else 1.7,
+        marker=_MARKERS[family],
+        markersize=4.5,
+        zorder=4,
+    )[0]
+
+
+def _logarithmic_y(axes: Axes, low: float, high: float, formatter: Callable[[float], str]) -> None:
+    axes.set_yscale("log")
+    axes.set_ylim(low, high)
+    axes.set_yticks(canvas.logarithmic_ticks(low, high))
+    canvas.format_ticks(axes.yaxis, formatter)
+
+
+def _sweep_ticks(axes: Axes, sweep: Sweep) -> None:
+    positions = sweep.positions()
+    span = positions[-1] - positions[0] or 1
+    axes.set_xlim(positions[0] - 0.04 * span, positions[-1] + 0.04 * span)
+    ticks: dict[float, str] = {}
+    for position, cell in zip(positions, sweep.cells, strict=True):
+        if not ticks or not sweep.axis.numeric or position - max(ticks) >= span / _MOST_TICKS:
+            ticks[position] = sweep.axis.label(cell.case)
+    slant = {} if sweep.axis.numeric else {"rotation": 25, "ha": "right", "rotation_mode": "anchor"}
+    axes.set_xticks(list(ticks), list(ticks.values()), minor=False, **slant)
+    axes.set_xlabel(sweep.axis.title)
+
+
+def _legend_beside(axes: Axes, legend: Legend) -> None:
+    handles, labels = zip(*legend, strict=True)
+    axes.legend(handles, labels, loc="upper left", bbox_to_anchor=(1.01, 1), handlelength=2.8)

@@ -1,0 +1,1 @@
+"""Readers for result, sample, metadata, timeline and explain files."""

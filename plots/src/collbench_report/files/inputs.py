@@ -1,0 +1,54 @@
+"""Result files together with the side files that belong to them."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from collbench_report.files.metadata import Launch, metadata_path, read_launches
+from collbench_report.files.results import Row, Samples, read_results, read_samples
+from collbench_report.files.schedules import Timeline, read_timelines
+
+
+@dataclass
+class Inputs:
+    rows: list[Row] = field(default_factory=list)
+    launches: list[Launch] = field(default_factory=list)
+    samples: Samples = field(default_factory=dict)
+    timelines: list[Timeline] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+
+def read_inputs(
+    results: Sequence[Path], samples: Sequence[Path] = (), timelines: Sequence[Path] = ()
+) -> Inputs:
+    """Side files that are given must exist; those that metadata names may have been left behind."""
+    inputs = Inputs()
+    for path in _distinct(results):
+        inputs.rows += read_results(path)
+        if metadata_path(path).exists():
+            inputs.launches += read_launches(path)
+        else:
+            inputs.warnings.append(f"{path.name} has no {metadata_path(path).name} beside it.")
+
+    named_samples = (launch.samples_file for launch in inputs.launches)
+    for path in _distinct(samples) or _existing(named_samples, inputs.warnings):
+        found = read_samples(path)
+        if not {(row.case, row.launch_id, row.variant) for row in inputs.rows} & found.keys():
+            inputs.warnings.append(f"{path.name} holds no samples of these results.")
+        inputs.samples |= found
+
+    named_timelines = (launch.timeline_file for launch in inputs.launches)
+    for path in _distinct(timelines) or _existing(named_timelines, inputs.warnings):
+        inputs.timelines += read_timelines(path)
+    return inputs
+
+
+def _distinct(paths: Iterable[Path]) -> list[Path]:
+    return list({path.absolute(): path for path in paths}.values())
+
+
+def _existing(paths: Iterable[Path | None], warnings: list[str]) -> list[Path]:
+    named = _distinct(path for path in paths if path)
+    missing = [path for path in named if not path.is_file()]
+    warnings += [f"{path.name} is named in the metadata but is missing." for path in missing]
+    return [path for path in named if path not in missing]

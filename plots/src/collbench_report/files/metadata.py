@@ -1,0 +1,89 @@
+"""FILE.meta.json: how the results beside it were taken."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from collbench_report.files.document import Node, read_document
+from collbench_report.text import format_time, some_of
+
+_FACTS = {
+    "Command": "command",
+    "Started": "started",
+    "Commit": "commit",
+    "MPI": "mpi_version",
+    "MPI settings": "mpi_settings",
+    "CPU": "cpu_model",
+}
+
+
+@dataclass(frozen=True)
+class Traffic:
+    pattern: str
+    ranks: int
+    bytes: int
+    matrix: tuple[tuple[float, ...], ...]  # bytes from row to column, folded if ranks are many
+
+
+@dataclass(frozen=True)
+class Launch:
+    launch_id: str
+    results_file: str
+    facts: dict[str, str]
+    warnings: list[str]
+    traffic: list[Traffic]
+    samples_file: Path | None
+    timeline_file: Path | None
+
+
+def metadata_path(results: Path) -> Path:
+    return results.with_suffix(".meta.json")
+
+
+def read_launches(results: Path) -> list[Launch]:
+    """The launches that wrote a result file, oldest first."""
+    document = read_document(metadata_path(results), "collbench-results")
+    return [_launch(node, results) for node in (*document["earlier_launches"], document)]
+
+
+def _launch(node: Node, results: Path) -> Launch:
+    def beside_results(key: str) -> Path | None:
+        return results.parent / node[key].text() if node[key].text() else None
+
+    return Launch(
+        launch_id=node["launch_id"].text(),
+        results_file=results.name,
+        facts=_facts(node),
+        warnings=_warnings(node),
+        traffic=[_traffic(entry) for entry in node["traffic"]],
+        samples_file=beside_results("samples_file"),
+        timeline_file=beside_results("timeline_file"),
+    )
+
+
+def _facts(node: Node) -> dict[str, str]:
+    facts = {label: node[key].text() for label, key in _FACTS.items()}
+    for label, key in (("Hosts", "hosts"), ("Binding", "binding")):
+        facts[label] = some_of(list(dict.fromkeys(item.text() for item in node[key])), 16)
+    clock_error_us = node["clock_error_us"].optional_number()
+    if clock_error_us is not None:
+        facts["Clock error"] = format_time(clock_error_us)
+    return {label: fact for label, fact in facts.items() if fact}
+
+
+def _warnings(node: Node) -> list[str]:
+    warnings = [warning.text() for warning in node["warnings"]]
+    if node["completed"].value is False:
+        warnings.append("The run did not complete, so cells may be missing.")
+    already_said = any("cores" in warning for warning in warnings)
+    if node["oversubscribed"].value is True and not already_said:
+        warnings.append("There were more ranks than cores: short times measure the scheduler.")
+    return warnings
+
+
+def _traffic(node: Node) -> Traffic:
+    matrix = tuple(tuple(cell.number() for cell in row) for row in node["matrix"])
+    if len({len(row) for row in matrix}) != 1 or min(map(len, matrix)) == 0:
+        raise node["matrix"].fault("rows of equal length")
+    if min(map(min, matrix)) < 0:
+        raise node["matrix"].fault("free of negative cells")
+    return Traffic(node["pattern"].text(), node["ranks"].count(1), node["bytes"].count(), matrix)

@@ -1,0 +1,138 @@
+"""The result CSV and the samples CSV."""
+
+import math
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from collbench_report.case import FIELDS, Case
+from collbench_report.errors import InputError
+from collbench_report.files.table import Record, read_table
+
+KEY_COLUMNS = ("variant", *(name for name in FIELDS if name != "repeat"))
+RESULT_COLUMNS = (
+    *("launch_id", "status", "reason", "samples", "median_us", "ci_low_us", "ci_high_us"),
+    *("min_us", "p95_us", "rank_mean_us", "setup_us", "predicted_us", "bound_us"),
+)
+STATUSES = ("wrong", "failed", "skipped", "ok")
+
+
+class Estimate(NamedTuple):
+    """A value and its 95% interval, which is the value itself where none is known."""
+
+    value: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Row:
+    """One line of a result file, whatever its status."""
+
+    case: Case
+    variant: str
+    launch_id: str
+    status: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Timing(Row):
+    """A row of status `ok`. Only these have times, so no other row can win."""
+
+    time_us: Estimate
+    verdict: str
+    speedup: Estimate | None
+    from_last_us: float | None
+    setup_us: float | None
+    bound_us: float | None
+    payback_calls: float | None  # infinite for never, None if the file does not say
+    switch_drops: float | None
+    detail: str
+
+
+# Sample times in microseconds, by case, launch and variant.
+Samples = dict[tuple[Case, str, str], list[float]]
+
+
+def read_results(path: Path) -> list[Row]:
+    rows = [_row(record) for record in read_table(path, "result", KEY_COLUMNS + RESULT_COLUMNS)]
+    if not rows:
+        raise InputError(f"{path}: a header but no result rows")
+    return rows
+
+
+def read_samples(path: Path) -> Samples:
+    samples: Samples = defaultdict(list)
+    cases: dict[tuple[str, ...], Case] = {}
+    for record in read_table(path, "samples", (*KEY_COLUMNS, "launch_id", "time_us")):
+        key = tuple(record.cells[column] for column in KEY_COLUMNS)
+        if key not in cases:
+            cases[key] = _case(record)
+        times_us = samples[cases[key], record.text("launch_id"), record.text("variant")]
+        times_us.append(_time_us(record, "time_us"))
+    return dict(samples)
+
+
+def _case(record: Record) -> Case:
+    for column in ("collective", "variant"):
+        if not record.text(column):
+            raise record.fault(column, "is empty")
+    return Case(
+        collective=record.text("collective"),
+        ranks=record.count("ranks"),
+        nodes=record.count("nodes") if record.text("nodes") else None,
+        bytes=record.count("bytes"),
+        type=record.text("type"),
+        op=record.text("op"),
+        # pandas and spreadsheets write 0 as 0.0 in a column that has gaps.
+        root=re.sub(r"[.,]0+$", "", record.text("root")),
+        pattern=record.text("pattern"),
+        speeds=re.sub(r"^1\.0+$", "1", record.text("speeds")),
+        arrival=record.text("arrival"),
+        cluster=record.text("cluster"),
+        slow_factor=record.number("slow_factor"),
+        start=record.text("start"),
+        buffers=record.text("buffers"),
+        source=record.text("source"),
+    )
+
+
+def _row(record: Record) -> Row:
+    status = record.text("status").lower()
+    if status not in STATUSES:
+        raise record.fault("status", f"is not one of {', '.join(STATUSES)}")
+    variant, launch_id = record.text("variant"), record.text("launch_id")
+    common = (_case(record), variant, launch_id, status, record.text("reason"))
+    if status != "ok":
+        return Row(*common)
+    speedup = record.number("speedup")
+    payback_calls = record.number("payback_calls")
+    if payback_calls is None and "payback_calls" in record.cells:
+        payback_calls = math.inf
+    return Timing(
+        *common,
+        time_us=_estimate(record, _time_us(record, "median_us"), "ci_low_us", "ci_high_us"),
+        verdict=record.text("verdict").lower(),
+        speedup=_estimate(record, speedup, "speedup_low", "speedup_high") if speedup else None,
+        from_last_us=record.number("from_last_us"),
+        setup_us=record.number("setup_us"),
+        bound_us=record.number("bound_us"),
+        payback_calls=payback_calls,
+        switch_drops=record.number("switch_drops"),
+        detail=record.text("detail"),
+    )
+
+
+def _time_us(record: Record, column: str) -> float:
+    time_us = record.number(column)
+    if time_us is None or time_us < 0:
+        raise record.fault(column, "is not a time")
+    return time_us
+
+
+def _estimate(record: Record, value: float, low_column: str, high_column: str) -> Estimate:
+    low, high = record.number(low_column), record.number(high_column)
+    return Estimate(value, value if low is None else low, value if high is None else high)

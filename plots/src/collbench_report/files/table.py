@@ -1,0 +1,119 @@
+"""CSV files, as collbench writes them and as spreadsheets save them again."""
+
+import csv
+import io
+import itertools
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from collbench_report.errors import InputError
+from collbench_report.text import printable, shorten, some_of
+
+MAX_FILE_BYTES = 2**29
+MAX_MAGNITUDE = 1e18
+_HEADER_WITHIN_LINES = 20
+_DECIMAL_COMMA = re.compile(r"-?\d+,\d+([eE][-+]?\d+)?")
+_GUARDED_FORMULA = ("'=", "'+", "'-", "'@")
+
+
+def read_text(path: Path) -> str:
+    if path.stat().st_size > MAX_FILE_BYTES:
+        raise InputError(f"{path}: larger than the limit of {MAX_FILE_BYTES >> 20} MiB")
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path}: not UTF-8 text; in a spreadsheet, save as CSV UTF-8") from error
+    if not text.strip():
+        raise InputError(f"{path}: the file is empty")
+    return text
+
+
+@dataclass(frozen=True)
+class Record:
+    """One line of a table. A column that the file lacks reads as empty."""
+
+    where: str
+    cells: dict[str, str]
+    decimal_comma: bool
+
+    def text(self, column: str) -> str:
+        cell = printable(self.cells.get(column, ""))
+        return cell[1:] if cell.startswith(_GUARDED_FORMULA) else cell
+
+    def number(self, column: str) -> float | None:
+        cell = self.text(column)
+        if not cell:
+            return None
+        if self.decimal_comma and "." in cell:
+            raise self.fault(column, "has a point, but this file's decimal mark is a comma")
+        try:
+            value = float(cell.replace(",", ".") if self.decimal_comma else cell)
+        except ValueError:
+            raise self.fault(column, "is not a number (no units or digit grouping)") from None
+        if not abs(value) < MAX_MAGNITUDE:
+            raise self.fault(column, "is out of range")
+        return value
+
+    def count(self, column: str) -> int:
+        value = self.number(column)
+        if value is None or value < 0 or not value.is_integer():
+            raise self.fault(column, "is not a whole number (no units or digit grouping)")
+        return int(value)
+
+    def fault(self, column: str, complaint: str) -> InputError:
+        return InputError(f"{self.where}: {column} '{shorten(self.text(column))}' {complaint}")
+
+
+def read_table(path: Path, kind: str, required: Sequence[str]) -> Iterator[Record]:
+    text = read_text(path)
+    try:
+        delimiter, header_line, names = _find_header(text, required)
+        missing = [name for name in required if name not in names]
+        if missing:
+            raise InputError(
+                f"{path}: not a collbench {kind} file: no {some_of(missing, 4)} column"
+            )
+        repeated = [name for name in required if names.count(name) > 1]
+        if repeated:
+            raise InputError(f"{path}: more than one {repeated[0]} column")
+        decimal_comma = delimiter != "," and any(
+            name.endswith("_us") and _DECIMAL_COMMA.fullmatch(cell.strip())
+            for _, cells in _lines(text, delimiter)
+            for name, cell in zip(names, cells, strict=False)
+        )
+        for line, cells in _lines(text, delimiter):
+            # Files joined with `cat` repeat the header.
+            if line <= header_line or _column_names(cells) == names:
+                continue
+            where = f"{path}, line {line}"
+            if len(cells) < len(names) or any(cells[len(names) :]):
+                raise InputError(f"{where}: {len(cells)} cells, but the header has {len(names)}")
+            yield Record(where, dict(zip(names, cells, strict=False)), decimal_comma)
+    except csv.Error as error:
+        raise InputError(f"{path}: not a CSV file: {error}") from error
+
+
+def _lines(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+    for cells in reader:
+        if any(cell.strip() for cell in cells) and not cells[0].startswith("#"):
+            yield reader.line_num, cells
+
+
+def _column_names(cells: Sequence[str]) -> list[str]:
+    names = [cell.strip().lower().replace(" ", "_") for cell in cells]
+    while names and not names[-1]:
+        names.pop()
+    return names
+
+
+def _find_header(text: str, required: Sequence[str]) -> tuple[str, int, list[str]]:
+    """The delimiter, line and names that match most required columns; a title may stand above."""
+    candidates = (
+        (delimiter, line, _column_names(cells))
+        for delimiter in ",;\t"
+        for line, cells in itertools.islice(_lines(text, delimiter), _HEADER_WITHIN_LINES)
+    )
+    return max(candidates, key=lambda c: len(set(c[2]) & set(required)), default=(",", 0, []))

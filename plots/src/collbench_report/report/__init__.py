@@ -1,0 +1,1 @@
+"""Chooses the figures, renders them and writes the page."""

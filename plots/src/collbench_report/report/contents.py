@@ -1,0 +1,147 @@
+"""Which figures a set of results calls for."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from collbench_report.analysis import sweeps
+from collbench_report.analysis.cells import Cell
+from collbench_report.analysis.grouping import grouped
+from collbench_report.case import file_or_name
+from collbench_report.figures import curves, delays, ranking, winner_map
+from collbench_report.figures.canvas import Heading
+from collbench_report.figures.palette import Palette, assign_colours
+from collbench_report.figures.timeline import draw_timeline
+from collbench_report.figures.traffic import draw_traffic
+from collbench_report.files.inputs import Inputs
+from collbench_report.files.results import Samples
+from collbench_report.files.schedules import FIELDS_NOT_IN_TIMELINES, Timeline
+from collbench_report.report.render import Drawing
+from collbench_report.text import counted, format_bytes
+
+_TIMELINES_PER_CELL = 3
+
+
+def plan_figures(cells: Sequence[Cell], inputs: Inputs) -> list[Drawing]:
+    drawings: list[Drawing] = []
+    for of_collective in grouped(cells, lambda cell: cell.case.collective):
+        size_sweeps = sweeps.sweeps_along(sweeps.SIZE, of_collective)
+        smaller = {cell.case for sweep in size_sweeps for cell in sweep.cells[:-1]}
+        # Of a size sweep, only the largest size gets figures of its own.
+        featured = [cell for cell in of_collective if cell.case not in smaller]
+        palette = _palette(of_collective, size_sweeps)
+        drawings += _winner_maps(of_collective, palette)
+        drawings += _size_curves(size_sweeps, palette)
+        drawings += _other_curves(of_collective, featured, palette)
+        drawings += _delay_comparisons(of_collective)
+        for cell in featured:
+            drawings += _cell_figures(cell, inputs.samples)
+    return [*drawings, *_timelines(inputs.timelines, cells), *_traffic(inputs)]
+
+
+def within_limit(drawings: Sequence[Drawing], limit: int) -> list[Drawing]:
+    by_importance = sorted(range(len(drawings)), key=lambda index: drawings[index].detail_level)
+    return [drawings[index] for index in sorted(by_importance[:limit])]
+
+
+def _palette(cells: Sequence[Cell], size_sweeps: Sequence[sweeps.Sweep]) -> Palette:
+    groups = [cells, *(sweep.cells for sweep in size_sweeps)]
+    prominent = [variant for group in groups for variant in sweeps.prominent_variants(group)]
+    return assign_colours(prominent + sweeps.by_merit(cells))
+
+
+def _heading(subject: str, cells: Sequence[Cell]) -> tuple[str, Heading]:
+    return cells[0].case.collective, Heading.of(subject, [cell.case for cell in cells])
+
+
+def _winner_maps(cells: Sequence[Cell], palette: Palette) -> Iterator[Drawing]:
+    def key(cell: Cell) -> tuple[object, ...]:
+        # A --speeds sweep is `measured` where all speeds are 1. Such a map labels its columns.
+        source = cell.case.source.replace("throttled", "measured")
+        return source, cell.case.without(("bytes", *winner_map.SPEED_FIELDS))
+
+    for group in grouped(cells, key):
+        columns = winner_map.map_columns(group) if len(group) > 1 else []
+        for first in range(0, len(columns), winner_map.MOST_COLUMNS):
+            shown = [
+                c for column in columns[first : first + winner_map.MOST_COLUMNS] for c in column
+            ]
+            draw = partial(winner_map.draw_winner_map, cells=shown, palette=palette)
+            yield Drawing(*_heading("winner by size and speeds", shown), draw)
+
+
+def _size_curves(size_sweeps: Sequence[sweeps.Sweep], palette: Palette) -> Iterator[Drawing]:
+    for sweep in size_sweeps:
+        draw = partial(curves.draw_times, sweep=sweep, palette=palette)
+        yield Drawing(*_heading("time against size", sweep.cells), draw)
+        yield from _speedups(sweep, palette, detail_level=1)
+
+
+def _other_curves(
+    cells: Sequence[Cell], featured: Sequence[Cell], palette: Palette
+) -> Iterator[Drawing]:
+    featured_cases = {cell.case for cell in featured}
+    for axis in (sweeps.SLOW_FACTOR, sweeps.RANKS, sweeps.ARRIVAL):
+        for sweep in sweeps.sweeps_along(axis, cells):
+            level = 0 if any(cell.case in featured_cases for cell in sweep.cells) else 4
+            from_last = axis is sweeps.ARRIVAL and sweep.cells[0].winner.from_last_us is not None
+            function = curves.draw_arrivals if from_last else curves.draw_times
+            draw = partial(function, sweep=sweep, palette=palette)
+            yield Drawing(*_heading(f"time against {axis.title}", sweep.cells), draw, level)
+            if axis.numeric and level == 0:
+                yield from _speedups(sweep, palette, detail_level=2)
+
+
+def _speedups(sweep: sweeps.Sweep, palette: Palette, detail_level: int) -> Iterator[Drawing]:
+    if any(cell.baseline for cell in sweep.cells):
+        has_native = any(cell.native for cell in sweep.cells)
+        baseline = "native" if has_native else "the best textbook variant (no native row)"
+        draw = partial(curves.draw_speedups, sweep=sweep, palette=palette)
+        subject = f"speed-up over {baseline} by {sweep.axis.title}"
+        yield Drawing(*_heading(subject, sweep.cells), draw, detail_level)
+
+
+def _delay_comparisons(cells: Sequence[Cell]) -> Iterator[Drawing]:
+    comparable = filter(delays.compares_delays, cells)
+    for group in grouped(comparable, lambda cell: cell.case.without(("pattern", "bytes"))):
+        for first in range(0, len(group), delays.MOST_CELLS):
+            shown = group[first : first + delays.MOST_CELLS]
+            draw = partial(delays.draw_delays, cells=shown)
+            yield Drawing(*_heading("what the delays earn", shown), draw, 1)
+
+
+def _cell_figures(cell: Cell, samples: Samples) -> Iterator[Drawing]:
+    yield Drawing(*_heading("ranking", [cell]), partial(ranking.draw_ranking, cell=cell), 2)
+    keys = {t.variant: (t.case, t.launch_id, t.variant) for t in cell.timings}
+    if samples_us := {variant: samples[key] for variant, key in keys.items() if key in samples}:
+        draw = partial(ranking.draw_distribution, cell=cell, samples_us=samples_us)
+        yield Drawing(*_heading("distribution of samples", [cell]), draw, 3)
+    if any(timing.switch_drops for timing in cell.timings):
+        draw = partial(ranking.draw_switch_drops, cell=cell)
+        yield Drawing(*_heading("switch drops", [cell]), draw, 3)
+
+
+def _timelines(timelines: Sequence[Timeline], cells: Sequence[Cell]) -> Iterator[Drawing]:
+    cell_of = {cell.case.without(FIELDS_NOT_IN_TIMELINES): cell for cell in cells}
+    for group in grouped(timelines, lambda timeline: timeline.case):
+        case = group[0].case
+        cell = cell_of.get(case.without(FIELDS_NOT_IN_TIMELINES))
+        recorded = {t.variant: t for t in group if t.planned or t.measured}
+        preferred = ["delay", "delay-off", *(t.variant for t in cell.timings)] if cell else recorded
+        chosen = [variant for variant in dict.fromkeys(preferred) if variant in recorded]
+        for place, variant in enumerate(chosen[:_TIMELINES_PER_CELL]):
+            both = {"planned": recorded[variant].planned, "measured": recorded[variant].measured}
+            versions = {name: messages for name, messages in both.items() if messages}
+            bound_us = cell.bound_us if cell else None
+            draw = partial(draw_timeline, ranks=case.ranks, versions=versions, bound_us=bound_us)
+            heading = Heading.of(f"timeline of {variant}", [case])
+            yield Drawing(case.collective, heading, draw, 3 + place)
+
+
+def _traffic(inputs: Inputs) -> Iterator[Drawing]:
+    matrices = dict.fromkeys(traffic for launch in inputs.launches for traffic in launch.traffic)
+    for group in grouped(matrices, lambda traffic: (traffic.pattern, traffic.ranks)):
+        largest = max(traffic.bytes for traffic in group)
+        for traffic in (traffic for traffic in group if traffic.bytes == largest):
+            conditions = f"{format_bytes(largest)} · {counted(traffic.ranks, 'rank')}"
+            heading = Heading(f"traffic: {file_or_name(traffic.pattern)}", "input", conditions)
+            yield Drawing("traffic", heading, partial(draw_traffic, traffic=traffic), 2)

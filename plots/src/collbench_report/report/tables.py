@@ -1,0 +1,150 @@
+"""The page's tables, as plain text that the template escapes."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from collbench_report.analysis.cells import Cell
+from collbench_report.analysis.grouping import grouped
+from collbench_report.case import describe, describe_shared, sources_of, varying_fields
+from collbench_report.files.results import STATUSES, Row, Timing
+from collbench_report.text import counted, format_bytes, format_ratio, format_time, some_of
+from collbench_report.variants import Family, family_of
+
+_NONE = "–"
+_SOURCE_MEANINGS = {
+    "measured": "real MPI on the nodes as they are",
+    "throttled": "real MPI, with collbench slowing its own steps on the slow ranks",
+    "lab": "real MPI over TCP between network namespaces with shaped links",
+    "simulated": "SimGrid SMPI; native rows are SimGrid's port of the library's algorithms",
+    "predicted": "a cost model; nothing was run",
+    "imported": "another benchmark's output",
+}
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A table cell: a value with small print below it."""
+
+    value: str
+    note: str = ""
+    style: str = ""
+
+
+@dataclass(frozen=True)
+class WinnerTable:
+    source: str
+    source_meaning: str
+    conditions: str
+    rows: list[dict[str, Entry]]  # by column title
+    notes: list[str]
+
+
+@dataclass(frozen=True)
+class Problem:
+    status: str
+    source: str
+    reason: str
+    variants: str
+    cases: str
+    count: int
+
+
+def winner_tables(cells: Sequence[Cell]) -> list[WinnerTable]:
+    tables = []
+    for group in grouped(cells, lambda cell: (cell.case.source, cell.case.cluster)):
+        cases = [cell.case for cell in group]
+        varying = varying_fields(cases) - {"bytes"}
+        source = sources_of(cases)
+        rows = [_winner_row(cell, varying) for cell in group]
+        meaning = _SOURCE_MEANINGS.get(source, "")
+        tables.append(WinnerTable(source, meaning, describe_shared(cases), rows, _notes(group)))
+    return tables
+
+
+def problems(rows: Sequence[Row]) -> list[Problem]:
+    """Rows without a valid time, grouped by their reason, the gravest first."""
+    invalid = [row for row in dict.fromkeys(rows) if not isinstance(row, Timing)]
+    invalid.sort(key=lambda row: STATUSES.index(row.status))
+    found = []
+    for group in grouped(invalid, lambda row: (row.status, row.case.source, row.reason)):
+        first = group[0]
+        variants = some_of(list(dict.fromkeys(row.variant for row in group)), 8)
+        cases = dict.fromkeys(f"{row.case.collective} ({describe(row.case)})" for row in group)
+        source, where = sources_of([first.case]), some_of(list(cases), 2)
+        found.append(Problem(first.status, source, first.reason, variants, where, len(group)))
+    return found
+
+
+def _winner_row(cell: Cell, varying: set[str]) -> dict[str, Entry]:
+    winner = cell.winner
+    time_us = winner.time_us
+    interval = f"{format_time(time_us.low)} to {format_time(time_us.high)}"
+    ties = [timing.variant for timing in cell.ties]
+    return {
+        "Case": Entry(
+            f"{cell.case.collective} {format_bytes(cell.case.bytes)}", describe(cell.case, varying)
+        ),
+        "Winner": Entry(winner.variant, winner.detail, family_of(winner.variant).name.lower()),
+        "Tied with it": Entry("" if ties else _NONE, some_of(ties, 6)),
+        "Median": Entry(format_time(time_us.value), interval if time_us.low < time_us.high else ""),
+        "Gain over native": _gain_over_baseline(cell),
+        "Gain over best native-*": _gain(cell, cell.best_of(Family.FORCED)),
+        "Time over bound": _over_bound(cell),
+        "Planning paid back": _payback(cell),
+    }
+
+
+def _gain(cell: Cell, over: Timing | None) -> Entry:
+    gain = cell.gain(cell.winner, over)
+    if over is None or gain is None:
+        return Entry(_NONE)
+    notes = [] if over is cell.native else [over.variant]
+    if gain.low < gain.high:
+        notes.append(f"{format_ratio(gain.low)} to {format_ratio(gain.high)}")
+    if over in cell.ties:
+        notes.append("a tie")
+    clear = over is not cell.winner and over not in cell.ties
+    return Entry(format_ratio(gain.value), ", ".join(notes), "gain" if clear else "")
+
+
+def _gain_over_baseline(cell: Cell) -> Entry:
+    entry = _gain(cell, cell.baseline)
+    if cell.native:
+        return entry
+    return Entry("no native row", entry.note and f"{entry.value} over textbook {entry.note}")
+
+
+def _over_bound(cell: Cell) -> Entry:
+    if not cell.bound_us:
+        return Entry(_NONE)
+    return Entry(
+        format_ratio(cell.winner.time_us.value / cell.bound_us), format_time(cell.bound_us)
+    )
+
+
+def _payback(cell: Cell) -> Entry:
+    calls, setup_us = cell.payback_calls(cell.winner), cell.winner.setup_us
+    if calls is None:
+        return Entry(_NONE)
+    value = "never" if math.isinf(calls) else f"after {counted(max(1, math.ceil(calls)), 'call')}"
+    return Entry(value, "" if setup_us is None else f"set-up {format_time(setup_us)}")
+
+
+def _notes(cells: Sequence[Cell]) -> list[str]:
+    notes = []
+    if not all(cell.native for cell in cells):
+        throttled = cells[0].case.source == "throttled"
+        cause = "Throttling cannot slow the MPI library's own collectives. " if throttled else ""
+        notes.append(
+            f"{cause}Without a native row, gain and payback count against the cell's best "
+            "textbook variant, if it has one."
+        )
+    if any(len(cell.timings) > 1 and not cell.judged_by_harness for cell in cells):
+        notes.append("Where the file gives no verdict, variants tie if their intervals overlap.")
+    if any(cell.case.repeat > 1 for cell in cells):
+        notes.append("A case that was launched again has a row per launch; they are not pooled.")
+    drops = [t.switch_drops for cell in cells for t in cell.timings if t.switch_drops is not None]
+    if drops and not any(drops):
+        notes.append("The switch dropped no packets.")
+    return notes
