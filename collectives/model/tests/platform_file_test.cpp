@@ -1,0 +1,80 @@
+#include "collectives/model/platform_file.hpp"
+
+#include <gtest/gtest.h>
+
+#include "collectives/schedule/errors.hpp"
+#include "collectives/schedule/random.hpp"
+#include "collectives/schedule/text.hpp"
+
+namespace collbench {
+namespace {
+
+const std::string sample_path = TEST_FOLDER "/platform_v1.json";
+
+std::string sample_with(const std::string& old_text, const std::string& new_text) {
+  std::string text = read_file(sample_path, "sample", MiB);
+  return text.replace(text.find(old_text), old_text.size(), new_text);
+}
+
+void expect_refusal(const std::string& text, const std::string& cause, int ranks = 3) {
+  try {
+    parse_platform(text, "my.json", ranks);
+    ADD_FAILURE() << "accepted, though " << cause;
+  } catch (const InputError& error) {
+    const std::string message = error.what();
+    EXPECT_TRUE(message.starts_with("my.json: ")) << message;
+    EXPECT_NE(message.find(cause), std::string::npos) << message;
+  }
+}
+
+TEST(PlatformFile, ReadsVersion1) {
+  const Platform platform = read_platform(sample_path, 3);
+  EXPECT_EQ(platform[1], (RankSpeed{Time{5001}, Time{3000}, Time{14'000}, Rate{5'975'000},
+                                    Rate{2'000'000'000}, 1}));
+  EXPECT_TRUE(platform.share_node(0, 2));
+  EXPECT_EQ(platform.burst, 16 * KiB);
+  EXPECT_EQ(platform.within_node, (Path{Time{300}, Rate{8'000'000'000}}));
+  EXPECT_EQ(platform.node_kind, "Example CPU, tcp, 2 ranks a node");
+}
+
+TEST(PlatformFile, RoundTripIsExact) {
+  Random random{1};
+  const auto time = [&] { return Time{random.below(10'000'000)}; };
+  const auto rate = [&] { return Rate{1000 + random.below(100'000'000'000)}; };
+  Platform platform{.burst = 1234, .within_node = {time(), rate()}, .node_kind = "a \"b\"\\\n"};
+  for (Rank rank = 0; rank < 20; ++rank) {
+    platform.speeds.push_back({time(), time(), time(), rate(), rate(), rank % 7});
+  }
+  EXPECT_EQ(parse_platform(format_platform(platform), "text"), platform);
+  for (int pair = 0; pair < 20 * 20; ++pair) {
+    platform.pairs.push_back({time(), rate()});
+  }
+  EXPECT_EQ(parse_platform(format_platform(platform), "text"), platform);
+}
+
+TEST(PlatformFile, TakesAByteOrderMarkAndAnyNodeNumbers) {
+  EXPECT_EQ(parse_platform("\xEF\xBB\xBF" + sample_with("\"node\": 1", "\"node\": 70"), "text"),
+            read_platform(sample_path));
+}
+
+TEST(PlatformFile, RefusalsNameTheField) {
+  for (const char* rate : {"0", "-47.8", "\"fast\"", "null", "[1]", "1e30"}) {
+    expect_refusal(sample_with("47.8", rate), "ranks[1].link_mbit_s must be a number");
+  }
+  for (const char* rate : {"NaN", "inf", "1e999", "47,8"}) {
+    expect_refusal(sample_with("47.8", rate), "the field link_mbit_s");
+  }
+  expect_refusal(sample_with("\"latency_us\": 14,", ""), "ranks[1].latency_us is missing");
+  expect_refusal(sample_with("5.001", "-1"), "ranks[1].send_overhead_us");
+  expect_refusal(sample_with("\"rank\": 1", "\"rank\": 2"), "ranks[1].rank must be 1");
+  expect_refusal(sample_with("16384", "0.5"), "burst_bytes");
+  expect_refusal(sample_with("version\": 1", "version\": 2"), "format_version must be 1");
+  expect_refusal(sample_with("-platform", "-results"), "format must be");
+  expect_refusal(sample_with("\"ranks\"", "\"pairs\": [[]], \"ranks\""), "pairs must be");
+  expect_refusal(sample_with("", ""), "lists 3 ranks, but this run has 4", 4);
+  expect_refusal("[]", "the file must be an object");
+  expect_refusal("", "not JSON");
+}
+
+}  // namespace
+}  // namespace collbench
