@@ -1,0 +1,87 @@
+#include "benchmarks/patterns/pattern.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "benchmarks/patterns/generators.hpp"
+#include "benchmarks/patterns/input_file.hpp"
+#include "benchmarks/patterns/settings.hpp"
+#include "benchmarks/patterns/traffic_files.hpp"
+#include "collectives/schedule/errors.hpp"
+
+namespace collbench {
+namespace {
+
+Bytes reference_cell(const std::vector<Transfer>& cells) {
+  Bytes travelling = 0;
+  Bytes local = 0;
+  for (const auto [from, to, size] : cells) {
+    Bytes& largest = from == to ? local : travelling;
+    largest = std::max(largest, size);
+  }
+  return travelling > 0 ? travelling : local;
+}
+
+Traffic scaled(int ranks, std::vector<Transfer> cells, Bytes size) {
+  std::erase_if(cells, [&](const Transfer& cell) { return cell.size == 0 || size == 0; });
+  const Bytes reference = reference_cell(cells);
+  __int128 total = 0;
+  for (Transfer& cell : cells) {
+    const __int128 rounded = (__int128{cell.size} * size + reference / 2) / reference;
+    total += rounded;
+    if (total > most_traffic) {
+      throw InputError(fmt::format("scaled to {}, the pattern is over the limit of {} in all",
+                                   format_bytes(size), format_bytes(most_traffic)));
+    }
+    // Who talks to whom stays the same at every size.
+    cell.size = std::max(Bytes{1}, static_cast<Bytes>(rounded));
+  }
+  return {ranks, std::move(cells)};
+}
+
+}  // namespace
+
+Pattern::Pattern(const std::string& name_or_file, int ranks, std::uint64_t seed)
+    : from_file_{names_a_file("pattern", name_or_file, generator_names())} {
+  if (from_file_) {
+    const InputFile file{name_or_file, "pattern file"};
+    weights_ =
+        is_matrix_market(file) ? read_halo_exchange(file, ranks) : read_byte_matrix(file, ranks);
+    name_ = file.name();
+  } else {
+    Settings settings{name_or_file};
+    weights_ = generate_weights(settings, ranks, seed);
+    name_ = settings.finish();
+  }
+}
+
+std::optional<Bytes> Pattern::own_size() const {
+  return from_file_ ? std::optional{reference_cell(weights_.transfers())} : std::nullopt;
+}
+
+Traffic Pattern::alltoallv(Bytes size) const {
+  return scaled(weights_.ranks(), weights_.transfers(), size);
+}
+
+Traffic Pattern::gatherv(Bytes size, Rank root) const {
+  std::vector<Transfer> blocks;
+  for (Rank rank = 0; rank < weights_.ranks(); ++rank) {
+    blocks.push_back(
+        {rank, root, from_file_ ? weights_.total_sent(rank) : weights_.at_sender(root, rank).size});
+  }
+  return scaled(weights_.ranks(), std::move(blocks), size);
+}
+
+std::string format_matrix(const Traffic& traffic) {
+  std::string text;
+  for (Rank from = 0; from < traffic.ranks(); ++from) {
+    for (Rank to = 0; to < traffic.ranks(); ++to) {
+      text += std::to_string(traffic.at_sender(from, to).size);
+      text += to + 1 < traffic.ranks() ? ',' : '\n';
+    }
+  }
+  return text;
+}
+
+}  // namespace collbench

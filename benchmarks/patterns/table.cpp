@@ -1,0 +1,189 @@
+#include "benchmarks/patterns/table.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <span>
+
+namespace collbench {
+namespace {
+
+constexpr std::size_t most_lines = 1'000'000;
+constexpr std::size_t longest_line = 4 * MiB;
+constexpr std::size_t quoted_length = 40;
+
+// 0, 1, 2, ... or 1, 2, 3, ..., as labels are.
+bool counts_up(std::span<const std::string_view> cells) {
+  const std::size_t first = !cells.empty() && cells.front() == "1" ? 1 : 0;
+  for (std::size_t i = 0; i < cells.size(); ++i) {
+    if (cells[i] != std::to_string(first + i)) {
+      return false;
+    }
+  }
+  return !cells.empty();
+}
+
+// "1 000" and "4K" are bad numbers, not words.
+bool is_text(std::string_view cell) {
+  return !cell.empty() && cell.find_first_of("0123456789+-.") != 0;
+}
+
+bool has_digit(std::string_view cell) {
+  return cell.find_first_of("0123456789") != std::string_view::npos;
+}
+
+std::vector<Line> lines_without_comments(const InputFile& file) {
+  std::vector<Line> lines;
+  file.each_line([&](Line line) {
+    if (lines.size() == most_lines || line.text.size() > longest_line) {
+      file.refuse(line.number, fmt::format("over the limit of {} lines of {} each", most_lines,
+                                           format_bytes(longest_line)));
+    }
+    // Not at every '#': a spreadsheet's "#N/A" is a bad cell, not a comment.
+    line.text = trim(line.text.substr(0, line.text.find(" #")));
+    if (!line.text.starts_with('#') && !line.text.starts_with('%') &&
+        !line.text.starts_with("//") &&
+        line.text.find_first_not_of(",;|:-= \t\"[]\x1a") != std::string_view::npos) {
+      lines.push_back(line);
+    }
+  });
+  return lines;
+}
+
+}  // namespace
+
+Table::Table(const InputFile& file, Shape shape)
+    : file_{file}, lines_{lines_without_comments(file)} {
+  // Titles say nothing about the rows, so lines that end in a number decide.
+  std::vector<Line> numeric = lines_;
+  std::erase_if(numeric, [](const Line& line) {
+    const std::size_t last = line.text.find_last_not_of(",;|. \t\"]");
+    return !has_digit(line.text.substr(last, 1));
+  });
+  if (numeric.empty()) {
+    file.refuse(1, "there are no rows of numbers");
+  }
+  dialect_ = Dialect{numeric};
+  std::map<std::int64_t, std::int64_t> lines_of_width;
+  for (const Line& line : numeric) {
+    ++lines_of_width[std::ssize(dialect_.split(line.text))];
+  }
+  width_ = std::ranges::max_element(lines_of_width, {}, [](const auto& entry) {
+             return std::pair{entry.second, entry.first};
+           })->first;
+  drop_headings();
+  check_rows();
+  find_numbered_labels(shape);
+  if (shape == Shape::square && rows() != columns()) {
+    file.refuse(lines_.back().number,
+                fmt::format("the matrix has {} rows and {} columns; it needs one of each for "
+                            "every rank",
+                            rows(), columns()));
+  }
+}
+
+// A title or a row of names. A row of numbers with a slip in it is neither.
+bool Table::is_heading(const Cells& line) const {
+  const auto words = std::ranges::count_if(line, is_text);
+  if (words == 1 && line.size() > 1 && is_text(line.front()) && has_index_) {
+    return false;
+  }
+  return words > 0 &&
+         (std::ssize(line) != width_ ? is_text(line.front()) || 2 * words >= std::ssize(line)
+                                     : 2 * words > width_);
+}
+
+void Table::drop_headings() {
+  const Cells last = cells(rows() - 1);
+  has_index_ = std::ssize(last) == width_ && width_ > 1 && is_text(last.front());
+  Cells header;
+  std::int64_t first_row = 0;
+  for (; first_row < rows() && is_heading(cells(first_row)); ++first_row) {
+    header = cells(first_row);
+  }
+  if (first_row == rows()) {
+    file_.refuse(1, "there are no rows of numbers");
+  }
+  // Numbered columns beside a corner that is empty or named, as pandas writes them.
+  const Cells first = cells(first_row);
+  const bool empty_corner = std::ssize(first) == width_ - 1 && counts_up(first);
+  const bool named_corner = std::ssize(first) == width_ && is_text(first.front()) &&
+                            !has_digit(first.front()) && counts_up(std::span{first}.subspan(1));
+  if ((empty_corner || named_corner) && first_row + 1 < rows()) {
+    header = first;
+    ++first_row;
+  }
+  lines_.erase(lines_.begin(), lines_.begin() + first_row);
+
+  const bool header_has_corner =
+      std::ssize(header) == width_ - 1 || (std::ssize(header) == width_ && width_ > 1 &&
+                                           !has_digit(header.front()) && has_digit(header.back()));
+  Cells labels;
+  for (std::int64_t row = 0; row < rows(); ++row) {
+    const Cells line = cells(row);
+    labels.push_back(line.empty() ? "" : line.front());
+  }
+  has_index_ = (has_index_ && std::ranges::all_of(labels, is_text)) ||
+               (header_has_corner && counts_up(labels));
+}
+
+void Table::check_rows() const {
+  for (std::int64_t row = 0; row < rows(); ++row) {
+    const Cells line = cells(row);
+    if (std::ssize(line) != width_ || line.empty()) {
+      file_.refuse(line_of(row),
+                   fmt::format("this row has {} cells, but others have {}", line.size(), width_));
+    }
+    if (const std::string label = upper_case(line.front()); label == "TOTAL" || label == "SUM") {
+      file_.refuse(line_of(row), "this is a row of totals; remove it, and any column of them");
+    }
+  }
+}
+
+void Table::find_numbered_labels(Shape shape) {
+  const bool row_counts = !has_index_ && rows() > 1 && counts_up(cells(0));
+  Cells labels;
+  for (std::int64_t row = 0; row < rows(); ++row) {
+    labels.push_back(cells(row).front());
+  }
+  const bool column_counts = !has_index_ && counts_up(labels);
+  if (shape == Shape::square) {
+    if (row_counts && rows() == width_ + 1) {
+      lines_.erase(lines_.begin());
+    } else if (column_counts && rows() + 1 == width_) {
+      has_index_ = true;
+    }
+  } else if (row_counts || (column_counts && rows() > 1)) {
+    file_.refuse(line_of(0),
+                 fmt::format("the first {} counts upwards and may be labels or data; remove it, "
+                             "or write its first value with '.0' if it is data",
+                             row_counts ? "row" : "column"));
+  }
+}
+
+std::vector<double> Table::values(std::int64_t row) const {
+  const Cells line = cells(row);
+  std::vector<double> values;
+  for (std::size_t column = has_index_ ? 1 : 0; column < line.size(); ++column) {
+    const auto refuse = [&](std::string_view cause) {
+      file_.refuse(line_of(row),
+                   fmt::format("'{}' in column {} {}", line[column].substr(0, quoted_length),
+                               column + 1, cause));
+    };
+    const auto value = dialect_.number(line[column]);
+    if (!value) {
+      refuse("is not a plain number such as 0, 4096 or 1e6");
+    } else if (*value < 0) {
+      refuse("is negative");
+    } else if (dialect_.is_ambiguous(line[column])) {
+      refuse(
+          "may have a decimal mark or a thousands separator; save it without grouping, and "
+          "not with three decimals");
+    }
+    values.push_back(*value);
+  }
+  return values;
+}
+
+}  // namespace collbench
