@@ -12,7 +12,7 @@ from collbench_report.case import Case, file_or_name, varying_fields
 from collbench_report.text import format_bytes, shorten
 from collbench_report.variants import Family, family_of
 
-_LEADERS = 4
+_LEADERS = 3
 
 
 @dataclass(frozen=True)
@@ -84,7 +84,8 @@ def by_merit(cells: Sequence[Cell]) -> list[str]:
 
 
 def prominent_variants(cells: Sequence[Cell]) -> list[str]:
-    """The best few, and the best of each family as the ones to beat."""
+    """The best few, and the ones to beat: each family's best overall and in the last cell."""
     ranked = by_merit(cells)
     best_of_family = {next((v for v in ranked if family_of(v) is f), None) for f in Family}
+    best_of_family |= {best.variant for f in Family if (best := cells[-1].best_of(f))}
     return [v for place, v in enumerate(ranked) if place < _LEADERS or v in best_of_family]

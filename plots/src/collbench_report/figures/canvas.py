@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
 
-from collbench_report.case import Case, describe_shared, sources_of
+from collbench_report.case import Case, describe, describe_shared, sources_of, varying_fields
 from collbench_report.text import format_time, shorten
 
 WIDTH_INCHES = 10.0
@@ -20,6 +20,7 @@ INK = "#1c2128"
 MUTED = "#59636e"
 FAINT = "#c5cbd3"
 BOUND = "#c1121f"
+_FIELDS_IN_FILE_NAMES = {"bytes", "pattern", "cluster", "slow_factor", "arrival", "repeat"}
 
 STYLE = {
     "axes.axisbelow": True,
@@ -45,11 +46,13 @@ class Heading:
     title: str
     source: str
     conditions: str
+    tag: str = ""  # the few conditions that go into the file name
 
     @staticmethod
     def of(subject: str, cases: Sequence[Case]) -> "Heading":
         title = f"{cases[0].collective}: {subject}"
-        return Heading(title, sources_of(cases), describe_shared(cases))
+        tag = describe(cases[0], _FIELDS_IN_FILE_NAMES - varying_fields(cases))
+        return Heading(title, sources_of(cases), describe_shared(cases), tag)
 
     @property
     def subtitle(self) -> str:
@@ -70,7 +73,8 @@ def new_figure(heading: Heading, body_inches: float) -> Figure:
 
 def legend_below(figure: Figure, entries: Sequence[tuple[Artist, str]]) -> None:
     handles, labels = zip(*entries, strict=True)
-    figure.legend(handles, labels, loc="outside lower center", ncols=len(entries), fontsize=8)
+    columns = len(entries) if sum(len(label) + 8 for label in labels) < 160 else 4
+    figure.legend(handles, labels, loc="outside lower center", ncols=columns, fontsize=8)
 
 
 def format_ticks(axis: Axis, formatter: Callable[[float], str]) -> None:

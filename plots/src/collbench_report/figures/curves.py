@@ -32,7 +32,11 @@ def draw_times(heading: Heading, sweep: Sweep, palette: Palette) -> Figure:
     legend = _curves(axes, sweep, palette, lambda _, timing: timing.time_us, format_time)
     axes.set_ylabel("median time and 95% interval")
     bounds_us = [cell.bound_us or math.nan for cell in sweep.cells]
-    if any(cell.bound_us for cell in sweep.cells):
+    if known_us := [cell.bound_us for cell in sweep.cells if cell.bound_us]:
+        # Make room for the bound, but not for the decades it falls at the smallest sizes.
+        low, high = axes.get_ylim()
+        low = min(low, max(min(known_us), low / 2) / 1.1, max(known_us) / 1.3)
+        _logarithmic_y(axes, low, high, format_time)
         (line,) = axes.plot(sweep.positions(), bounds_us, ":", color=canvas.BOUND, lw=2, zorder=5)
         legend.append((line, "lower bound"))
     _legend_beside(axes, legend)
@@ -97,8 +101,8 @@ def _curves(
             paths = [[(x, p.value) for x, p in zip(positions, c, strict=True)] for c in rest]
             lines = LineCollection(paths, color=colour, lw=0.8, linestyle="--" if forced else "-")
             axes.add_collection(lines, autolim=False)
-            axes.plot(*zip(*(point for path in paths for point in path), strict=True), ".",
-                      color=colour, markersize=3)  # fmt: skip
+            xs, ys = zip(*(point for path in paths for point in path), strict=True)
+            axes.plot(xs, ys, ".", color=colour, markersize=3)
             legend.append((lines, f"{len(rest)} more, {label}"))
     return legend
 

@@ -17,6 +17,7 @@ from collbench_report.files.schedules import Message
 from collbench_report.text import format_time
 
 _MOST_VECTOR_BARS = 600
+_MOST_SEPARATED_PORTS = 64
 
 
 def draw_timeline(
@@ -38,6 +39,10 @@ def draw_timeline(
         receive_axes.set_title(f"{name}: receive ports, {done}", loc="left")
     for axes in panels.flat:
         axes.grid(axis="x")
+        if ranks <= _MOST_SEPARATED_PORTS:
+            between = [rank + 0.5 for rank in range(ranks - 1)]
+            across = axes.get_yaxis_transform()
+            axes.hlines(between, 0, 1, transform=across, color=canvas.FAINT, linewidth=0.4)
         if bound_us:
             axes.axvline(bound_us, color=canvas.BOUND, linestyle="--", linewidth=1)
     first = panels[0, 0]

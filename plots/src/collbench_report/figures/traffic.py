@@ -2,7 +2,7 @@
 
 import numpy as np
 from matplotlib import colormaps
-from matplotlib.colors import LogNorm, Normalize
+from matplotlib.colors import ListedColormap, LogNorm, Normalize
 from matplotlib.figure import Figure
 
 from collbench_report.figures import canvas
@@ -31,7 +31,9 @@ def draw_traffic(heading: Heading, traffic: Traffic) -> Figure:
         np.arange(receivers + 1) - 0.5,
         np.arange(senders + 1) - 0.5,
         np.ma.masked_equal(matrix, 0),
-        cmap=colormaps["viridis_r"],
+        cmap=ListedColormap(colormaps["YlGnBu"](np.linspace(0.12, 1, 256))),
+        edgecolors="white",
+        linewidth=min(0.5, 8 / receivers),
         norm=LogNorm(least, largest) if logarithmic else Normalize(0, largest),
         rasterized=matrix.size > 1024,
     )

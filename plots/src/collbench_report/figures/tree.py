@@ -20,6 +20,7 @@ Places = dict[int, tuple[float, float]]
 
 _MOST_ARROWS = 300
 _MOST_SPEED_CLASSES = 5
+_FULL_SPEED_FROM = 0.9  # calibrated speeds of equal nodes differ a little
 _NODE_POINTS = 21.0
 _LEAST_LABELLED_POINTS = 9.0
 _USABLE_POINTS = 640
@@ -70,10 +71,11 @@ def _circle_places(ranks: int) -> Places:
 
 
 def _speed_classes(speeds: Sequence[float]) -> list[float]:
-    """Each rank's speed, rounded as finely as leaves a legend's worth of values."""
+    """Each rank's speed, or the nearest power of two if a legend could not list them all."""
+    speeds = [1 if speed >= _FULL_SPEED_FROM else speed for speed in speeds]
     classes = [float(f"{speed:.3g}") for speed in speeds]
     if len(set(classes)) > _MOST_SPEED_CLASSES:
-        return [math.ceil(speed * _MOST_SPEED_CLASSES) / _MOST_SPEED_CLASSES for speed in speeds]
+        return [2.0 ** min(round(math.log2(speed)), -1) if speed < 1 else 1 for speed in speeds]
     return classes
 
 

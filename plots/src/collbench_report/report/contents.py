@@ -143,5 +143,6 @@ def _traffic(inputs: Inputs) -> Iterator[Drawing]:
         largest = max(traffic.bytes for traffic in group)
         for traffic in (traffic for traffic in group if traffic.bytes == largest):
             conditions = f"{format_bytes(largest)} · {counted(traffic.ranks, 'rank')}"
-            heading = Heading(f"traffic: {file_or_name(traffic.pattern)}", "input", conditions)
+            title = f"traffic: {file_or_name(traffic.pattern)}"
+            heading = Heading(title, "input", conditions, tag=conditions)
             yield Drawing("traffic", heading, partial(draw_traffic, traffic=traffic), 2)

@@ -55,10 +55,10 @@ def _sections(drawings: Sequence[Drawing], svg_files: Sequence[Path]) -> dict[st
 
 def _template() -> jinja2.Template:
     source = (resources.files("collbench_report.report") / "page.html").read_text(encoding="utf-8")
-    return jinja2.Template(
-        source,
+    environment = jinja2.Environment(
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    return environment.from_string(source)

@@ -34,8 +34,8 @@ def file_stems(drawings: Sequence[Drawing]) -> list[str]:
     stems: dict[str, None] = {}
     for drawing in drawings:
         heading = drawing.heading
-        words = f"{heading.title} {heading.source} {heading.conditions.partition('speeds')[0]}"
-        base = "-".join(re.findall("[a-z0-9]+", words.lower()))[:_LONGEST_NAME]
+        words = f"{heading.title} {heading.source} {heading.tag}"
+        base = "-".join(re.findall("[a-z0-9]+", words.lower()))[:_LONGEST_NAME] or "figure"
         choices = (base, *(f"{base}-{number}" for number in range(2, len(stems) + 2)))
         stems[next(stem for stem in choices if stem not in stems)] = None
     return list(stems)

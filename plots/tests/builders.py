@@ -1,0 +1,39 @@
+"""Result rows for tests, which name only what matters to them."""
+
+from dataclasses import replace
+
+from collbench_report.analysis.cells import cells_of
+from collbench_report.case import FIELDS, Case
+from collbench_report.files.inputs import Inputs
+from collbench_report.files.results import Estimate, Timing
+from collbench_report.report.contents import plan_figures
+
+
+def timing(variant, median_us, spread=0.01, **changes):
+    case_changes = {name: changes.pop(name) for name in FIELDS if name in changes}
+    row = Timing(
+        case=replace(Case("bcast", ranks=4, bytes=1024, source="lab"), **case_changes),
+        variant=variant,
+        launch_id="a",
+        status="ok",
+        reason="",
+        time_us=Estimate(median_us, median_us * (1 - spread), median_us * (1 + spread)),
+        verdict="",
+        speedup=None,
+        from_last_us=None,
+        setup_us=None,
+        bound_us=None,
+        payback_calls=None,
+        switch_drops=None,
+        detail="",
+    )
+    return replace(row, **changes)
+
+
+def cell(*rows):
+    (only,) = cells_of(rows)
+    return only
+
+
+def drawings(rows):
+    return plan_figures(cells_of(rows), Inputs(rows=list(rows)))

@@ -1,0 +1,29 @@
+import shutil
+from pathlib import Path
+
+import pytest
+
+from collbench_report.cli import main
+
+
+@pytest.fixture
+def data(tmp_path):
+    """A copy of the files of format version 1, free to change."""
+    return Path(shutil.copytree(Path(__file__).parent / "data", tmp_path / "data"))
+
+
+@pytest.fixture
+def results(data):
+    return data / "results_v1.csv"
+
+
+@pytest.fixture
+def page(tmp_path):
+    """Runs `plot` without figures and returns index.html."""
+
+    def plot(*arguments):
+        output = tmp_path / "report"
+        assert main(["plot", *map(str, arguments), "-o", str(output), "--max-figures", "0"]) == 0
+        return (output / "index.html").read_text(encoding="utf-8")
+
+    return plot
