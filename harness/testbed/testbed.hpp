@@ -44,4 +44,8 @@ std::optional<Testbed> current_testbed();
 // The packets that the lab's switch has dropped so far. Empty outside the lab.
 std::optional<std::int64_t> switch_drops();
 
+// In the lab, from any rank: sets the line rate of one node's link, in both directions.
+// current_testbed() keeps the rates of the start. Throws InputError.
+void set_link_rate(int node, double mbit);
+
 }  // namespace collbench

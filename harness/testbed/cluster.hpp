@@ -1,0 +1,49 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "collectives/model/platform.hpp"
+
+namespace collbench {
+
+inline constexpr int most_cluster_ranks = 2048;
+inline constexpr double least_link_mbit = 0.1;
+inline constexpr double most_link_mbit = 1e6;
+
+// Nodes on one switch, as the lab and the simulator build them. Each list is repeated over the
+// nodes, so a cluster has the same mix at any size.
+struct Cluster {
+  std::string name;
+  int ranks = 0;
+  int ranks_per_node = 1;
+  // The line rate, in each direction.
+  std::vector<double> link_mbit;
+  // What the switch holds for one port before it drops packets. Only the lab has queues.
+  Bytes port_queue = 4 * MiB;
+  // From node to node. Only the simulator sets this and the overheads.
+  double latency_us = 10;
+  std::vector<double> send_overhead_us{1};
+  std::vector<double> receive_overhead_us{1};
+
+  int nodes() const { return static_cast<int>(divide_up(ranks, ranks_per_node)); }
+  double link_mbit_of(int node) const { return link_mbit[node % link_mbit.size()]; }
+
+  bool operator==(const Cluster&) const = default;
+};
+
+// Keeps the fastest nodes and makes the slowest `factor` times slower than them, in whatever the
+// nodes differ in; those between keep their place on a log scale. Where all nodes are alike, it
+// slows the last one's link. Throws InputError.
+Cluster with_slow_factor(Cluster cluster, double factor);
+
+// Exactly as described. Combining is free, since the simulator does not time computation.
+Platform simulated_platform(const Cluster& cluster);
+// TCP payload rates and the token bucket. Overheads and latency are the machine's, so count as 0.
+Platform lab_platform(const Cluster& cluster);
+inline constexpr Bytes lab_burst = 16 * KiB;
+
+// Each rank's link over the fastest, or the least overhead over its own if that is less.
+std::vector<double> relative_speeds(const Platform& platform);
+
+}  // namespace collbench

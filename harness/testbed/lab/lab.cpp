@@ -1,0 +1,125 @@
+#include <fmt/core.h>
+#include <sched.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "collectives/schedule/errors.hpp"
+#include "harness/testbed/cluster_file.hpp"
+#include "harness/testbed/lab/mpirun.hpp"
+#include "harness/testbed/lab/namespaces.hpp"
+#include "harness/testbed/lab/network.hpp"
+#include "harness/testbed/launch.hpp"
+
+namespace collbench {
+namespace {
+
+// About what one core moves through TCP and the bridge, summed over all flows.
+constexpr double mbit_per_core = 1000;
+
+void require_tools() {
+  for (const auto& [tool, package] : {std::pair{"ip", "iproute2"},
+                                      {"tc", "iproute2"},
+                                      {"nsenter", "util-linux"},
+                                      {"mpirun", "Open MPI"}}) {
+    if (find_program(tool).empty()) {
+      throw InputError(fmt::format("the lab needs {}, which comes with {}", tool, package));
+    }
+  }
+  require_open_mpi();
+}
+
+Command program_for(const Command& words) {
+  Command program = words;
+  if (is_subcommand(words[0])) {
+    program.insert(program.begin(), own_program());
+  } else if (find_program(words[0]).empty()) {
+    throw InputError(
+        fmt::format("'{}' is not run, calibrate, tune or a program that can be started", words[0]));
+  }
+  return program;
+}
+
+void refuse_too_large(const Cluster& cluster) {
+  if (cluster.nodes() > most_lab_nodes || cluster.ranks > most_lab_ranks) {
+    throw InputError(fmt::format(
+        "{} ranks on {} nodes are over the lab's limit of {} on {}; `collbench sim` takes more",
+        cluster.ranks, cluster.nodes(), most_lab_ranks, most_lab_nodes));
+  }
+}
+
+struct Outcome {
+  int status = 0;
+  Rate peak_traffic;
+};
+
+// As the first process of its namespace, this one also reaps the daemons that mpirun lets go.
+Outcome watch(pid_t mpirun) {
+  using Clock = std::chrono::steady_clock;
+  constexpr useconds_t interval_us = 100'000;
+  Outcome outcome;
+  Bytes sent = 0;
+  Clock::time_point since = Clock::now();
+  while (true) {
+    int wait_status = 0;
+    const pid_t ended = checked(waitpid(-1, &wait_status, WNOHANG), "wait for mpirun");
+    if (ended == mpirun) {
+      outcome.status = exit_status(wait_status);
+      return outcome;
+    }
+    if (ended == 0) {
+      usleep(interval_us);
+      const Bytes sent_before = std::exchange(sent, read_switch_counters().sent);
+      const Clock::time_point before = std::exchange(since, Clock::now());
+      outcome.peak_traffic =
+          std::max(outcome.peak_traffic, Rate::of(sent - sent_before, since - before));
+    }
+  }
+}
+
+void report(const Cluster& cluster, const Outcome& outcome) {
+  fmt::print(stderr, "switch drops: {}\n", read_switch_counters().dropped_packets);
+  cpu_set_t allowed{};
+  sched_getaffinity(0, sizeof allowed, &allowed);
+  const int cores = std::max(1, CPU_COUNT(&allowed));
+  const double asked_mbit =
+      std::max(outcome.peak_traffic.mbit(), std::ranges::max(cluster.link_mbit));
+  if (asked_mbit > 0.8 * mbit_per_core * cores) {
+    fmt::print(stderr,
+               "warning: traffic or a link reached {:.0f} Mbit/s, and {} cores carry about {:.0f}: "
+               "the CPU, not the links, may have set some times\n",
+               asked_mbit, cores, mbit_per_core * cores);
+  }
+  if (outcome.status > 128) {
+    fmt::print(stderr, "collbench: the program ended with status {}, as after signal {}\n",
+               outcome.status, outcome.status - 128);
+  }
+}
+
+int run_on(const Cluster& cluster, const Command& program) {
+  return run_isolated([&] {
+    explain_refusal([&] { build_network(cluster); });
+    const Outcome outcome = watch(start_program(prepare_mpirun(cluster, program)));
+    if (outcome.status != 2) {
+      report(cluster, outcome);
+    }
+    return outcome.status;
+  });
+}
+
+}  // namespace
+
+int run_lab(const TestbedOptions& options) {
+  const std::vector<Launch> launches =
+      plan_launches(options, lab_source, load_cluster(options.cluster));
+  for (const Launch& launch : launches) {
+    refuse_too_large(launch.described);
+  }
+  const Command program = program_for(options.command);
+  require_tools();
+  return run_launches(launches,
+                      [&](const Launch& launch) { return run_on(launch.cluster(), program); });
+}
+
+}  // namespace collbench

@@ -1,0 +1,161 @@
+#include "harness/testbed/launch.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "collectives/schedule/errors.hpp"
+#include "collectives/schedule/text.hpp"
+#include "harness/testbed/cluster_file.hpp"
+#include "harness/testbed/process.hpp"
+
+namespace collbench {
+namespace {
+
+constexpr std::size_t most_launches = 256;
+
+constexpr const char* source_variable = "COLLBENCH_TESTBED";
+constexpr const char* name_variable = "COLLBENCH_TESTBED_NAME";
+constexpr const char* cluster_variable = "COLLBENCH_TESTBED_CLUSTER";
+constexpr const char* ranks_variable = "COLLBENCH_TESTBED_RANKS";
+constexpr const char* slow_factor_variable = "COLLBENCH_TESTBED_SLOW_FACTOR";
+constexpr const char* continues_variable = "COLLBENCH_TESTBED_CONTINUES";
+
+void export_launch(const Launch& launch) {
+  set_variable(source_variable, launch.source);
+  set_variable(name_variable, launch.described.name);
+  set_variable(cluster_variable, launch.on_own_platform() ? "" : format_cluster(launch.described));
+  set_variable(ranks_variable, std::to_string(launch.described.ranks));
+  set_variable(slow_factor_variable,
+               launch.slow_factor ? fmt::format("{}", *launch.slow_factor) : "");
+  set_variable(continues_variable, launch.continues_results ? "1" : "");
+}
+
+Launch import_launch() {
+  Launch launch{.source = launched_source(),
+                .slow_factor = parse_number(variable(slow_factor_variable)),
+                .continues_results = !variable(continues_variable).empty()};
+  if (const std::string text = variable(cluster_variable); !text.empty()) {
+    launch.described = parse_cluster(text, cluster_variable);
+    launch.described.ranks = std::stoi(variable(ranks_variable));
+  }
+  launch.described.name = variable(name_variable);
+  return launch;
+}
+
+void refuse_overwriting(const std::vector<std::string>& command) {
+  const auto names_json_file = [](const std::string& word) {
+    return word == "--benchmark_out" || word.starts_with("--benchmark_out=");
+  };
+  const bool writes_json =
+      std::ranges::any_of(command, names_json_file) || !variable("BENCHMARK_OUT").empty();
+  if (is_subcommand(command[0]) && (command[0] != "run" || writes_json)) {
+    throw InputError(fmt::format(
+        "each launch would overwrite the output of {}: give one slow factor and one rank count",
+        command[0] == "run" ? "--benchmark_out" : command[0]));
+  }
+}
+
+template <typename Value>
+void refuse_repeats(const std::vector<Value>& values, std::string_view flag) {
+  for (const Value value : values) {
+    if (std::ranges::count(values, value) > 1) {
+      throw InputError(fmt::format("{} lists {} twice", flag, value));
+    }
+  }
+}
+
+void announce(const Launch& launch) {
+  std::string line = fmt::format("{} cluster {}", launch.source, launch.described.name);
+  if (!launch.on_own_platform()) {
+    const Cluster cluster = launch.cluster();
+    const auto [slowest, fastest] = std::ranges::minmax(cluster.link_mbit);
+    line += fmt::format(": {} ranks on {} nodes, links of ", cluster.ranks, cluster.nodes());
+    line += slowest < fastest ? fmt::format("{:g} to ", slowest) : "";
+    line += fmt::format("{:g} Mbit/s", fastest);
+  }
+  line += launch.slow_factor ? fmt::format(", slow factor {}", *launch.slow_factor) : "";
+  fmt::print(stderr, "{}\n", line);
+}
+
+}  // namespace
+
+Cluster Launch::cluster() const {
+  return slow_factor ? with_slow_factor(described, *slow_factor) : described;
+}
+
+std::string launched_source() {
+  return variable(source_variable);
+}
+
+bool is_subcommand(const std::string& word) {
+  return word == "run" || word == "calibrate" || word == "tune";
+}
+
+std::vector<Launch> plan_launches(const TestbedOptions& options, const std::string& source,
+                                  const Cluster& cluster) {
+  if (options.command.empty()) {
+    throw InputError("nothing to launch: end the command with, for example, -- run bcast");
+  }
+  if (!variable("PMIX_RANK").empty() || !variable("PMI_RANK").empty()) {
+    throw InputError("lab and sim start their own ranks: call them without mpirun");
+  }
+  const std::vector<int> sizes = options.ranks.empty() ? std::vector{cluster.ranks} : options.ranks;
+  std::vector<std::optional<double>> factors(options.slow_factors.begin(),
+                                             options.slow_factors.end());
+  factors.resize(std::max<std::size_t>(1, factors.size()));
+  if (sizes.size() * factors.size() > most_launches) {
+    throw InputError(fmt::format("the sweep is over the limit of {} launches", most_launches));
+  }
+  refuse_repeats(options.ranks, "--ranks");
+  refuse_repeats(options.slow_factors, "--slow-factor");
+
+  std::vector<Launch> launches;
+  for (const int ranks : sizes) {
+    if (ranks > most_cluster_ranks || (ranks < 1 && !options.ranks.empty())) {
+      throw InputError(
+          fmt::format("a cluster has 1 to {} ranks, not {}", most_cluster_ranks, ranks));
+    }
+    for (const std::optional<double> factor : factors) {
+      Launch launch{source, cluster, factor, !launches.empty()};
+      launch.described.ranks = ranks;
+      launch.cluster();  // Refuses a bad factor now, not in the middle of the sweep.
+      launches.push_back(launch);
+    }
+  }
+  if (launches.size() > 1) {
+    refuse_overwriting(options.command);
+  }
+  return launches;
+}
+
+int run_launches(const std::vector<Launch>& launches,
+                 const std::function<int(const Launch&)>& start) {
+  int status = 0;
+  for (auto launch = launches.begin(); launch != launches.end() && status <= 1; ++launch) {
+    announce(*launch);
+    export_launch(*launch);
+    status = std::max(status, start(*launch));
+  }
+  return status;
+}
+
+std::optional<Testbed> current_testbed() {
+  if (launched_source().empty()) {
+    return std::nullopt;
+  }
+  const Launch launch = import_launch();
+  Testbed testbed{.source = launch.source,
+                  .cluster = launch.described.name,
+                  .slow_factor = launch.slow_factor,
+                  .continues_results = launch.continues_results};
+  if (!launch.on_own_platform()) {
+    testbed.truth = launch.source == lab_source ? lab_platform(launch.cluster())
+                                                : simulated_platform(launch.cluster());
+    testbed.speeds = format_speeds(relative_speeds(testbed.truth));
+  }
+  return testbed;
+}
+
+}  // namespace collbench
