@@ -126,7 +126,8 @@ def _timelines(timelines: Sequence[Timeline], cells: Sequence[Cell]) -> Iterator
         case = group[0].case
         cell = cell_of.get(case.without(FIELDS_NOT_IN_TIMELINES))
         recorded = {t.variant: t for t in group if t.planned or t.measured}
-        preferred = ["delay", "delay-off", *(t.variant for t in cell.timings)] if cell else recorded
+        ranked = [timing.variant for timing in cell.timings] if cell else list(recorded)
+        preferred = ["delay", "delay-off", *ranked]
         chosen = [variant for variant in dict.fromkeys(preferred) if variant in recorded]
         for place, variant in enumerate(chosen[:_TIMELINES_PER_CELL]):
             both = {"planned": recorded[variant].planned, "measured": recorded[variant].measured}

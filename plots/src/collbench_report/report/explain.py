@@ -11,12 +11,9 @@ from collbench_report.files.schedules import Explanation
 from collbench_report.report.render import Drawing
 from collbench_report.text import format_time
 
-_ROOTLESS = ("allreduce", "alltoallv")
-
 
 def explain_figures(explanation: Explanation) -> list[Drawing]:
-    case = explanation.case
-    root = None if case.collective in _ROOTLESS else explanation.root
+    case, root = explanation.case, explanation.root
     facts = [describe(case), "" if root is None else f"root {root}", explanation.detail]
     if explanation.predicted_us is not None:
         facts.append(f"takes {format_time(explanation.predicted_us)}")
