@@ -1,0 +1,57 @@
+#include "collectives/algorithms/allreduce/classic.hpp"
+#include "collectives/algorithms/flows/chunks.hpp"
+#include "collectives/algorithms/flows/segments.hpp"
+#include "collectives/schedule/errors.hpp"
+
+namespace collbench {
+namespace {
+
+constexpr std::int64_t segments_in_flight = 4;
+
+void build_ring(Builder& builder, Bytes segment) {
+  const Problem& problem = builder.problem();
+  const int ranks = problem.ranks;
+  const Rank rank = builder.rank();
+  if (ranks == 1) {
+    builder.copy(builder.input(), builder.output());
+    return;
+  }
+  const Chunks chunks{problem.bytes, ranks, problem.element_size};
+  const auto each_segment = [&](int round, auto visit) {
+    const int index = (rank - round + 2 * ranks) % ranks;
+    const Range own = chunks.of(builder.input(), index);
+    const Segments segments{own.size, segment, problem.element_size};
+    for (std::int64_t i = 0; i < segments.count(); ++i) {
+      visit(segments.of(own, i), segments.of(chunks.of(builder.output(), index), i));
+    }
+  };
+  Window sends{segments_in_flight};
+  Window receives{2 * segments_in_flight};
+  for (int round = 0; round < 2 * (ranks - 1); ++round) {
+    each_segment(round, [&](Range own, Range result) {
+      sends.add(builder.send((rank + 1) % ranks, round == 0 ? own : result, {sends.oldest()}));
+    });
+    each_segment(round + 1, [&](Range own, Range result) {
+      receives.add(builder.receive((rank + ranks - 1) % ranks, result, {receives.oldest()}));
+      if (round < ranks - 1) {
+        builder.combine(own, result);
+      }
+    });
+  }
+}
+
+}  // namespace
+
+// Chunk c starts at rank c and goes round the ring twice: first collecting every rank's
+// contribution, then as the result. Each rank sends less than two vectors' worth.
+Plan ring_allreduce(const Request& request) {
+  const Problem& problem = request.problem;
+  if (!problem.commutative && problem.ranks > 1) {
+    throw Unsupported("needs a commutative operation: each chunk starts at another rank");
+  }
+  // All chunks go to one peer, so it is the whole vector whose segments must fit the tags.
+  const Bytes segment = Segments{problem.bytes, *request.parameters.segment}.size();
+  return {[segment](Builder& builder) { build_ring(builder, segment); }};
+}
+
+}  // namespace collbench

@@ -1,0 +1,24 @@
+#include "collectives/algorithms/alltoallv/classic.hpp"
+
+namespace collbench {
+
+// Everything is posted at once and in rank order, so all ranks turn to rank 0 first.
+Plan linear_alltoallv(const Request& /*request*/) {
+  return {[](Builder& builder) {
+    const Problem& problem = builder.problem();
+    const Rank rank = builder.rank();
+    for (const auto [peer, offset, size] : problem.traffic->received_by(rank)) {
+      if (peer != rank) {
+        builder.receive(peer, builder.output().slice(offset, size));
+      }
+    }
+    for (const auto [peer, offset, size] : problem.traffic->sent_by(rank)) {
+      if (peer != rank) {
+        builder.send(peer, builder.input().slice(offset, size));
+      }
+    }
+    builder.copy(problem.sent_block(rank, rank), problem.received_block(rank, rank));
+  }};
+}
+
+}  // namespace collbench

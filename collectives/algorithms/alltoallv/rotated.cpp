@@ -1,0 +1,40 @@
+#include "collectives/algorithms/alltoallv/classic.hpp"
+
+namespace collbench {
+namespace {
+
+// A rank sends to the ranks after it and receives from those before it, nearest first. No window
+// can deadlock: of all messages left, one of least distance is first in line at both its ends.
+Plan rotate(std::int64_t width) {
+  return {[width](Builder& builder) {
+    const Problem& problem = builder.problem();
+    const Rank rank = builder.rank();
+    Window receives{width};
+    for (int distance = 1; distance < problem.ranks; ++distance) {
+      const Rank from = (rank - distance + problem.ranks) % problem.ranks;
+      if (const Range block = problem.received_block(from, rank); block.size > 0) {
+        receives.add(builder.receive(from, block, {receives.oldest()}));
+      }
+    }
+    Window sends{width};
+    for (int distance = 1; distance < problem.ranks; ++distance) {
+      const Rank to = (rank + distance) % problem.ranks;
+      if (const Range block = problem.sent_block(rank, to); block.size > 0) {
+        sends.add(builder.send(to, block, {sends.oldest()}));
+      }
+    }
+    builder.copy(problem.sent_block(rank, rank), problem.received_block(rank, rank));
+  }};
+}
+
+}  // namespace
+
+Plan rotated_alltoallv(const Request& request) {
+  return rotate(request.problem.ranks);
+}
+
+Plan windowed_alltoallv(const Request& request) {
+  return rotate(*request.parameters.window);
+}
+
+}  // namespace collbench

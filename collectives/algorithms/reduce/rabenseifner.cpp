@@ -1,0 +1,28 @@
+#include "collectives/algorithms/reduce/classic.hpp"
+#include "collectives/algorithms/reduce/hypercube.hpp"
+
+namespace collbench {
+
+// Recursive halving leaves each rank a share of the result, and a binomial tree gathers the shares.
+// No rank combines much more than one vector's worth, however many ranks there are.
+Plan rabenseifner_reduce(const Request& /*request*/) {
+  return {[](Builder& builder) {
+    Hypercube cube{builder, builder.problem().root};
+    if (!cube.fold()) {
+      return;
+    }
+    for (const Hypercube::Split& split : cube.halve()) {
+      if (split.peer_is_nearer_root) {
+        if (split.kept.size > 0) {
+          builder.send(split.peer, split.kept);
+        }
+        return;
+      }
+      if (split.given.size > 0) {
+        builder.receive(split.peer, split.given);
+      }
+    }
+  }};
+}
+
+}  // namespace collbench

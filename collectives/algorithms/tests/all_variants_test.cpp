@@ -1,0 +1,118 @@
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <tuple>
+
+#include "collectives/algorithms/tests/random_cases.hpp"
+#include "collectives/schedule/checker.hpp"
+#include "collectives/schedule/errors.hpp"
+
+namespace collbench {
+namespace {
+
+constexpr int most_ranks = 33;
+
+bool same_step(const Step& one, const Step& other) {
+  const auto fields = [](const Step& step) {
+    return std::tie(step.action, step.synchronous, step.peer, step.tag, step.source, step.target,
+                    step.delay, step.after);
+  };
+  return fields(one) == fields(other);
+}
+
+// The request is spoilt before the plan is used, which shows a plan that still refers to it.
+Plan plan_and_forget(const Algorithm& algorithm, const Problem& problem, const Platform& platform,
+                     const Parameters& parameters) {
+  const auto problem_copy = std::make_unique<Problem>(problem);
+  const auto platform_copy = std::make_unique<Platform>(platform);
+  if (problem.traffic) {
+    problem_copy->traffic = std::make_shared<Traffic>(*problem.traffic);
+  }
+  const auto request =
+      std::make_unique<Request>(Request{*problem_copy, *platform_copy, parameters});
+  Plan plan = algorithm.planner(*request);
+  *problem_copy = {};
+  *platform_copy = {};
+  request->parameters = {};
+  return plan;
+}
+
+class EveryVariant : public testing::TestWithParam<std::size_t> {
+ protected:
+  const Algorithm& algorithm = algorithms()[GetParam()];
+  int served = 0;
+
+  void check(const Problem& problem, const Platform& platform, const Parameters& parameters) {
+    SCOPED_TRACE(algorithm.name + format_parameters(parameters) + ": " + describe(problem));
+    Plan plan;
+    try {
+      plan = plan_and_forget(algorithm, problem, platform, parameters);
+    } catch (const Unsupported& refusal) {
+      const std::string reason = refusal.what();
+      const auto mentions = [&](const char* word) { return reason.find(word) != reason.npos; };
+      EXPECT_TRUE((!problem.commutative && mentions("commutative")) || mentions("budget"))
+          << reason;
+      return;
+    }
+    ++served;
+    const std::vector<Schedule> schedules = schedules_of(plan, problem);
+    ASSERT_EQ(find_fault(problem, schedules).value_or(""), "");
+    if (problem.traffic && !algorithm.needs.all_counts) {
+      for (Rank rank = 0; rank < problem.ranks; ++rank) {
+        const Problem view = own_view(problem, rank);
+        const Schedule own =
+            schedule_of(algorithm.planner({view, platform, parameters}), view, rank);
+        ASSERT_TRUE(std::ranges::equal(own.steps, schedules[rank].steps, same_step))
+            << "rank " << rank << " depends on counts that it does not know";
+      }
+    }
+  }
+};
+
+TEST_P(EveryVariant, SolvesRandomProblems) {
+  int tried = 0;
+  for (int ranks = 1; ranks <= most_ranks; ++ranks) {
+    // Few ranks are cheap to check, and have most of the special cases.
+    for (int seed = 0; seed < (ranks <= 9 ? 24 : 4) && !HasFailure(); ++seed, ++tried) {
+      SCOPED_TRACE("seed " + std::to_string(seed));
+      Random random(seed, ranks);
+      const Problem problem = random_problem(random, algorithm.collective, ranks);
+      const Platform platform = random_platform(random, ranks);
+      check(problem, platform, random_parameters(random, algorithm.defaults, problem));
+    }
+  }
+  EXPECT_GT(served, tried / 2);
+}
+
+TEST_P(EveryVariant, SolvesTinyAndHugeProblemsWithItsDefaults) {
+  constexpr int ranks = 3;
+  for (const Bytes bytes : {Bytes{0}, Bytes{8}, 3 * GiB}) {
+    Problem problem{.collective = algorithm.collective, .ranks = ranks, .bytes = bytes};
+    problem.root = has_root(problem.collective) ? 1 : 0;
+    problem.element_size = combines(problem.collective) ? 8 : 1;
+    if (has_traffic(problem.collective)) {
+      problem.traffic =
+          std::make_shared<Traffic>(ranks, std::vector<Transfer>{{0, 1, bytes}, {2, 1, bytes}});
+    }
+    check(problem, with_speeds(nominal_platform(ranks), {1, 0.25}), algorithm.defaults);
+  }
+  EXPECT_EQ(served, 3);
+}
+
+TEST_P(EveryVariant, IsFoundByItsName) {
+  EXPECT_EQ(&find_algorithm(algorithm.collective, algorithm.name), &algorithm);
+  EXPECT_NE(algorithm.description, "");
+}
+
+std::string test_name(const testing::TestParamInfo<std::size_t>& info) {
+  const Algorithm& algorithm = algorithms()[info.param];
+  std::string name = name_of(algorithm.collective) + "_" + algorithm.name;
+  std::ranges::replace(name, '-', '_');
+  return name;
+}
+
+INSTANTIATE_TEST_SUITE_P(Registry, EveryVariant,
+                         testing::Range(std::size_t{0}, algorithms().size()), test_name);
+
+}  // namespace
+}  // namespace collbench

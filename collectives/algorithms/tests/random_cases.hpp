@@ -1,0 +1,137 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "collectives/algorithms/registry.hpp"
+#include "collectives/schedule/random.hpp"
+
+// Seeded problems, platforms and parameters for property tests.
+namespace collbench {
+
+template <class Item>
+Item one_of(Random& random, std::initializer_list<Item> items) {
+  return items.begin()[random.below(items.size())];
+}
+
+// From 0 to `most`, with every order of magnitude about as likely.
+inline Bytes random_size(Random& random, Bytes most) {
+  Bytes limit = most;
+  for (int halvings = random.below(20); halvings > 0 && limit > 2; --halvings) {
+    limit /= 2;
+  }
+  return random.below(limit + 1);
+}
+
+// Full, sparse or empty, even or uneven, and sometimes with one rank that receives the most.
+inline std::shared_ptr<const Traffic> random_traffic(Random& random, const Problem& problem) {
+  const double density = one_of(random, {1.0, 1.0, 1.0, 0.6, 0.6, 0.1, 0.0});
+  const bool even = random.below(3) == 0;
+  const Rank hotspot = random.below(2 * problem.ranks);
+  // In place, MPI has two ranks swap blocks of one size.
+  const bool mirrored = problem.collective == Collective::alltoallv && problem.in_place;
+  std::vector<Transfer> cells;
+  for (Rank from = 0; from < problem.ranks; ++from) {
+    for (Rank to = mirrored ? from : 0; to < problem.ranks; ++to) {
+      if ((problem.collective == Collective::gatherv && to != problem.root) ||
+          random.fraction() >= density) {
+        continue;
+      }
+      const Bytes scale = to == hotspot ? problem.bytes : divide_up(problem.bytes, 8);
+      const Bytes size = even ? scale : random.below(scale + 1);
+      cells.push_back({from, to, size});
+      if (mirrored && from != to) {
+        cells.push_back({to, from, size});
+      }
+    }
+  }
+  return std::make_shared<Traffic>(problem.ranks, std::move(cells));
+}
+
+inline Problem random_problem(Random& random, Collective collective, int ranks,
+                              Bytes most_bytes = 512 * KiB) {
+  Problem problem{.collective = collective, .ranks = ranks};
+  if (has_root(collective)) {
+    problem.root = one_of(random, {0, ranks - 1, random.below(ranks), random.below(ranks)});
+  }
+  if (combines(collective)) {
+    problem.element_size = one_of(random, {1, 4, 8, 12, 16});
+    problem.commutative = random.below(3) > 0;
+  }
+  problem.bytes = random_size(random, most_bytes / problem.element_size) * problem.element_size;
+  problem.in_place = random.below(3) == 0;
+  if (has_traffic(collective)) {
+    problem.traffic = random_traffic(random, problem);
+  }
+  return problem;
+}
+
+// Nodes of one to four speeds in any order, a third of the time with several ranks each.
+inline Platform random_platform(Random& random, int ranks) {
+  std::vector<double> classes{1};
+  for (int more = random.below(4); more > 0; --more) {
+    classes.push_back(classes.back() * one_of(random, {0.5, 0.25, 0.125}));
+  }
+  const int most_per_node = random.below(3) == 0 ? 2 + random.below(3) : 1;
+  std::vector<int> node_of;
+  std::vector<double> speeds;
+  for (int node = 0; std::ssize(speeds) < ranks; ++node) {
+    const std::size_t filled = speeds.size() + 1 + random.below(most_per_node);
+    speeds.resize(filled, classes[random.below(classes.size())]);
+    node_of.resize(filled, node);
+  }
+  Platform base = nominal_platform(ranks);
+  const Rate link = Rate::of_mbit(one_of(random, {400, 10'000, 100'000}));
+  const Time latency{one_of(random, {500, 1000, 25'000})};
+  std::vector<Rank> order;
+  for (Rank rank = 0; rank < ranks; ++rank) {
+    base.speeds[rank].link = link;
+    base.speeds[rank].latency = latency;
+    base.speeds[rank].node = node_of[rank];
+    order.push_back(rank);
+  }
+  base.burst = one_of<Bytes>(random, {0, 16 * KiB});
+  if (random.below(2) == 0) {
+    random.shuffle(order);
+  }
+  return with_speeds(base, speeds).subset(order);
+}
+
+// Each parameter that the variant takes keeps its default or gets another legal value.
+inline Parameters random_parameters(Random& random, Parameters defaults, const Problem& problem) {
+  const auto vary = [&](std::optional<std::int64_t>& parameter, std::int64_t value) {
+    if (parameter && random.below(3) > 0) {
+      parameter = value;
+    }
+  };
+  vary(defaults.segment, one_of<Bytes>(random, {0, problem.bytes / (1 + random.below(12)) + 1}));
+  vary(defaults.fanout, one_of(random, {1, 2, 3, 5, 40}));
+  vary(defaults.radix, one_of(random, {2, 3, 5, 40}));
+  vary(defaults.window, one_of(random, {1, 2, 3, 40}));
+  vary(defaults.gap, random.below(100));
+  vary(defaults.pace, one_of(random, {10, 90, 100, 1000}));
+  vary(defaults.queue, one_of<Bytes>(random, {0, 1000, 64 * KiB, 4 * MiB}));
+  return defaults;
+}
+
+// The problem as one rank sees it before any counts are exchanged.
+inline Problem own_view(Problem problem, Rank rank) {
+  if (problem.traffic) {
+    std::vector<Transfer> cells = problem.traffic->transfers();
+    std::erase_if(cells,
+                  [&](const Transfer& cell) { return cell.from != rank && cell.to != rank; });
+    problem.traffic = std::make_shared<Traffic>(problem.ranks, std::move(cells));
+    problem.bytes = 0;
+  }
+  return problem;
+}
+
+inline std::string describe(const Problem& problem) {
+  return name_of(problem.collective) + " of " + std::to_string(problem.bytes) +
+         " bytes in elements of " + std::to_string(problem.element_size) + " on " +
+         std::to_string(problem.ranks) + " ranks, root " + std::to_string(problem.root) +
+         (problem.in_place ? ", in place" : "") + (problem.commutative ? "" : ", not commutative");
+}
+
+}  // namespace collbench
