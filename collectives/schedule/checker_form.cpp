@@ -1,5 +1,8 @@
 #include <fmt/core.h>
 
+#include <cstddef>
+#include <numeric>
+
 #include "collectives/schedule/checker_parts.hpp"
 
 namespace collbench::checker {
@@ -62,9 +65,10 @@ std::string local_complaint(const Problem& problem, const Step& step) {
   if (!combines(problem.collective)) {
     return "combines in a collective that has no operation";
   }
-  const Bytes element = problem.element_size;
-  if (source.offset % element != 0 || target.offset % element != 0 || target.size % element != 0) {
-    return fmt::format("cuts an element of {} bytes", element);
+  // No type needs more alignment than divides its size.
+  const Bytes alignment = std::gcd(problem.element_size, Bytes{alignof(std::max_align_t)});
+  if (source.offset % alignment != 0 || target.offset % alignment != 0) {
+    return fmt::format("has an operand that is not aligned to {} bytes", alignment);
   }
   return "";
 }
