@@ -1,1 +1,3 @@
 add_subdirectory(patterns)
+
+add_subdirectory(planning)

@@ -1,0 +1,2 @@
+add_executable(collbench-planning planning.cpp)
+target_link_libraries(collbench-planning PRIVATE collbench_algorithms benchmark::benchmark)

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "collectives/model/platform.hpp"
+
+namespace collbench {
+
+// The root, then the other ranks by how quickly they pass on `size` bytes, of which they
+// combine `combined`. Equal ranks stay in rank order.
+std::vector<Rank> root_then_fastest(const Platform& platform, Rank root, Bytes size,
+                                    Bytes combined = 0);
+
+// The rank that would lead that order if there were no root.
+Rank fastest_rank(const Platform& platform, Bytes size, Bytes combined);
+
+// A platform on which the ranks of a class can stand in for each other.
+struct Levelled {
+  // Each rank has its class's median speeds and, unless all share one, a node of its own.
+  Platform platform;
+  // Without the root; fastest first for `size` bytes, and none empty.
+  std::vector<std::vector<Rank>> classes;
+};
+
+// Beyond `most_classes`, those nearest in speed are joined.
+Levelled level_classes(const Platform& platform, Rank root, Bytes size, Bytes combined = 0,
+                       std::size_t most_classes = SIZE_MAX);
+
+}  // namespace collbench
