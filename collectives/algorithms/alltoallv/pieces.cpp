@@ -1,0 +1,103 @@
+#include "collectives/algorithms/alltoallv/pieces.hpp"
+
+#include <deque>
+
+namespace collbench {
+namespace {
+
+// How far a sender may run past a piece whose token is late. Every posted receive costs polling.
+constexpr std::int64_t tokens_awaited = 16;
+
+// Credit as a ring of bytes: a piece takes over the stretch that earlier pieces had, and so waits
+// for just those. One slow sender then holds up only its own share of the credit.
+class Credit {
+ public:
+  explicit Credit(Bytes size) : shares_{{no_step, size}} {}
+
+  Builder::After take(Bytes size) {
+    Builder::After holders;
+    for (taken_ = 0; taken_ < size && !shares_.empty();) {
+      Share& oldest = shares_.front();
+      const Bytes part = std::min(size - taken_, oldest.size);
+      holders.push_back(oldest.holder);
+      taken_ += part;
+      oldest.size -= part;
+      if (oldest.size == 0) {
+        shares_.pop_front();
+      }
+    }
+    return holders;
+  }
+
+  // What was last taken comes back when this step is done.
+  void lend_to(StepId receive) { shares_.push_back({receive, taken_}); }
+
+ private:
+  struct Share {
+    StepId holder;
+    Bytes size;
+  };
+
+  std::deque<Share> shares_;
+  Bytes taken_ = 0;
+};
+
+class Exchange {
+ public:
+  Exchange(Builder& builder, Bytes credit) : builder_{builder}, credit_{credit} {}
+
+  void send(const Piece& piece) {
+    if (piece.start > held_until_) {
+      hold_ = builder_.hold_until(piece.start, {hold_});
+      held_until_ = piece.start;
+    }
+    StepId token = no_step;
+    if (piece.guarded) {
+      token = builder_.receive_token(piece.to, {tokens_.oldest()});
+      tokens_.add(token);
+    }
+    const Range block = builder_.problem().sent_block(piece.from, piece.to);
+    builder_.send(piece.to, block.slice(piece.offset, piece.size),
+                  {piece.start > Time::zero() ? hold_ : no_step, token});
+  }
+
+  void receive(const Piece& piece) {
+    const Range block = builder_.problem().received_block(piece.from, piece.to);
+    const Range target = block.slice(piece.offset, piece.size);
+    const Builder::After holders = credit_.take(piece.size);
+    if (piece.guarded) {
+      builder_.send_token(piece.from, holders);
+    }
+    credit_.lend_to(
+        builder_.receive(piece.from, target, piece.guarded ? holders : Builder::After{}));
+  }
+
+ private:
+  Builder& builder_;
+  Credit credit_;
+  Window tokens_{tokens_awaited};
+  StepId hold_ = no_step;
+  Time held_until_{};
+};
+
+}  // namespace
+
+void exchange_pieces(Builder& builder, const std::vector<Piece>& pieces, Bytes credit) {
+  Exchange exchange{builder, credit};
+  for (const Piece& piece : pieces) {
+    if (piece.from == builder.rank()) {
+      exchange.send(piece);
+    } else {
+      exchange.receive(piece);
+    }
+  }
+  copy_own_block(builder);
+}
+
+void copy_own_block(Builder& builder) {
+  const Rank rank = builder.rank();
+  builder.copy(builder.problem().sent_block(rank, rank),
+               builder.problem().received_block(rank, rank));
+}
+
+}  // namespace collbench

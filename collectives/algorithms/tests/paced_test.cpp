@@ -1,0 +1,197 @@
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <map>
+
+#include "collectives/algorithms/alltoallv/timetable.hpp"
+#include "collectives/algorithms/catalogue/families.hpp"
+#include "collectives/schedule/checker.hpp"
+#include "collectives/schedule/random.hpp"
+
+namespace collbench {
+namespace {
+
+using namespace std::chrono_literals;
+
+Traffic random_traffic(int ranks, Random& random, bool symmetric = false) {
+  const double density = 0.1 + random.fraction();
+  std::vector<Transfer> cells;
+  for (Rank from = 0; from < ranks; ++from) {
+    for (Rank to = symmetric ? from : 0; to < ranks; ++to) {
+      const Bytes size = random.fraction() < density ? random.below(KiB << random.below(9)) : 0;
+      cells.push_back({from, to, size});
+      cells.push_back({to, from, symmetric ? size : 0});
+    }
+  }
+  return {ranks, cells};
+}
+
+Platform random_platform(int ranks, Random& random) {
+  Platform platform = nominal_platform(ranks);
+  const int per_node = 1 + random.below(3);
+  for (Rank rank = 0; rank < ranks; ++rank) {
+    platform.speeds[rank].node = rank / per_node;
+    platform.speeds[rank].link =
+        rank % per_node == 0 ? Rate::of_mbit(50 << random.below(4)) : platform[rank - 1].link;
+  }
+  return platform;
+}
+
+Problem exchange_of(Traffic traffic) {
+  return {.collective = Collective::alltoallv,
+          .ranks = traffic.ranks(),
+          .traffic = std::make_shared<Traffic>(std::move(traffic))};
+}
+
+Plan plan_of(const std::string& name, const Problem& problem, const Platform& platform,
+             const std::vector<std::string>& settings = {}) {
+  const Algorithm& algorithm = find_algorithm(Collective::alltoallv, name);
+  return algorithm.planner(
+      {problem, platform, parse_parameters(name, algorithm.defaults, settings)});
+}
+
+std::vector<Step> steps_of(const Plan& plan, const Problem& problem, Rank rank, Action action) {
+  std::vector<Step> steps = schedule_of(plan, problem, rank).steps;
+  std::erase_if(steps, [&](const Step& step) { return step.action != action; });
+  return steps;
+}
+
+Problem all_to_rank_0(int ranks, Bytes size) {
+  std::vector<Transfer> cells;
+  for (Rank from = 1; from < ranks; ++from) {
+    cells.push_back({from, 0, size});
+  }
+  return exchange_of({ranks, cells});
+}
+
+TEST(Timetable, OverbooksNoPortAndStaysWithinTwiceTheBound) {
+  for (std::uint64_t seed = 0; seed < 200; ++seed) {
+    SCOPED_TRACE(seed);
+    Random random{seed};
+    const int ranks = 2 + random.below(23);
+    const Traffic traffic = random_traffic(ranks, random);
+    const Platform platform =
+        seed % 2 == 0 ? nominal_platform(ranks) : random_platform(ranks, random);
+    const Timetable table = make_timetable(traffic, platform, 16 * KiB);
+
+    std::map<std::tuple<int, int, bool>, Bytes> in_round;
+    std::map<std::pair<int, bool>, Bytes> in_all;
+    Time bound{};
+    for (const Fragment& fragment : table.fragments) {
+      for (const Rank end : {fragment.from, fragment.to}) {
+        const auto [rate, node] = std::pair{platform[end].link, platform[end].node};
+        const Bytes booked = in_round[{fragment.round, node, end == fragment.to}] += fragment.size;
+        ASSERT_LE(rate.time_for(booked), table.round_length);
+        bound = std::max(bound, rate.time_for(in_all[{node, end == fragment.to}] += fragment.size));
+      }
+    }
+    EXPECT_EQ(table.bound, bound);
+    EXPECT_GE(table.makespan, bound);
+    EXPECT_LE(table.makespan, 2 * bound);
+  }
+}
+
+TEST(Timetable, AFastPortServesSeveralSlowOnesAtOnce) {
+  const Platform platform = with_speeds(nominal_platform(5), {1, 0.25, 0.25, 0.25, 0.25});
+  const Timetable table = make_timetable(*all_to_rank_0(5, MiB).traffic, platform, 16 * KiB);
+  EXPECT_EQ(table.rounds(), 64);
+}
+
+TEST(Timetable, OverlapsWhatPhasesWouldSeparate) {
+  const Traffic traffic{5, {{0, 2, 2 * MiB}, {1, 3, MiB}, {1, 4, MiB}}};
+  EXPECT_EQ(make_timetable(traffic, nominal_platform(5), MiB).rounds(), 2);
+}
+
+TEST(Timetable, HugeBlocksLengthenTheRoundsInsteadOfAddingMore) {
+  const Problem problem = all_to_rank_0(4, 100 * GiB);
+  EXPECT_LE(make_timetable(*problem.traffic, nominal_platform(4), KiB).rounds(), 2049);
+}
+
+TEST(Paced, EveryVariantIsRightOnUnevenPlatforms) {
+  for (std::uint64_t seed = 0; seed < 40; ++seed) {
+    Random random{seed};
+    const int ranks = 1 + random.below(12);
+    const bool in_place = seed % 4 == 0;
+    Problem problem = exchange_of(random_traffic(ranks, random, in_place));
+    problem.in_place = in_place;
+    const Platform platform = random_platform(ranks, random);
+    const auto check = [&](const std::string& name, const std::vector<std::string>& settings) {
+      const Plan plan = plan_of(name, problem, platform, settings);
+      EXPECT_EQ(find_fault(problem, schedules_of(plan, problem)), std::nullopt)
+          << name << ", seed " << seed;
+    };
+    for (const Algorithm& algorithm : paced_algorithms()) {
+      check(algorithm.name, {});
+    }
+    for (const char* setting : {"queue=0", "queue=1", "segment=0", "segment=5000"}) {
+      check("delay", {setting});
+      check("receiver-driven", {setting});
+    }
+  }
+}
+
+TEST(Delay, TheControlMakesTheSameSendsInTheSameOrderAndNeverWaits) {
+  Random random{7};
+  const Problem problem = exchange_of(random_traffic(9, random));
+  const Platform platform = random_platform(9, random);
+  const Plan on = plan_of("delay", problem, platform);
+  const Plan off = plan_of("delay-off", problem, platform);
+  for (Rank rank = 0; rank < problem.ranks; ++rank) {
+    std::vector<Step> paced = steps_of(on, problem, rank, Action::send);
+    std::erase_if(paced, [](const Step& step) { return step.source.size == 0; });
+    EXPECT_TRUE(std::ranges::equal(paced, steps_of(off, problem, rank, Action::send), {},
+                                   &Step::source, &Step::source));
+    for (const Step& step : schedule_of(off, problem, rank).steps) {
+      EXPECT_TRUE(step.after.empty());
+      EXPECT_EQ(step.delay, 0ns);
+    }
+  }
+}
+
+TEST(Delay, LeavesSmallMessagesToTheQueue) {
+  const Problem problem = all_to_rank_0(16, 512);
+  const Plan plan = plan_of("delay", problem, nominal_platform(16));
+  for (Rank rank = 1; rank < problem.ranks; ++rank) {
+    EXPECT_EQ(schedule_of(plan, problem, rank).steps.size(), 1);
+  }
+}
+
+// A message can be on its way once the receiver has posted its receive, however wrong the clocks.
+TEST(Delay, AReceiverNeverInvitesMoreThanItsQueueHolds) {
+  const Problem problem = all_to_rank_0(9, 100'000);
+  for (const char* name : {"delay", "receiver-driven"}) {
+    const Plan plan = plan_of(name, problem, nominal_platform(9), {"queue=40K"});
+    const std::vector<Step> steps = schedule_of(plan, problem, 0).steps;
+    std::vector<bool> arrived(steps.size());
+    Random random{1};
+    for (std::vector<std::size_t> invited{0}; !invited.empty();) {
+      invited.clear();
+      Bytes on_their_way = 0;
+      for (std::size_t i = 0; i < steps.size(); ++i) {
+        if (steps[i].action == Action::receive && !arrived[i] &&
+            std::ranges::all_of(steps[i].after, [&](StepId step) { return arrived[step]; })) {
+          invited.push_back(i);
+          on_their_way += steps[i].target.size;
+        }
+      }
+      ASSERT_LE(on_their_way, 42 * KiB) << name;
+      if (!invited.empty()) {
+        arrived[invited[random.below(invited.size())]] = true;
+      }
+    }
+  }
+}
+
+TEST(Rivals, FixedGapSpacesItsSendsEvenly) {
+  const Problem problem = exchange_of({4, {{0, 1, 10}, {0, 2, 10}, {0, 3, 10}}});
+  const Plan plan = plan_of("fixed-gap", problem, nominal_platform(4), {"gap=250"});
+  const std::vector<Step> holds = steps_of(plan, problem, 0, Action::hold_until);
+  EXPECT_TRUE(std::ranges::equal(holds, std::vector<Time>{250us, 500us}, {}, &Step::delay));
+}
+
+TEST(Rivals, PhasesLetOneSenderAtATimeReachAReceiver) {
+  EXPECT_EQ(plan_of("phases", all_to_rank_0(70, KiB), nominal_platform(70)).detail, "phases=69");
+}
+
+}  // namespace
+}  // namespace collbench
