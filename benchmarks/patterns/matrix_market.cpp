@@ -33,7 +33,7 @@ class HaloReader {
 
   Traffic finish() {
     if (rows_ == 0) {
-      file_.refuse(line_, "the line 'ROWS COLUMNS ENTRIES' is missing");
+      file_.refuse(line_ + 1, "the line 'ROWS COLUMNS ENTRIES' is missing");
     }
     if (entries_ != promised_) {
       file_.refuse(line_, fmt::format("there are {} entries, but the size line promises {}",

@@ -33,6 +33,26 @@ bool has_digit(std::string_view cell) {
   return cell.find_first_of("0123456789") != std::string_view::npos;
 }
 
+// Labels such as rank0, rank2, rank1, which sorting names as text produces.
+bool is_shuffled(std::span<const std::string_view> labels) {
+  Cells numbers;
+  for (const std::string_view label : labels) {
+    if (has_digit(label)) {
+      numbers.push_back(label.substr(label.find_last_not_of("0123456789") + 1));
+    }
+  }
+  const bool in_order = counts_up(numbers);
+  std::ranges::sort(numbers, {}, [](auto number) { return std::pair{number.size(), number}; });
+  return !in_order && counts_up(numbers);
+}
+
+// A spreadsheet's "#N/A" or "#DIV/0!" is a bad cell, not a comment.
+bool is_comment(std::string_view line) {
+  const std::string_view word = line.substr(0, line.find_first_of(",;| \t"));
+  const bool is_error = word == "#N/A" || word.ends_with('!') || word == "#NAME?";
+  return (line.starts_with('#') && !is_error) || line.starts_with('%') || line.starts_with("//");
+}
+
 std::vector<Line> lines_without_comments(const InputFile& file) {
   std::vector<Line> lines;
   file.each_line([&](Line line) {
@@ -40,11 +60,9 @@ std::vector<Line> lines_without_comments(const InputFile& file) {
       file.refuse(line.number, fmt::format("over the limit of {} lines of {} each", most_lines,
                                            format_bytes(longest_line)));
     }
-    // Not at every '#': a spreadsheet's "#N/A" is a bad cell, not a comment.
     line.text = trim(line.text.substr(0, line.text.find(" #")));
-    if (!line.text.starts_with('#') && !line.text.starts_with('%') &&
-        !line.text.starts_with("//") &&
-        line.text.find_first_not_of(",;|:-= \t\"[]\x1a") != std::string_view::npos) {
+    if (!is_comment(line.text) &&
+        line.text.find_first_not_of(",;|:-=` \t\"[]\x1a") != std::string_view::npos) {
       lines.push_back(line);
     }
   });
@@ -55,11 +73,11 @@ std::vector<Line> lines_without_comments(const InputFile& file) {
 
 Table::Table(const InputFile& file, Shape shape)
     : file_{file}, lines_{lines_without_comments(file)} {
-  // Titles say nothing about the rows, so lines that end in a number decide.
+  // Titles say nothing about the rows, so lines that start or end with a number decide.
   std::vector<Line> numeric = lines_;
   std::erase_if(numeric, [](const Line& line) {
     const std::size_t last = line.text.find_last_not_of(",;|. \t\"]");
-    return !has_digit(line.text.substr(last, 1));
+    return !has_digit(line.text.substr(0, 1)) && !has_digit(line.text.substr(last, 1));
   });
   if (numeric.empty()) {
     file.refuse(1, "there are no rows of numbers");
@@ -123,6 +141,10 @@ void Table::drop_headings() {
   for (std::int64_t row = 0; row < rows(); ++row) {
     const Cells line = cells(row);
     labels.push_back(line.empty() ? "" : line.front());
+  }
+  if ((std::ssize(header) >= width_ - 1 && is_shuffled(header)) ||
+      (has_index_ && is_shuffled(labels))) {
+    file_.refuse(line_of(0), "the labels are out of order; sort rows and columns by rank");
   }
   has_index_ = (has_index_ && std::ranges::all_of(labels, is_text)) ||
                (header_has_corner && counts_up(labels));
