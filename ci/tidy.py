@@ -1,0 +1,75 @@
+"""Runs clang-tidy on every source of a build: tidy.py BUILD_FOLDER.
+
+Nearly all of clang-tidy's time goes into system headers, so sources with the same flags are checked
+as one translation unit. Any source that draws a message there, perhaps only because its private
+names clash with a neighbour's, is checked again by itself, and only that verdict counts.
+"""
+
+import json
+import os
+import re
+import shlex
+import subprocess
+import sys
+import tempfile
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+BATCH_SIZE = 16
+
+Flags = tuple[str, ...]
+
+
+def sources_by_flags(build: Path) -> dict[Flags, list[str]]:
+    groups = defaultdict(list)
+    for entry in json.loads((build / "compile_commands.json").read_text()):
+        words = shlex.split(entry["command"])
+        # CMake ends each command with "-o OBJECT -c SOURCE".
+        groups[tuple(words[1 : words.index("-o")])].append(entry["file"])
+    return groups
+
+
+def tidy(source: str, flags: Flags) -> str:
+    """Returns the findings, which are empty if the source is clean."""
+    command = ["clang-tidy", "--quiet", f"--config-file={ROOT / '.clang-tidy'}", source, "--"]
+    command += [*flags, "-ferror-limit=0", "-Wno-unknown-warning-option"]
+    result = subprocess.run(command, capture_output=True, text=True, check=False)
+    return result.stdout + result.stderr if result.returncode != 0 else ""
+
+
+def tidy_together(sources: list[str], flags: Flags) -> str:
+    with tempfile.NamedTemporaryFile("w", suffix=".cpp") as unit:
+        unit.writelines(f'#include "{source}"\n' for source in sources)
+        unit.flush()
+        return tidy(unit.name, flags)
+
+
+def check(sources: list[str], flags: Flags) -> str:
+    if len(sources) <= 1:
+        return "".join(tidy(source, flags) for source in sources)
+    findings = tidy_together(sources, flags)
+    if not findings:
+        return ""
+    blamed = set(re.findall(r"^(.+?):\d+:\d+: error:", findings, re.MULTILINE))
+    suspects = [source for source in sources if source in blamed] or sources
+    others = [source for source in sources if source not in suspects]
+    return "".join(tidy(source, flags) for source in suspects) + check(others, flags)
+
+
+def main() -> int:
+    groups = sources_by_flags(Path(sys.argv[1]))
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        batches = [
+            pool.submit(check, sources[start : start + BATCH_SIZE], flags)
+            for flags, sources in groups.items()
+            for start in range(0, len(sources), BATCH_SIZE)
+        ]
+        findings = "".join(batch.result() for batch in batches)
+    print(f"{findings}{sum(map(len, groups.values()))} sources checked")
+    return 1 if findings else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
