@@ -95,12 +95,12 @@ prefer() {
 
 require_build_packages() {
   require g++ cmake ninja-build openmpi-bin libopenmpi-dev libfmt-dev nlohmann-json3-dev \
-    libcli11-dev libbenchmark-dev libgtest-dev libgmock-dev python3-venv "$@"
+    libcli11-dev libbenchmark-dev libgtest-dev libgmock-dev python3-venv
 }
 
-# python_environment [EXTRAS]: installs plots/ into $venv, unless it is there and up to date.
+# python_environment PACKAGE: installs ./plots, perhaps with extras, into $venv if it is stale.
 python_environment() {
-  local stamp=$venv/installed${1:-} wanted
+  local stamp=$venv/installed-${1//[^a-z]/} wanted
   wanted=$(echo "$PWD" && cksum plots/pyproject.toml ci/constraints.txt)
   if [[ -f $stamp && $(<"$stamp") == "$wanted" ]] && "$venv/bin/pip" --version &>/dev/null; then
     return
@@ -108,24 +108,24 @@ python_environment() {
   say "Installing the Python package into $venv"
   python3 -m venv "$venv"
   "$venv/bin/python" -m pip install --quiet --disable-pip-version-check \
-    --constraint ci/constraints.txt --editable "./plots${1:+[$1]}"
+    --constraint ci/constraints.txt --editable "$1"
   echo "$wanted" >"$stamp"
 }
 
 configure() {
-  local options=()
+  local options=(-DCOLLBENCH_TESTS=ON)
   if [[ ! -f $COLLBENCH_BUILD/CMakeCache.txt ]]; then
     options+=(-G Ninja)
     if has_program ccache; then
       options+=(-DCMAKE_CXX_COMPILER_LAUNCHER=ccache)
     fi
   fi
-  cmake -S . -B "$COLLBENCH_BUILD" --log-level=WARNING "${options[@]}" "$@"
+  cmake -S . -B "$COLLBENCH_BUILD" --log-level=WARNING "${options[@]}"
 }
 
-# build [TARGET]
+# build TARGET
 build() {
   say "Building in $COLLBENCH_BUILD"
   cmake --build "$COLLBENCH_BUILD" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" \
-    --target "${1:-all}"
+    --target "$1"
 }
