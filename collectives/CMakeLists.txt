@@ -9,3 +9,5 @@ collbench_layer(algorithms
           algorithms/gather algorithms/reduce algorithms/allreduce algorithms/alltoallv
   LINKS collbench_model)
 collbench_tests(algorithms algorithms/tests LINKS collbench_algorithms)
+
+collbench_layer(runtime FOLDERS runtime LINKS collbench_algorithms MPI::MPI_CXX)

@@ -1,0 +1,203 @@
+#include "collectives/runtime/calibration.hpp"
+
+#include <algorithm>
+
+#include "collectives/runtime/probes.hpp"
+
+namespace collbench {
+namespace {
+
+// So many slow nodes together can fill the link of one that is this many times faster.
+constexpr int most_sinks = 16;
+// Stays in cache, as a pipeline's segments do.
+constexpr Bytes combine_probe = 64 * KiB;
+
+// Runs `lead` on the leader and `follow` on the follower. Others pass straight through.
+template <class Lead>
+void take_turn(const Communicator& ranks, Rank leader, Rank follower,
+               void (*follow)(const Communicator&, Rank), Lead lead) {
+  if (ranks.rank() == follower) {
+    send_signal(ranks, leader);
+    follow(ranks, leader);
+  } else if (ranks.rank() == leader) {
+    await_signal(ranks, follower);
+    lead();
+    release(ranks, follower);
+  }
+}
+
+Time latency_of(const SmallMessageCosts& probed, const RankSpeed& one, const RankSpeed& other) {
+  const Time overheads =
+      one.send_overhead + one.receive_overhead + other.send_overhead + other.receive_overhead;
+  return std::max(Time::zero(), (probed.round_trip - overheads) / 2);
+}
+
+// Rank 0 or, for those on its node, a rank elsewhere.
+Rank reference_for(Rank rank, const Placement& placement) {
+  if (placement.nodes() == 1) {
+    return rank == 0 ? 1 : 0;
+  }
+  return placement.leaders[placement.node_of[rank] == 0 ? 1 : 0];
+}
+
+void measure_small_messages(const Communicator& ranks, const Placement& placement,
+                            Platform& platform) {
+  SmallMessageCosts mine;
+  for (Rank rank = 0; rank < ranks.size(); ++rank) {
+    const Rank reference = reference_for(rank, placement);
+    take_turn(ranks, rank, reference, echo, [&] { mine = probe_small_messages(ranks, reference); });
+  }
+  rest_until_all_arrive(ranks);
+  const std::vector<SmallMessageCosts> costs = ranks.from_each(mine);
+  for (Rank rank = 0; rank < ranks.size(); ++rank) {
+    platform.speeds[rank].send_overhead = costs[rank].send_overhead;
+    platform.speeds[rank].receive_overhead = costs[rank].receive_overhead;
+  }
+  std::vector<Time> paths;
+  for (Rank rank = 0; rank < ranks.size(); ++rank) {
+    paths.push_back(
+        latency_of(costs[rank], platform[rank], platform[reference_for(rank, placement)]));
+  }
+  // Only sums of two ends can be measured: take the shortest path to be split evenly.
+  const Time nearest_end = std::ranges::min(paths) / 2;
+  for (Rank rank = ranks.size() - 1; rank >= 0; --rank) {
+    const Rank reference = reference_for(rank, placement);
+    const Time far_end = reference == 0 ? nearest_end : paths[reference] - nearest_end;
+    platform.speeds[rank].latency = std::max(nearest_end, paths[rank] - far_end);
+  }
+}
+
+Path measure_path(const Communicator& ranks, const Platform& platform, Rank from, Rank to) {
+  Path path;
+  take_turn(ranks, from, to, echo, [&] {
+    path.latency = latency_of(probe_small_messages(ranks, to), platform[from], platform[to]);
+  });
+  take_turn(ranks, from, to, sink, [&] { path.rate = probe_link(ranks, {to}); });
+  rest_until_all_arrive(ranks);
+  return ranks.broadcast(path, from);
+}
+
+void measure_within_node(const Communicator& ranks, const Placement& placement,
+                         Platform& platform) {
+  for (Rank rank = 0; rank < ranks.size(); ++rank) {
+    if (const Rank leader = placement.leaders[placement.node_of[rank]]; leader != rank) {
+      platform.within_node = measure_path(ranks, platform, leader, rank);
+      return;
+    }
+  }
+}
+
+// The slowest link shows it best.
+Bytes measure_burst(const Communicator& ranks, const Placement& placement,
+                    const std::vector<Rate>& links) {
+  const auto slowest = std::ranges::min_element(links) - links.begin();
+  const Rank from = placement.leaders[slowest];
+  const Rank to = placement.leaders[slowest == 0 ? 1 : 0];
+  Bytes burst = 0;
+  take_turn(ranks, from, to, sink, [&] { burst = probe_burst(ranks, to, links[slowest]); });
+  rest_until_all_arrive(ranks);
+  return ranks.broadcast(burst, from);
+}
+
+}  // namespace
+
+std::vector<Rate> measure_links(const Communicator& ranks, const Placement& placement) {
+  const int nodes = placement.nodes();
+  Rate mine;
+  for (int node = 0; node < nodes; ++node) {
+    std::vector<Rank> sinks;
+    for (int i = 1; i < nodes && i <= most_sinks; ++i) {
+      sinks.push_back(placement.leaders[(node + i) % nodes]);
+    }
+    // The next node is a sink of this one, so it starts when this one is done.
+    if (ranks.rank() == placement.leaders[node]) {
+      mine = probe_link(ranks, sinks);
+      for (const Rank follower : sinks) {
+        release(ranks, follower);
+      }
+    } else if (std::ranges::find(sinks, ranks.rank()) != sinks.end()) {
+      sink(ranks, placement.leaders[node]);
+    }
+  }
+  rest_until_all_arrive(ranks);
+  const std::vector<Rate> by_rank = ranks.from_each(mine);
+  std::vector<Rate> links;
+  for (const Rank leader : placement.leaders) {
+    links.push_back(by_rank[leader]);
+  }
+  return links;
+}
+
+Platform calibrate(const Communicator& communicator, const Placement& placement) {
+  const Communicator ranks = Communicator::duplicate(communicator.handle());
+  Platform platform = nominal_platform(ranks.size());
+  platform.node_kind = describe_node_kind(ranks, placement);
+  const std::vector<Time> combining = ranks.from_each(probe_combine(combine_probe));
+  for (Rank rank = 0; rank < ranks.size(); ++rank) {
+    platform.speeds[rank].combine = Rate::of(combine_probe, combining[rank]);
+    platform.speeds[rank].node = placement.node_of[rank];
+  }
+  if (ranks.size() == 1) {
+    return platform;
+  }
+  measure_small_messages(ranks, placement, platform);
+  measure_within_node(ranks, placement, platform);
+  std::vector<Rate> links{platform.within_node.rate};
+  if (placement.nodes() > 1) {
+    links = measure_links(ranks, placement);
+    platform.burst = measure_burst(ranks, placement, links);
+  }
+  for (RankSpeed& speed : platform.speeds) {
+    speed.link = links[speed.node];
+  }
+  return platform;
+}
+
+std::vector<Path> measure_pairs(const Communicator& ranks, const Platform& platform) {
+  std::vector<Path> pairs;
+  for (Rank from = 0; from < ranks.size(); ++from) {
+    for (Rank to = 0; to < ranks.size(); ++to) {
+      pairs.push_back(from == to ? platform.within_node : measure_path(ranks, platform, from, to));
+    }
+  }
+  return pairs;
+}
+
+UnthrottledCosts measure_unthrottled(const Communicator& ranks) {
+  UnthrottledCosts costs;
+  for (Bytes size = 0; size <= largest_probe; size = std::max(4 * size, Bytes{64})) {
+    costs.message.points.push_back({size, Time{1}});
+    costs.combine.points.push_back({size, ranks.is_first() ? probe_combine(size) : Time{}});
+  }
+  if (ranks.size() > 1) {
+    take_turn(ranks, 0, 1, echo, [&] {
+      for (auto& [size, time] : costs.message.points) {
+        time = probe_message(ranks, 1, size);
+      }
+    });
+    rest_until_all_arrive(ranks);
+  }
+  return {{ranks.broadcast_list(costs.message.points)},
+          {ranks.broadcast_list(costs.combine.points)}};
+}
+
+Platform unthrottled_platform(const UnthrottledCosts& costs, int ranks) {
+  // The best rate at any size, so that bounds from it hold at all sizes.
+  const auto peak = [](const CostCurve& curve) {
+    Rate best;
+    for (const auto& [size, time] : curve.points) {
+      best = std::max(best, Rate::of(size, time));
+    }
+    return best;
+  };
+  Platform platform = nominal_platform(ranks);
+  for (RankSpeed& speed : platform.speeds) {
+    speed.send_overhead = speed.receive_overhead = costs.message(0) / 2;
+    speed.latency = {};
+    speed.link = peak(costs.message);
+    speed.combine = peak(costs.combine);
+  }
+  return platform;
+}
+
+}  // namespace collbench

@@ -1,0 +1,119 @@
+#pragma once
+
+#include <mpi.h>
+
+#include <functional>
+#include <numeric>
+#include <stdexcept>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "collectives/schedule/units.hpp"
+
+namespace collbench {
+
+class MpiError : public std::runtime_error {
+ public:
+  explicit MpiError(int code);
+  int code() const { return code_; }
+
+ private:
+  int code_;
+};
+
+inline void check_mpi(int code) {
+  if (code != MPI_SUCCESS) [[unlikely]] {
+    throw MpiError{code};
+  }
+}
+
+// Throws Unsupported for what MPI's int arguments cannot hold.
+int to_count(std::int64_t count);
+
+// A private communicator whose errors come back as MpiError, and the small exchanges by which
+// ranks reach the same decision. Values travel as raw bytes, so they must be plain data.
+class Communicator {
+ public:
+  static Communicator duplicate(MPI_Comm original, MPI_Info hints = MPI_INFO_NULL);
+  // The ranks that share memory with this one.
+  Communicator on_this_node() const;
+  Communicator split(int group) const;
+
+  Communicator(Communicator&& other) noexcept
+      : handle_{std::exchange(other.handle_, MPI_COMM_NULL)},
+        rank_{other.rank_},
+        size_{other.size_} {}
+  Communicator& operator=(Communicator&&) = delete;
+  ~Communicator();
+
+  MPI_Comm handle() const { return handle_; }
+  Rank rank() const { return rank_; }
+  int size() const { return size_; }
+  bool is_first() const { return rank_ == 0; }
+
+  void barrier() const { check_mpi(PMPI_Barrier(handle_)); }
+  std::int64_t max(std::int64_t value) const;
+  Time max(Time value) const { return Time{max(value.count())}; }
+  bool any(bool value) const { return max(value ? 1 : 0) != 0; }
+
+  // The lowest rank's text that is not empty, on all ranks.
+  std::string first_text(std::string text) const;
+  // Runs `work` here. If it throws InputError on any rank, all throw the lowest rank's.
+  void agree_on_input(const std::function<void()>& work) const;
+
+  template <class Value>
+  Value broadcast(Value value, Rank from = 0) const {
+    check_mpi(PMPI_Bcast(&value, sizeof value, MPI_BYTE, from, handle_));
+    return value;
+  }
+
+  // For a string or a vector.
+  template <class List>
+  List broadcast_list(List list, Rank from = 0) const {
+    list.resize(broadcast(list.size(), from));
+    check_mpi(PMPI_Bcast(list.data(), bytes_in(list), MPI_BYTE, from, handle_));
+    return list;
+  }
+
+  template <class Value>
+  std::vector<Value> from_each(const Value& value) const {
+    std::vector<Value> values(size_);
+    check_mpi(PMPI_Allgather(&value, sizeof value, MPI_BYTE, values.data(), sizeof value, MPI_BYTE,
+                             handle_));
+    return values;
+  }
+
+  // Every rank's list, joined in rank order.
+  template <class List>
+  List join_lists(const List& list) const {
+    const std::vector<int> sizes = from_each(bytes_in(list));
+    const int total = to_count(std::accumulate(sizes.begin(), sizes.end(), Bytes{0}));
+    std::vector<int> offsets(size_);
+    std::exclusive_scan(sizes.begin(), sizes.end(), offsets.begin(), 0);
+    List joined;
+    joined.resize(total / sizeof(typename List::value_type));
+    if (total > 0) {
+      check_mpi(PMPI_Allgatherv(list.data(), sizes[rank_], MPI_BYTE, joined.data(), sizes.data(),
+                                offsets.data(), MPI_BYTE, handle_));
+    }
+    return joined;
+  }
+
+ private:
+  explicit Communicator(MPI_Comm owned);
+
+  template <class List>
+  static int bytes_in(const List& list) {
+    return to_count(static_cast<Bytes>(list.size() * sizeof(typename List::value_type)));
+  }
+
+  MPI_Comm handle_;
+  Rank rank_ = 0;
+  int size_ = 0;
+};
+
+// Lets MPI move whatever is pending in this process, the application's own messages included.
+void make_progress(MPI_Comm any);
+
+}  // namespace collbench

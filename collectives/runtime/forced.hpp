@@ -1,0 +1,40 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "collectives/runtime/communicator.hpp"
+#include "collectives/runtime/runnable.hpp"
+#include "collectives/schedule/problem.hpp"
+
+// Open MPI's own algorithms, forced one by one through the MPI tool interface.
+namespace collbench {
+
+// Keeps the tool interface open. Make one before MPI_Init and destroy it before MPI_Finalize;
+// without one, or on another MPI, there are no forced algorithms.
+class ForcingSession {
+ public:
+  ForcingSession();
+  ForcingSession(const ForcingSession&) = delete;
+  ForcingSession& operator=(const ForcingSession&) = delete;
+  ~ForcingSession();
+};
+
+struct ForcedAlgorithm {
+  Collective collective;
+  // Open MPI's name and number for it.
+  std::string name;
+  int id = 0;
+  bool takes_segment = false;
+  bool takes_fanout = false;
+};
+
+std::vector<ForcedAlgorithm> forced_algorithms(Collective collective);
+
+// A segment or fanout of 0 leaves Open MPI's setting alone. Throws Unsupported where the
+// algorithm would fail or give a wrong result.
+std::unique_ptr<Runnable> make_forced(const ForcedAlgorithm& algorithm, Bytes segment, int fanout,
+                                      const Problem& problem, const Communicator& communicator);
+
+}  // namespace collbench

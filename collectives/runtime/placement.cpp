@@ -1,0 +1,94 @@
+#include "collectives/runtime/placement.hpp"
+
+#include <fmt/core.h>
+#include <glob.h>
+#include <sched.h>
+
+#include <algorithm>
+#include <fstream>
+#include <set>
+
+#include "collectives/runtime/clock.hpp"
+#include "collectives/schedule/text.hpp"
+
+namespace collbench {
+namespace {
+
+// What follows "KEY:" in one of the kernel's status files, or its first line for an empty key.
+std::string kernel_value(const char* path, std::string_view key) {
+  std::ifstream file{path};
+  for (std::string line; std::getline(file, line);) {
+    if (line.starts_with(key)) {
+      return std::string{trim(std::string_view{line}.substr(line.find(':') + 1))};
+    }
+  }
+  return "unknown";
+}
+
+bool has_rdma_device() {
+  glob_t found{};
+  const bool has = glob("/sys/class/infiniband/*", 0, nullptr, &found) == 0;
+  globfree(&found);
+  return has;
+}
+
+}  // namespace
+
+Placement find_placement(const Communicator& ranks) {
+  Placement placement;
+  for (const Rank leader : ranks.from_each(ranks.on_this_node().broadcast(ranks.rank()))) {
+    if (leader == std::ssize(placement.node_of)) {
+      placement.node_of.push_back(placement.nodes());
+      placement.leaders.push_back(leader);
+    } else {
+      placement.node_of.push_back(placement.node_of[leader]);
+    }
+  }
+  return placement;
+}
+
+bool is_oversubscribed(const Communicator& ranks) {
+  if (time_is_simulated()) {
+    return false;
+  }
+  struct Seat {
+    std::size_t machine;
+    cpu_set_t cores;
+  };
+  Seat mine{std::hash<std::string>{}(kernel_value("/proc/sys/kernel/random/boot_id", ""))};
+  sched_getaffinity(0, sizeof mine.cores, &mine.cores);
+  // Ranks that are confined to this rank's cores compete with it.
+  int competitors = 0;
+  for (Seat& seat : ranks.from_each(mine)) {
+    CPU_OR(&seat.cores, &seat.cores, &mine.cores);
+    competitors += seat.machine == mine.machine && CPU_EQUAL(&seat.cores, &mine.cores) ? 1 : 0;
+  }
+  return ranks.any(competitors > CPU_COUNT(&mine.cores));
+}
+
+std::string allowed_cores() {
+  return kernel_value("/proc/self/status", "Cpus_allowed_list");
+}
+
+std::string cpu_model() {
+  return time_is_simulated() ? "simulated" : kernel_value("/proc/cpuinfo", "model name");
+}
+
+std::string describe_node_kind(const Communicator& ranks, const Placement& placement) {
+  const bool leads = placement.leaders[placement.node_of[ranks.rank()]] == ranks.rank();
+  std::vector<std::string> models = split(ranks.join_lists(leads ? cpu_model() + "\n" : ""), '\n');
+  models.pop_back();
+  const std::set<std::string> distinct{models.begin(), models.end()};
+
+  std::vector<int> sizes(placement.nodes());
+  for (const int node : placement.node_of) {
+    ++sizes[node];
+  }
+  if (placement.nodes() == 1) {
+    return fmt::format("{}; shared memory", *distinct.begin());
+  }
+  return fmt::format("{}; {}; {} per node", join({distinct.begin(), distinct.end()}, " + "),
+                     ranks.any(has_rdma_device()) ? "RDMA" : "TCP", std::ranges::max(sizes));
+}
+
+}  // namespace collbench

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <vector>
+
+#include "collectives/runtime/communicator.hpp"
+
+// Small timed exchanges from which speeds are worked out. In each, one rank leads and its peers
+// follow; a follower that waits for its turn leaves a crowded core to those being measured.
+namespace collbench {
+
+// Returns when a message from `peer` is there to be received.
+void await_message(const Communicator& ranks, Rank peer);
+void send_signal(const Communicator& ranks, Rank peer);
+void await_signal(const Communicator& ranks, Rank peer);
+// Waits for all ranks without taking a crowded core.
+void rest_until_all_arrive(const Communicator& ranks);
+
+// The best of several tries, since noise only ever adds time.
+struct SmallMessageCosts {
+  Time round_trip{};
+  // On the leading rank.
+  Time send_overhead{};
+  Time receive_overhead{};
+};
+SmallMessageCosts probe_small_messages(const Communicator& ranks, Rank peer);
+
+// The median one-way time of a message that the peer sends back.
+Time probe_message(const Communicator& ranks, Rank peer, Bytes size);
+
+// Sends every message from `leader` back, until it calls release().
+void echo(const Communicator& ranks, Rank leader);
+// Swallows every message from `leader`, until it calls release().
+void sink(const Communicator& ranks, Rank leader);
+void release(const Communicator& ranks, Rank follower);
+
+// The rate at which this rank can send when each sink takes what it can: its own link's, unless
+// the sinks together are slower. Few bytes are in flight to each, so no switch queue overflows.
+Rate probe_link(const Communicator& ranks, const std::vector<Rank>& sinks);
+
+// How many bytes an idle link of this rate passes to a sink at once.
+Bytes probe_burst(const Communicator& ranks, Rank sink, Rate rate);
+
+// The time to add two vectors of floats of this size.
+Time probe_combine(Bytes size);
+
+inline constexpr Bytes largest_probe = 4 * MiB;
+
+}  // namespace collbench

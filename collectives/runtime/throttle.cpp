@@ -1,0 +1,35 @@
+#include "collectives/runtime/throttle.hpp"
+
+#include <algorithm>
+
+namespace collbench {
+
+Time CostCurve::operator()(Bytes size) const {
+  const auto above = std::ranges::upper_bound(points, size, {}, &Point::size);
+  const Point low = above == points.end() ? Point{0, {}} : above[-1];
+  const Point high = above == points.end() ? points.back() : *above;
+  const double share =
+      static_cast<double>(size - low.size) / static_cast<double>(high.size - low.size);
+  return low.time + from_us(share * to_us(high.time - low.time));
+}
+
+Time Throttle::occupy(Time& free_at, Time from, Time full_speed_time) const {
+  free_at = std::max(free_at, from) + from_us(to_us(full_speed_time) / speed_);
+  return free_at;
+}
+
+Time Throttle::send_posted(Bytes size, Time ready) {
+  const Time real = costs_.message(size);
+  return occupy(send_port_free_, ready, real) - real;
+}
+
+Time Throttle::receive_done(Bytes size, Time arrived) {
+  const Time real = costs_.message(size);
+  return occupy(receive_port_free_, arrived - real, real);
+}
+
+Time Throttle::combine_done(Bytes size, Time begun) {
+  return occupy(cpu_free_, begun, costs_.combine(size));
+}
+
+}  // namespace collbench

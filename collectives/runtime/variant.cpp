@@ -1,0 +1,103 @@
+#include "collectives/runtime/variant.hpp"
+
+#include <fmt/core.h>
+
+#include "collectives/runtime/executor.hpp"
+#include "collectives/runtime/forced.hpp"
+#include "collectives/runtime/native.hpp"
+#include "collectives/schedule/errors.hpp"
+
+namespace collbench {
+namespace {
+
+// Open MPI's pipelines do not pipeline until they are given a segment size, so each is listed a
+// second time with this one.
+constexpr Bytes listed_native_segment = 16 * KiB;
+
+Variant schedule_variant(const Algorithm& algorithm) {
+  return {.collective = algorithm.collective,
+          .family = algorithm.name,
+          .description = algorithm.description,
+          .needs = algorithm.needs,
+          .can_be_throttled = true,
+          .defaults = algorithm.defaults,
+          .parameters = algorithm.defaults,
+          .make = [planner = algorithm.planner](const Problem& problem, const Site& site,
+                                                const Parameters& parameters) {
+            Plan plan = planner({problem, site.platform, parameters});
+            auto executor =
+                std::make_unique<Executor>(schedule_of(plan, problem, site.communicator.rank()),
+                                           site.communicator, problem.element_size, site.throttle);
+            std::string detail = plan.detail;
+            return Prepared{std::move(executor), std::move(plan), std::move(detail)};
+          }};
+}
+
+Variant native_variant(Collective collective) {
+  return {.collective = collective,
+          .family = "native",
+          .description = "The MPI library's own choice",
+          .make = [](const Problem& problem, const Site& site, const Parameters& /*parameters*/) {
+            return Prepared{make_native(problem, site.communicator)};
+          }};
+}
+
+Variant forced_variant(const ForcedAlgorithm& algorithm) {
+  Parameters defaults;
+  if (algorithm.takes_segment) {
+    defaults.segment = 0;
+  }
+  if (algorithm.takes_fanout) {
+    defaults.fanout = 0;
+  }
+  return {
+      .collective = algorithm.collective,
+      .family = "native-" + algorithm.name,
+      .description = fmt::format("Open MPI's algorithm {}, forced", algorithm.id),
+      .defaults = defaults,
+      .parameters = defaults,
+      .make = [algorithm](const Problem& problem, const Site& site, const Parameters& set) {
+        return Prepared{make_forced(algorithm, set.segment.value_or(0),
+                                    to_count(set.fanout.value_or(0)), problem, site.communicator)};
+      }};
+}
+
+std::shared_ptr<const Traffic> exchange_counts(const Traffic& known, const Communicator& ranks) {
+  std::vector<Transfer> row;
+  for (const Block& block : known.sent_by(ranks.rank())) {
+    row.push_back({ranks.rank(), block.peer, block.size});
+  }
+  return std::make_shared<Traffic>(ranks.size(), ranks.join_lists(row));
+}
+
+}  // namespace
+
+Prepared Variant::prepare(const Problem& problem, const Site& site) const {
+  if (site.throttle && !can_be_throttled) {
+    throw Unsupported("--speeds cannot slow its messages; use `collbench lab` to compare with it");
+  }
+  if (!needs.all_counts || !has_traffic(collective)) {
+    return make(problem, site, parameters);
+  }
+  Problem informed = problem;
+  informed.traffic = exchange_counts(*problem.traffic, site.communicator);
+  return make(informed, site, parameters);
+}
+
+std::vector<Variant> variants_of(Collective collective) {
+  std::vector<Variant> variants{native_variant(collective)};
+  for (const Algorithm& algorithm : algorithms()) {
+    if (algorithm.collective == collective) {
+      variants.push_back(schedule_variant(algorithm));
+    }
+  }
+  for (const ForcedAlgorithm& algorithm : forced_algorithms(collective)) {
+    variants.push_back(forced_variant(algorithm));
+    if (algorithm.takes_segment) {
+      variants.emplace_back(forced_variant(algorithm)).parameters.segment = listed_native_segment;
+    }
+  }
+  return variants;
+}
+
+}  // namespace collbench

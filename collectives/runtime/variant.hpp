@@ -1,0 +1,61 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "collectives/algorithms/registry.hpp"
+#include "collectives/runtime/communicator.hpp"
+#include "collectives/runtime/runnable.hpp"
+#include "collectives/runtime/throttle.hpp"
+
+namespace collbench {
+
+// Where a collective is to run. What is prepared there must not outlive the communicator.
+struct Site {
+  const Communicator& communicator;
+  const Platform& platform;
+  std::optional<Throttle> throttle;
+};
+
+struct Prepared {
+  std::unique_ptr<Runnable> runnable;
+  // For a schedule, whose runnable is then an Executor.
+  std::optional<Plan> plan;
+  // What was chosen, for the result row.
+  std::string detail;
+};
+
+// Anything that can run a collective: one of our schedules, or the MPI library's own.
+struct Variant {
+  Collective collective = Collective::bcast;
+  // Without parameters.
+  std::string family;
+  std::string description;
+  Needs needs;
+  // A throttle slows only messages that go through the executor.
+  bool can_be_throttled = false;
+  Parameters defaults;
+  Parameters parameters;
+  std::function<Prepared(const Problem&, const Site&, const Parameters&)> make;
+
+  // With the parameters that differ from the defaults: "knomial:radix=8".
+  std::string name() const { return family + format_parameters(parameters, defaults); }
+  bool is_native() const { return family.starts_with("native"); }
+
+  // Collective. The problem's traffic need hold only this rank's row and column.
+  // Throws Unsupported on all ranks or on none.
+  Prepared prepare(const Problem& problem, const Site& site) const;
+};
+
+// Every variant of a collective on this MPI.
+std::vector<Variant> variants_of(Collective collective);
+
+// The variants of these collectives that the patterns name, as in "native*" or "knomial:radix=8",
+// by collective and without repeats. Throws InputError for a pattern that names none.
+std::vector<Variant> select_variants(const std::vector<Collective>& collectives,
+                                     const std::vector<std::string>& patterns);
+
+}  // namespace collbench
