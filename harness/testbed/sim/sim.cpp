@@ -89,7 +89,10 @@ Command simulator_command(const TestbedOptions& options, const Launch& launch,
     command.push_back("--cfg=" + setting);
   }
   command.push_back(platform_file);
-  command.insert(command.end(), options.command.begin(), options.command.end());
+  // SimGrid would take words such as --help for its own. module/entry.cpp drops the prefix.
+  for (const std::string& word : options.command) {
+    command.push_back("+" + word);
+  }
   return command;
 }
 
