@@ -1,0 +1,105 @@
+import os
+import subprocess
+import time
+import uuid
+
+import pytest
+
+OWN_PLATFORM = """<?xml version="1.0"?>
+<!DOCTYPE platform SYSTEM "https://simgrid.org/simgrid.dtd">
+<platform version="4.1">
+  <cluster id="c" prefix="n" suffix="" radical="0-4" speed="1Gf" bw="1Gbps" lat="50us"/>
+</platform>
+"""
+
+
+@pytest.fixture
+def sim(collbench, program, rows, tmp_path):
+    if not (program.parents[1] / "lib" / "collbench_sim.so").exists():
+        pytest.skip("built without SimGrid")
+
+    def run(options, words):
+        output = tmp_path / "my results.csv"
+        words = [*words.split(), "-i", 2, "-x", 1, "-o", output, "--force"]
+        result = collbench("sim", "--cluster", *options, "--", "run", *words)
+        return result, rows(output) if result.returncode == 0 else result.stderr
+
+    return run
+
+
+def test_a_message_costs_its_overheads_latency_and_size(sim, cluster):
+    path = cluster(
+        nodes=2, link_mbit=[1000, 100], latency_us=20, send_overhead_us=3, receive_overhead_us=5
+    )
+    _, (row,) = sim([path], "bcast -a linear -m 1250")
+    assert (row["source"], row["speeds"], row["status"]) == ("simulated", "1,0.1", "ok")
+    # SMPI adds 16 bytes of envelope, which take 1.3 us here.
+    assert float(row["median_us"]) == pytest.approx(3 + 20 + 100 + 5, abs=2)
+
+
+def test_ranks_of_one_node_do_not_use_its_link(sim, cluster):
+    _, (row,) = sim([cluster(link_mbit=1, ranks_per_node=2)], "bcast -a linear -m 8000")
+    assert row["nodes"] == "1"
+    assert float(row["median_us"]) == pytest.approx(1 + 0.3 + 1 + 1, abs=0.5)
+
+
+def test_two_sweeps_give_identical_figures(sim):
+    def sweep():
+        options = ["overhead64", "--ranks", "3,12", "--slow-factor", "2,8"]
+        _, found = sim(options, "bcast reduce gather -a native,binomial -m 8,1K")
+        return [{**row, "launch_id": ""} for row in found]
+
+    first = sweep()
+    assert len(first) == 4 * 3 * 2 * 2
+    assert {row["status"] for row in first} == {"ok"}
+    assert first == sweep()
+
+
+def test_a_users_own_platform(sim, tmp_path):
+    path = tmp_path / "my platform.xml"
+    path.write_text(OWN_PLATFORM)
+    _, (row,) = sim([path], "bcast -a binomial -m 1K")
+    assert (row["cluster"], row["ranks"], row["status"]) == ("my platform", "5", "ok")
+    assert (row["speeds"], row["bound_us"]) == ("", "")
+
+
+def test_a_run_that_cannot_finish_is_a_failure(sim, tmp_path):
+    path = tmp_path / "unconnected.xml"
+    hosts = '<zone id="z" routing="Full"><host id="a" speed="1f"/><host id="b" speed="1f"/></zone>'
+    path.write_text(OWN_PLATFORM[: OWN_PLATFORM.index("  <cluster")] + hosts + "</platform>")
+    result, message = sim([path], "bcast -a linear -m 8")
+    assert result.returncode == 1
+    assert "deadlocked or aborted" in message
+
+
+def test_bad_input_gets_status_2(sim, tmp_path):
+    result, message = sim(["uniform8"], "bcast -a binomail")
+    assert result.returncode == 2
+    assert message.count("did you mean") == 1
+
+    path = tmp_path / "broken.xml"
+    path.write_text(OWN_PLATFORM[:150])
+    result, message = sim([path], "bcast")
+    assert result.returncode == 2
+    assert "could not start" in message
+
+
+@pytest.mark.usefixtures("sim")
+def test_nothing_is_left_after_a_kill(program, processes_with, tmp_path):
+    def wait_until(condition):
+        deadline = time.monotonic() + 20
+        while not condition() and time.monotonic() < deadline:
+            time.sleep(0.02)
+        return condition()
+
+    mark = str(uuid.uuid4())
+    scratch = tmp_path / "scratch"
+    scratch.mkdir()
+    with subprocess.Popen(
+        [program, "sim", "--cluster", "overhead64", "--", "run", "-o", tmp_path / "out.csv"],
+        env={**os.environ, "MARK": mark, "TMPDIR": str(scratch)},
+    ) as launcher:
+        started = wait_until(lambda: any(f.stat().st_size for f in scratch.glob("*/roll-call")))
+        launcher.kill()
+    assert started
+    assert wait_until(lambda: not processes_with(mark) and not any(scratch.iterdir()))
