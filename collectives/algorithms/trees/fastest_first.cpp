@@ -5,7 +5,8 @@
 
 namespace collbench {
 
-Edges grow_earliest_first(const std::vector<Rank>& order, const HopCost& cost) {
+Edges grow_earliest_first(const std::vector<Rank>& order, int most_root_children,
+                          const HopCost& cost) {
   // When a rank would finish its next send, and its place in the order.
   using Sender = std::pair<Time, std::size_t>;
   std::priority_queue<Sender, std::vector<Sender>, std::greater<>> senders;
@@ -19,8 +20,10 @@ Edges grow_earliest_first(const std::vector<Rank>& order, const HopCost& cost) {
     const auto [gap, span] = cost(order[sender], order[next], 1);
     free_at[next] = free_at[sender] + span;
     free_at[sender] += gap;
-    if (next + 1 < order.size()) {
+    if (sender != 0 || --most_root_children > 0) {
       senders.emplace(free_at[sender] + gap, sender);
+    }
+    if (next + 1 < order.size()) {
       senders.emplace(free_at[next] + cost(order[next], order[next + 1], 1).gap, next);
     }
   }
@@ -28,7 +31,7 @@ Edges grow_earliest_first(const std::vector<Rank>& order, const HopCost& cost) {
 }
 
 Tree fastest_node_first(const std::vector<Rank>& order, const HopCost& cost) {
-  return tree_of(grow_earliest_first(order, cost), order[0]);
+  return tree_of(grow_earliest_first(order, unlimited_children, cost), order[0]);
 }
 
 Tree logp_tree(int ranks, Rank root, Hop hop) {

@@ -37,8 +37,9 @@ class ParentQueues {
   std::array<std::queue<Parent>, kinds*(1 + kinds)> queues_;
 };
 
-Edges grow_by_class(const std::vector<Rank>& order, const std::vector<int>& kind_of,
-                    const std::vector<std::vector<Rank>>& classes, const HopCost& cost) {
+Edges grow_by_class(const std::vector<Rank>& order, int most_root_children,
+                    const std::vector<int>& kind_of, const std::vector<std::vector<Rank>>& classes,
+                    const HopCost& cost) {
   Hop hops[kinds][kinds];
   for (const std::vector<Rank>& children : classes) {
     const Rank child = children.back();
@@ -56,7 +57,9 @@ Edges grow_by_class(const std::vector<Rank>& order, const std::vector<int>& kind
     const int above = kind_of[parent];
     const int below = kind_of[*child];
     const Time gap = hops[above][0].gap;
-    parents.add_again(above, {done + gap, parent});
+    if (above != root_kind || --most_root_children > 0) {
+      parents.add_again(above, {done + gap, parent});
+    }
     parents.add_child(above, below,
                       {done - gap + hops[above][below].span + hops[below][0].gap, *child});
   }
@@ -79,9 +82,11 @@ Tree two_class_tree(Rank root, const std::vector<std::vector<Rank>>& classes, co
       kind_of[member] = kind;
     }
   }
-  return best_growth(order, cost, [&](const std::vector<Rank>& varied, const HopCost& planned) {
-    return grow_by_class(varied, kind_of, classes, planned);
-  });
+  return best_growth(
+      order, cost,
+      [&](const std::vector<Rank>& varied, int most_root_children, const HopCost& planned) {
+        return grow_by_class(varied, most_root_children, kind_of, classes, planned);
+      });
 }
 
 }  // namespace collbench
