@@ -46,14 +46,22 @@ def tidy_together(sources: list[str], flags: Flags) -> str:
         return tidy(unit.name, flags)
 
 
+def blame(findings: str, sources: list[str]) -> list[str]:
+    """For each error, the first of the sources that it or its notes point at."""
+    blamed: set[str] = set()
+    for error in re.split(r"^(?=.+: error: )", findings, flags=re.MULTILINE):
+        places = re.findall(r"^(.+?):\d+:\d+: ", error, re.MULTILINE)
+        blamed.update([place for place in places if place in sources][:1])
+    return sorted(blamed)
+
+
 def check(sources: list[str], flags: Flags) -> str:
     if len(sources) <= 1:
         return "".join(tidy(source, flags) for source in sources)
     findings = tidy_together(sources, flags)
     if not findings:
         return ""
-    blamed = set(re.findall(r"^(.+?):\d+:\d+: error:", findings, re.MULTILINE))
-    suspects = [source for source in sources if source in blamed] or sources
+    suspects = blame(findings, sources) or sources
     others = [source for source in sources if source not in suspects]
     return "".join(tidy(source, flags) for source in suspects) + check(others, flags)
 

@@ -1,3 +1,8 @@
+# From fmt 12, the light header <fmt/core.h> declares fmt::format only on request.
+if(fmt_VERSION VERSION_GREATER_EQUAL 12)
+  target_compile_definitions(fmt::fmt INTERFACE FMT_DEPRECATED_HEAVY_CORE)
+endif()
+
 # collbench_layer(NAME FOLDERS folder... [LINKS target...])
 # The static library collbench_NAME, from the sources directly in each folder.
 function(collbench_layer name)
