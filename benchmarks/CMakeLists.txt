@@ -1,3 +1,13 @@
 add_subdirectory(patterns)
 
 add_subdirectory(planning)
+
+collbench_layer(cli FOLDERS cli LINKS collbench_schedule CLI11::CLI11)
+# Parsing a command line needs no speed, and optimising CLI11 takes long.
+target_compile_options(collbench_cli PRIVATE -O0)
+target_compile_definitions(collbench_cli PRIVATE COLLBENCH_VERSION="${PROJECT_VERSION}")
+
+collbench_layer(commands FOLDERS commands LINKS collbench_cli collbench_patterns collbench_harness)
+
+add_executable(collbench main.cpp)
+target_link_libraries(collbench PRIVATE collbench_commands)

@@ -1,1 +1,12 @@
 add_subdirectory(testbed)
+
+set(commit_source ${CMAKE_CURRENT_BINARY_DIR}/commit.cpp)
+add_custom_target(collbench_find_commit BYPRODUCTS ${commit_source}
+  COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -DOUTPUT=${commit_source}
+          -P ${PROJECT_SOURCE_DIR}/cmake/WriteCommit.cmake VERBATIM)
+add_library(collbench_commit STATIC ${commit_source})
+add_dependencies(collbench_commit collbench_find_commit)
+
+collbench_layer(harness FOLDERS . results
+  LINKS collbench_runtime collbench_testbed collbench_commit benchmark::benchmark
+        nlohmann_json::nlohmann_json)

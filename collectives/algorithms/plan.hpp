@@ -30,5 +30,8 @@ using Planner = Plan (*)(const Request&);
 Schedule schedule_of(const Plan& plan, const Problem& problem, Rank rank);
 // Every rank's schedule, for the checker and the predictor.
 std::vector<Schedule> schedules_of(const Plan& plan, const Problem& problem);
+// The same, or nothing as soon as they come to more steps than this.
+std::optional<std::vector<Schedule>> schedules_within(std::size_t most_steps, const Plan& plan,
+                                                      const Problem& problem);
 
 }  // namespace collbench

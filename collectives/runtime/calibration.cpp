@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "collectives/runtime/clock.hpp"
 #include "collectives/runtime/probes.hpp"
 
 namespace collbench {
@@ -99,6 +100,17 @@ Bytes measure_burst(const Communicator& ranks, const Placement& placement,
   return ranks.broadcast(burst, from);
 }
 
+// Ranks that share cores have no CPU speed of their own: what each measured depends on whether it
+// happened to sit on its peer's core.
+template <class Value>
+void give_all_the_median(Platform& platform, Value RankSpeed::*field) {
+  std::vector<RankSpeed> sorted = platform.speeds;
+  std::ranges::sort(sorted, {}, field);
+  for (RankSpeed& speed : platform.speeds) {
+    speed.*field = sorted[sorted.size() / 2].*field;
+  }
+}
+
 }  // namespace
 
 std::vector<Rate> measure_links(const Communicator& ranks, const Placement& placement) {
@@ -141,6 +153,12 @@ Platform calibrate(const Communicator& communicator, const Placement& placement)
     return platform;
   }
   measure_small_messages(ranks, placement, platform);
+  if (is_crowded()) {
+    give_all_the_median(platform, &RankSpeed::send_overhead);
+    give_all_the_median(platform, &RankSpeed::receive_overhead);
+    give_all_the_median(platform, &RankSpeed::latency);
+    give_all_the_median(platform, &RankSpeed::combine);
+  }
   measure_within_node(ranks, placement, platform);
   std::vector<Rate> links{platform.within_node.rate};
   if (placement.nodes() > 1) {

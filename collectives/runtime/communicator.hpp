@@ -61,6 +61,10 @@ class Communicator {
   std::string first_text(std::string text) const;
   // Runs `work` here. If it throws InputError on any rank, all throw the lowest rank's.
   void agree_on_input(const std::function<void()>& work) const;
+  // The same for work that only rank 0 does.
+  void on_first_rank(const std::function<void()>& work) const {
+    agree_on_input(is_first() ? work : [] {});
+  }
 
   template <class Value>
   Value broadcast(Value value, Rank from = 0) const {

@@ -14,14 +14,14 @@ namespace collbench {
 
 namespace {
 
-bool session_is_open = false;
+int open_sessions = 0;
 
 // One of Open MPI's integer settings. It gets its old value back when this goes out of scope.
 class Setting {
  public:
   explicit Setting(const std::string& name) {
     int count = 0;
-    if (session_is_open && PMPI_T_cvar_get_index(name.c_str(), &index_) == MPI_SUCCESS &&
+    if (open_sessions > 0 && PMPI_T_cvar_get_index(name.c_str(), &index_) == MPI_SUCCESS &&
         PMPI_T_cvar_handle_alloc(index_, nullptr, &handle_, &count) == MPI_SUCCESS) {
       PMPI_T_cvar_read(handle_, &original_);
     }
@@ -117,11 +117,12 @@ ForcingSession::ForcingSession() {
   // Without this, writing a setting succeeds and does nothing.
   setenv("OMPI_MCA_coll_tuned_use_dynamic_rules", "1", /*overwrite=*/1);
   int provided = 0;
-  session_is_open = PMPI_T_init_thread(MPI_THREAD_SINGLE, &provided) == MPI_SUCCESS;
+  open_sessions += PMPI_T_init_thread(MPI_THREAD_SINGLE, &provided) == MPI_SUCCESS ? 1 : 0;
 }
 
 ForcingSession::~ForcingSession() {
-  if (std::exchange(session_is_open, false)) {
+  if (open_sessions > 0) {
+    --open_sessions;
     PMPI_T_finalize();
   }
 }

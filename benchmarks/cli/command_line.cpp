@@ -1,0 +1,222 @@
+// The only file that includes CLI11, which is slow to compile.
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+
+#include "benchmarks/cli/options.hpp"
+#include "collectives/schedule/errors.hpp"
+#include "collectives/schedule/text.hpp"
+
+namespace collbench {
+namespace {
+
+constexpr int most_ranks = 1 << 20;
+constexpr int most_calls = 10'000'000;
+
+// Each use of the flag gives one value, so that it cannot swallow a collective's name.
+template <class Value>
+CLI::Option* add_repeatable(CLI::App& app, const char* name, std::vector<Value>& values,
+                            const char* help) {
+  return app.add_option(name, values, help)->allow_extra_args(false);
+}
+
+void add_seed(CLI::App& app, std::uint64_t& seed) {
+  app.add_option("--seed", seed, "Seed of random patterns and of the variants' order")
+      ->capture_default_str();
+}
+
+void add_sweep(CLI::App& app, SweepOptions& sweep) {
+  app.add_option("collective", sweep.collectives, "Default: all that `collbench list` shows");
+  add_repeatable(app, "-a,--variants", sweep.variants,
+                 "Names or globs, with parameters: native*,knomial:radix=8:segment=16K")
+      ->delimiter(',');
+  app.add_option("-m,--message-size", sweep.sizes,
+                 "Bytes per rank: MIN:MAX (doubling) or A,B,C; default 8:1M");
+  app.add_option("-T,--type", sweep.type, "For reductions: char short int long float double");
+  app.add_option("--op", sweep.op, "sum prod min max band bor bxor noncommutative")
+      ->capture_default_str();
+  app.add_option("--root", sweep.root, "A rank, or rotate")->capture_default_str();
+  add_repeatable(app, "--speeds", sweep.speeds,
+                 "Throttle the ranks, as in 1,1,0.25,0.25; give it again to sweep");
+  add_repeatable(app, "--pattern", sweep.patterns,
+                 "Traffic of alltoallv and gatherv, by name or file; give it again to sweep");
+  add_repeatable(app, "--arrival", sweep.arrivals,
+                 "together, late, random, staircase or a file; give it again to sweep");
+  app.add_option("--platform", sweep.platform, "Speeds from `calibrate`; default: measure them");
+  add_seed(app, sweep.seed);
+}
+
+void add_sampling(CLI::App& app, SamplingOptions& sampling) {
+  app.add_option("-i,--iterations", sampling.iterations, "Samples a case; default: until stable")
+      ->check(CLI::Range(1, most_calls));
+  app.add_option("-x,--warmup", sampling.warmup, "Untimed calls first; default 3")
+      ->check(CLI::Range(0, most_calls));
+  app.add_option("--max-time", sampling.max_seconds, "Seconds a case, once it has 6 rounds")
+      ->check(CLI::Range(0.001, 86'400.0))
+      ->capture_default_str();
+  app.add_option("--start", sampling.start, "At an agreed instant, or after a barrier as OSU does")
+      ->check(CLI::IsMember({"clock", "barrier"}))
+      ->capture_default_str();
+  app.add_option("--buffers", sampling.buffers, "Rewrite the buffers before each call, or not")
+      ->check(CLI::IsMember({"fresh", "reused"}))
+      ->capture_default_str();
+}
+
+void add_benchmark_flags(CLI::App& run, BenchmarkFlags& flags) {
+  CLI::App& app = *run.add_option_group("Google Benchmark");
+  app.add_option("--benchmark_filter", flags.filter, "Only cases whose names match this regex")
+      ->envname("BENCHMARK_FILTER");
+  app.add_flag("--benchmark_list_tests", flags.list_tests, "Print the cases' names and stop");
+  app.add_option("--benchmark_out", flags.out, "Write its JSON too")->envname("BENCHMARK_OUT");
+  app.add_option("--benchmark_out_format", "For CSV use -o")->check(CLI::IsMember({"json"}));
+  app.add_option("--benchmark_format", flags.format, "Its display instead of the tables")
+      ->check(CLI::IsMember({"console", "json"}));
+  for (const char* name :
+       {"--benchmark_color", "--benchmark_counters_tabular", "--benchmark_context"}) {
+    app.add_option_function<std::string>(name, [&flags, name](const std::string& value) {
+      flags.cosmetic.push_back(fmt::format("{}={}", name, value));
+    });
+  }
+}
+
+void add_run(CLI::App& app, RunOptions& run) {
+  add_sweep(app, run.sweep);
+  add_sampling(app, run.sampling);
+  app.add_option("-o,--output", run.output, "Result CSV; FILE.meta.json goes beside it");
+  app.add_option("--samples", run.samples, "CSV of every sample");
+  app.add_option("--timeline", run.timeline, "JSON of when each message was due, and travelled");
+  app.add_flag("--force", run.force, "Overwrite files that exist");
+  add_benchmark_flags(app, run.benchmark);
+}
+
+void add_list(CLI::App& app, ListOptions& list) {
+  app.add_option("collective", list.collectives, "Default: all");
+  app.add_flag("--csv", list.csv, "As collective,variant,description");
+}
+
+void add_calibrate(CLI::App& app, CalibrateOptions& calibrate) {
+  app.add_option("-o,--output", calibrate.output, "Platform file to write");
+  app.add_flag("--all-pairs", calibrate.all_pairs, "Also measure between every two ranks");
+  app.add_flag("--force", calibrate.force, "Overwrite the file if it exists");
+}
+
+void add_explain(CLI::App& app, ExplainOptions& explain) {
+  app.add_option("collective", explain.collective)->required();
+  app.add_option("-a,--variant,--variants", explain.variant, "With parameters: knomial:radix=8")
+      ->required();
+  app.add_option("--ranks", explain.ranks, "Default: the platform's or cluster's, else 8")
+      ->check(CLI::Range(1, most_ranks));
+  app.add_option("-m,--message-size", explain.size, "Bytes per rank; default 1K");
+  app.add_option("--root", explain.root)->capture_default_str();
+  app.add_flag("--noncommutative", explain.noncommutative, "The operation needs rank order");
+  app.add_option("--speeds", explain.speeds, "Relative speeds, as in 1,1,0.25,0.25");
+  CLI::Option* platform = app.add_option("--platform", explain.platform, "From `calibrate`");
+  app.add_option("--cluster", explain.cluster, "A cluster's name or file")->excludes(platform);
+  app.add_option("--pattern", explain.pattern, "Traffic of alltoallv and gatherv");
+  add_seed(app, explain.seed);
+  app.add_flag("--json", explain.json, "For programs, and for `collbench-report explain`");
+}
+
+void add_pattern(CLI::App& app, PatternOptions& pattern) {
+  app.add_option("pattern", pattern.pattern, "A name with parameters, or a file")->required();
+  app.add_option("--ranks", pattern.ranks)->required()->check(CLI::Range(1, most_ranks));
+  app.add_option("-m,--message-size", pattern.size, "The largest cell; default 1K or the file's");
+  app.add_option("--gatherv", pattern.gatherv_root, "What gatherv to this root would move");
+  add_seed(app, pattern.seed);
+}
+
+void add_testbed(CLI::App& app, TestbedOptions& testbed) {
+  app.add_option("--cluster", testbed.cluster,
+                 "mixed16, tiers12, uniform8, incast16, overhead64 or a file")
+      ->required();
+  add_repeatable(app, "--slow-factor", testbed.slow_factors,
+                 "Make the slowest links this many times slower than the fastest: 1,2,4,8")
+      ->delimiter(',');
+  add_repeatable(app, "--ranks", testbed.ranks, "Rank counts instead of the cluster's: 8,16")
+      ->delimiter(',');
+  app.footer("The command follows after --, as in: --cluster mixed16 -- run bcast -m 256K");
+}
+
+// CLI11 would only say that it did not expect the word.
+void refuse_leftovers(const CLI::App& app) {
+  if (app.remaining().empty()) {
+    return;
+  }
+  const std::string word = split(app.remaining().front(), '=').front();
+  if (word.starts_with("--benchmark_") && app.get_name() == "run") {
+    throw InputError(
+        fmt::format("{} is refused: all ranks must take the same cases in the same "
+                    "order and stop together; see -i, -x, --max-time and --seed",
+                    word));
+  }
+  std::vector<std::string> known;
+  if (word.starts_with('-')) {
+    for (const CLI::Option* option : app.get_options()) {
+      for (const std::string& name : option->get_lnames()) {
+        known.push_back("--" + name);
+      }
+    }
+    throw InputError(unknown_name("flag", word, known));
+  }
+  if (app.get_parent() != nullptr) {
+    throw InputError(fmt::format("{} does not expect '{}'; see `collbench {} --help`",
+                                 app.get_name(), word, app.get_name()));
+  }
+  for (const CLI::App* command : app.get_subcommands(nullptr)) {
+    known.push_back(command->get_name());
+  }
+  throw InputError(unknown_name("command", word, known));
+}
+
+}  // namespace
+
+Command parse_command_line(const std::vector<std::string>& arguments) {
+  CLI::App app{"Finds the fastest MPI collective for your nodes and your traffic.", "collbench"};
+  app.set_version_flag("--version", "collbench " COLLBENCH_VERSION);
+  app.require_subcommand(0, 1)->allow_extras();
+
+  std::optional<Command> chosen;
+  const auto add_command = [&](const char* name, const char* help, auto& options, auto add) {
+    CLI::App* const command = app.add_subcommand(name, help);
+    add(*command, options);
+    command->callback([&chosen, &options, command] {
+      refuse_leftovers(*command);
+      chosen = options;
+    });
+  };
+  const auto dashes = std::ranges::find(arguments, "--");
+  const std::vector<std::string> inner{std::min(dashes + 1, arguments.end()), arguments.end()};
+  RunOptions run{.arguments = arguments};
+  ListOptions list;
+  CalibrateOptions calibrate;
+  ExplainOptions explain;
+  PatternOptions pattern;
+  LabOptions lab{{.command = inner}};
+  SimOptions sim{{.command = inner}};
+  add_command("run", "Measure collectives (under mpirun)", run, add_run);
+  add_command("list", "Name every variant", list, add_list);
+  add_command("calibrate", "Measure each rank's speeds (under mpirun)", calibrate, add_calibrate);
+  add_command("explain", "Show a variant's schedule", explain, add_explain);
+  add_command("pattern", "Print a traffic pattern's byte matrix", pattern, add_pattern);
+  add_command("lab", "Run on an Ethernet cluster emulated on this machine", lab, add_testbed);
+  add_command("sim", "Run on a cluster simulated by SimGrid", sim, add_testbed);
+
+  const bool wraps = !arguments.empty() && (arguments[0] == "lab" || arguments[0] == "sim");
+  try {
+    app.parse(std::vector<std::string>{std::make_reverse_iterator(wraps ? dashes : arguments.end()),
+                                       arguments.rend()});
+  } catch (const CLI::Success& request) {
+    std::ostringstream text;
+    app.exit(request, text, text);
+    return PrintText{text.str()};
+  } catch (const CLI::ParseError& error) {
+    throw InputError(error.what());
+  }
+  refuse_leftovers(app);
+  if (!chosen) {
+    throw InputError("no command was given\n" + app.help());
+  }
+  return *chosen;
+}
+
+}  // namespace collbench

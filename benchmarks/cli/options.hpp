@@ -1,0 +1,99 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "harness/benchmark_flags.hpp"
+#include "harness/testbed/testbed.hpp"
+
+// The command line as typed. What needs MPI or a file to be checked is checked by its command.
+namespace collbench {
+
+// Which cases there are.
+struct SweepOptions {
+  std::vector<std::string> collectives;
+  std::vector<std::string> variants = {"*"};
+  std::string sizes;
+  std::string type;
+  std::string op = "sum";
+  std::string root = "0";
+  std::vector<std::string> speeds;
+  std::vector<std::string> patterns = {"uniform"};
+  std::vector<std::string> arrivals = {"together"};
+  std::string platform;
+  std::uint64_t seed = 1;
+};
+
+// How each case is measured.
+struct SamplingOptions {
+  std::optional<int> iterations;
+  std::optional<int> warmup;
+  double max_seconds = 1;
+  std::string start = "clock";
+  std::string buffers = "fresh";
+};
+
+struct RunOptions {
+  SweepOptions sweep;
+  SamplingOptions sampling;
+  std::string output;
+  std::string samples;
+  std::string timeline;
+  bool force = false;
+  BenchmarkFlags benchmark;
+  // For the record.
+  std::vector<std::string> arguments;
+};
+
+struct ListOptions {
+  std::vector<std::string> collectives;
+  bool csv = false;
+};
+
+struct CalibrateOptions {
+  std::string output;
+  bool all_pairs = false;
+  bool force = false;
+};
+
+struct ExplainOptions {
+  std::string collective;
+  std::string variant;
+  std::optional<int> ranks;
+  std::string size;
+  int root = 0;
+  bool noncommutative = false;
+  std::string speeds;
+  std::string platform;
+  std::string cluster;
+  std::string pattern = "uniform";
+  std::uint64_t seed = 1;
+  bool json = false;
+};
+
+struct PatternOptions {
+  std::string pattern;
+  int ranks = 0;
+  std::string size;
+  std::optional<int> gatherv_root;
+  std::uint64_t seed = 1;
+};
+
+struct LabOptions : TestbedOptions {};
+struct SimOptions : TestbedOptions {};
+
+// --help or --version.
+struct PrintText {
+  std::string text;
+};
+
+using Command = std::variant<PrintText, RunOptions, ListOptions, CalibrateOptions, ExplainOptions,
+                             PatternOptions, LabOptions, SimOptions>;
+
+// The words after the program's name. Throws InputError.
+Command parse_command_line(const std::vector<std::string>& arguments);
+
+}  // namespace collbench

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "benchmarks/patterns/pattern.hpp"
+#include "collectives/schedule/problem.hpp"
+
+// The flags that span a sweep, from text to values. Each function throws InputError.
+namespace collbench {
+
+// All of them for an empty list.
+std::vector<Collective> parse_collectives(const std::vector<std::string>& names);
+
+// "8:1M", "1K,3K" or both mixed; empty for the default range. A range leaves out sizes that are
+// not whole elements, while such a size by itself is an error.
+std::vector<Bytes> parse_sizes(const std::string& text, Bytes element_size);
+
+// For commands that take one size: as given, else a pattern file's own, else 1K.
+Bytes one_size(const std::string& text, std::optional<Bytes> own_size);
+
+// For a gatherv or alltoallv whose `bytes` is the pattern's scale.
+Traffic traffic_of(const Pattern& pattern, const Problem& problem);
+
+void check_root(Rank root, int ranks);
+// The roots that rounds take in turn: one rank, or for "rotate" all (of many, a seeded sample).
+std::vector<Rank> parse_roots(const std::string& text, int ranks, std::uint64_t seed);
+
+}  // namespace collbench

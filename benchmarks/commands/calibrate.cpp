@@ -1,0 +1,84 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "benchmarks/commands/commands.hpp"
+#include "benchmarks/commands/table.hpp"
+#include "collectives/model/platform_file.hpp"
+#include "collectives/runtime/calibration.hpp"
+#include "collectives/schedule/errors.hpp"
+#include "collectives/schedule/text.hpp"
+#include "harness/results/launch.hpp"
+#include "harness/results/output_file.hpp"
+
+namespace collbench {
+namespace {
+
+// P^2 measurements of about 0.1 s each take half an hour here.
+constexpr int most_ranks_for_all_pairs = 128;
+constexpr std::size_t most_names = 16;
+
+std::string first_few(std::vector<std::string> names) {
+  if (names.size() > most_names) {
+    names.resize(most_names);
+    names.emplace_back("...");
+  }
+  return join(names, ",");
+}
+
+template <class Value>
+Value median_of(const Platform& platform, std::vector<Rank> ranks, Value RankSpeed::*field) {
+  std::ranges::sort(ranks, {}, [&](Rank rank) { return platform[rank].*field; });
+  return platform[ranks[ranks.size() / 2]].*field;
+}
+
+std::string format_classes(const Platform& platform, const std::vector<std::string>& hosts) {
+  Table table{
+      {"class", "count", "link", "send", "receive", "latency", "combine", "ranks", "hosts"}};
+  int number = 0;
+  for (const std::vector<Rank>& members : speed_classes(platform)) {
+    std::vector<std::string> ranks;
+    std::vector<std::string> names;
+    for (const Rank rank : members) {
+      ranks.push_back(std::to_string(rank));
+      if (std::ranges::find(names, hosts[rank]) == names.end()) {
+        names.push_back(hosts[rank]);
+      }
+    }
+    const auto typical = [&](auto field) { return median_of(platform, members, field); };
+    table.add({std::to_string(++number), std::to_string(members.size()),
+               fmt::format("{:.1f} Mbit/s", typical(&RankSpeed::link).mbit()),
+               format_time(typical(&RankSpeed::send_overhead)),
+               format_time(typical(&RankSpeed::receive_overhead)),
+               format_time(typical(&RankSpeed::latency)),
+               fmt::format("{:.3g} GB/s", typical(&RankSpeed::combine).mbit() / 8000),
+               first_few(ranks), first_few(names)});
+  }
+  return fmt::format("Speed classes, fastest first (ranks: {}, nodes: {}, {})\n{}",
+                     platform.ranks(), platform.nodes(), platform.node_kind, table.text());
+}
+
+}  // namespace
+
+int execute(const CalibrateOptions& options) {
+  const Communicator ranks = Communicator::duplicate(MPI_COMM_WORLD);
+  if (options.all_pairs && ranks.size() > most_ranks_for_all_pairs) {
+    throw InputError(fmt::format("--all-pairs takes at most {} ranks, not {}",
+                                 most_ranks_for_all_pairs, ranks.size()));
+  }
+  ranks.on_first_rank([&] { check_outputs({options.output}, options.force); });
+  Platform platform = calibrate(ranks, find_placement(ranks));
+  if (options.all_pairs) {
+    platform.pairs = measure_pairs(ranks, platform);
+  }
+  const Launch launch = describe_launch(ranks, {});
+  ranks.on_first_rank([&] {
+    fmt::print("{}", format_classes(platform, launch.hosts));
+    if (!options.output.empty()) {
+      replace_file(options.output, format_platform(platform));
+    }
+  });
+  return 0;
+}
+
+}  // namespace collbench

@@ -1,0 +1,122 @@
+#include "benchmarks/commands/cell_runner.hpp"
+
+#include <algorithm>
+
+#include "collectives/model/bounds.hpp"
+#include "collectives/model/predictor.hpp"
+
+namespace collbench {
+namespace {
+
+// A prediction is a courtesy: past this it would keep the allocation waiting.
+constexpr std::size_t most_steps_to_predict = 500'000;
+
+bool needs_speeds(const Cell& cell) {
+  return std::ranges::any_of(cell.variants, [](const Variant* one) { return one->needs.speeds; });
+}
+
+std::optional<Prediction> predict_plan(const Plan& plan, const Problem& problem,
+                                       const Platform& platform, const PredictOptions& options) {
+  const auto schedules = schedules_within(most_steps_to_predict, plan, problem);
+  return schedules ? std::optional{predict(*schedules, platform, options)} : std::nullopt;
+}
+
+void add_model_figures(CellResult& result, const Outcome& outcome, const Contest& contest,
+                       const CellSpeeds& speeds) {
+  // A median over several roots or arrivals is no single call that the model could price.
+  const bool is_one_call = contest.roots.size() == 1 && contest.arrivals.size() <= 1;
+  const PredictOptions options{
+      .record_messages = contest.record_timelines,
+      .entries = contest.arrivals.empty() ? std::vector<Time>{} : contest.arrivals[0]};
+  Row::Number bound_us;
+  if (speeds.for_bounds && contest.roots.size() == 1) {
+    bound_us = to_us(lower_bound(result.problem, *speeds.for_bounds));
+  }
+  for (std::size_t i = 0; i < result.rows.size(); ++i) {
+    Row& row = result.rows[i];
+    row.bound_us = bound_us;
+    if (row.status != Status::ok || !outcome.plans[i]) {
+      continue;
+    }
+    std::optional<Prediction> prediction;
+    if (speeds.are_known && (is_one_call || contest.record_timelines)) {
+      prediction = predict_plan(*outcome.plans[i], result.problem, speeds.platform, options);
+    }
+    if (prediction && is_one_call) {
+      row.predicted_us = to_us(prediction->finish);
+    }
+    if (contest.record_timelines) {
+      result.timelines.push_back(
+          {row.key, prediction.value_or(Prediction{}).messages, outcome.timelines[i]});
+    }
+  }
+}
+
+}  // namespace
+
+CellRunner::CellRunner(const Communicator& ranks, Surroundings& surroundings, const Sweep& sweep,
+                       const SamplingOptions& sampling, std::uint64_t seed, bool record_timelines)
+    : ranks_{ranks},
+      surroundings_{surroundings},
+      sweep_{sweep},
+      sampling_{sampling},
+      seed_{seed},
+      record_timelines_{record_timelines},
+      clock_{ranks},
+      sampler_{ranks, clock_, sampling.start == "clock" ? Start::clock : Start::barrier} {}
+
+void CellRunner::calibrate() {
+  for (const Cell& cell : sweep_.cells()) {
+    surroundings_.speeds_for(sweep_.speeds(cell), needs_speeds(cell));
+  }
+}
+
+Contest CellRunner::contest_for(const Cell& cell) const {
+  Contest contest{.roots = sweep_.roots(cell),
+                  .arrivals = sweep_.arrival(cell).rows,
+                  .fresh_buffers = sampling_.buffers == "fresh",
+                  .record_timelines = record_timelines_,
+                  .seed = seed_};
+  contest.stopping = {.samples = sampling_.iterations,
+                      .time_cap = from_us(sampling_.max_seconds * 1e6),
+                      .cycle = static_cast<int>(contest.roots.size())};
+  // A simulation repeats itself: one warm call for each root and row of arrivals says it all.
+  if (time_is_simulated()) {
+    contest.warmup = 1;
+    contest.stopping.samples =
+        sampling_.iterations.value_or(std::max(contest.roots.size(), contest.arrivals.size()));
+  }
+  contest.warmup = sampling_.warmup.value_or(contest.warmup);
+  return contest;
+}
+
+CellResult CellRunner::run(const Cell& cell, const CellObserver& observer) {
+  const CellSpeeds speeds = surroundings_.speeds_for(sweep_.speeds(cell), needs_speeds(cell));
+  CaseKey common = surroundings_.where(speeds);
+  common.start = sampling_.start;
+  common.buffers = sampling_.buffers;
+  std::vector<Variant> variants;
+  std::vector<CaseKey> keys;
+  for (const Variant* variant : cell.variants) {
+    variants.push_back(*variant);
+    keys.push_back(sweep_.key(cell, *variant, common));
+  }
+
+  CellResult result;
+  Contest contest = contest_for(cell);
+  contest.problem_at = [&](Rank root) { return result.problem = sweep_.problem(cell, root); };
+  // A communicator of its own, so that no message of a failed variant reaches a later cell.
+  const Communicator messages = Communicator::duplicate(ranks_.handle());
+  Outcome outcome = hold_tournament(
+      contest, variants, {messages, speeds.platform, speeds.throttle}, sweep_.reduction(), sampler_,
+      {[&](std::size_t index) { observer.on_turn(keys[index]); }, observer.on_progress});
+
+  result.rows = summarise(keys, outcome.measurements);
+  if (ranks_.is_first()) {
+    add_model_figures(result, outcome, contest, speeds);
+  }
+  result.measurements = std::move(outcome.measurements);
+  return result;
+}
+
+}  // namespace collbench

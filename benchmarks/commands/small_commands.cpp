@@ -1,0 +1,71 @@
+#include <fmt/core.h>
+
+#include "benchmarks/commands/axes.hpp"
+#include "benchmarks/commands/commands.hpp"
+#include "benchmarks/commands/session.hpp"
+#include "benchmarks/commands/table.hpp"
+#include "benchmarks/patterns/pattern.hpp"
+#include "collectives/runtime/variant.hpp"
+#include "harness/results/csv.hpp"
+
+namespace collbench {
+namespace {
+
+int print_once(const std::string& text) {
+  if (is_speaker()) {
+    fmt::print("{}", text);
+  }
+  return 0;
+}
+
+// Bad usage is refused before a cluster is built for it.
+void check_inner_command(const TestbedOptions& options) {
+  if (!options.command.empty() &&
+      (options.command[0] == "run" || options.command[0] == "calibrate")) {
+    parse_command_line(options.command);
+  }
+}
+
+}  // namespace
+
+int execute(const PrintText& options) {
+  return print_once(options.text);
+}
+
+int execute(const ListOptions& options) {
+  const ForcingSession forcing;
+  std::string csv = "collective,variant,description\n";
+  Table table{{"collective", "variant", "description", "parameters"}};
+  for (const Collective collective : parse_collectives(options.collectives)) {
+    for (const Variant& variant : variants_of(collective)) {
+      csv += fmt::format("{},{},{}\n", name_of(collective), variant.name(),
+                         csv_cell(variant.description));
+      table.add({name_of(collective), variant.name(), variant.description,
+                 format_parameters(variant.parameters)});
+    }
+  }
+  return print_once(options.csv ? csv : table.text());
+}
+
+int execute(const PatternOptions& options) {
+  const Pattern pattern{options.pattern, options.ranks, options.seed};
+  const Bytes size = one_size(options.size, pattern.own_size());
+  if (options.gatherv_root) {
+    check_root(*options.gatherv_root, options.ranks);
+  }
+  return print_once(format_matrix(options.gatherv_root
+                                      ? pattern.gatherv(size, *options.gatherv_root)
+                                      : pattern.alltoallv(size)));
+}
+
+int execute(const LabOptions& options) {
+  check_inner_command(options);
+  return run_lab(options);
+}
+
+int execute(const SimOptions& options) {
+  check_inner_command(options);
+  return run_sim(options);
+}
+
+}  // namespace collbench

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "collectives/runtime/placement.hpp"
+#include "collectives/runtime/throttle.hpp"
+#include "harness/results/row.hpp"
+#include "harness/testbed/testbed.hpp"
+
+namespace collbench {
+
+// The nodes as one cell sees them.
+struct CellSpeeds {
+  // What the planners are told: given, calibrated or throttled, and nominal if none needs it.
+  Platform platform;
+  // False for the nominal platform, from which nothing is predicted.
+  bool are_known = false;
+  // What bounds are worked out from: a testbed's true rates where there are any.
+  std::optional<Platform> for_bounds;
+  std::optional<Throttle> throttle;
+};
+
+// What a run knows of the nodes that it is on. Speeds are measured once, when first needed.
+// Everything here is collective.
+class Surroundings {
+ public:
+  // Throws InputError on all ranks.
+  Surroundings(const Communicator& ranks, const std::string& platform_file);
+
+  const std::optional<Testbed>& testbed() const { return testbed_; }
+  std::string node_kind() const { return describe_node_kind(ranks_, placement_); }
+
+  // `speeds` is empty, or what --speeds gave.
+  CellSpeeds speeds_for(const std::vector<double>& speeds, bool planners_need_them);
+  // The key columns that say where a case ran.
+  CaseKey where(const CellSpeeds& speeds) const;
+
+ private:
+  const Communicator& ranks_;
+  Placement placement_;
+  std::optional<Testbed> testbed_;
+  std::optional<Platform> platform_;
+  std::optional<UnthrottledCosts> unthrottled_;
+};
+
+}  // namespace collbench

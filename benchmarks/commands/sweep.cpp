@@ -1,0 +1,190 @@
+#include "benchmarks/commands/sweep.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "benchmarks/commands/axes.hpp"
+#include "collectives/schedule/errors.hpp"
+#include "collectives/schedule/text.hpp"
+
+namespace collbench {
+namespace {
+
+// Rows are told apart by these names alone.
+template <class List, class Name>
+void refuse_repeats(const char* flag, const List& list, Name name_of_item) {
+  std::set<std::string> seen;
+  for (const auto& item : list) {
+    if (const std::string name = std::invoke(name_of_item, item); !seen.insert(name).second) {
+      throw InputError(fmt::format("{} gives '{}' twice; each needs its own name", flag, name));
+    }
+  }
+}
+
+std::string speeds_name(const std::vector<double>& speeds) {
+  return speeds.empty() ? "" : format_speeds(speeds);
+}
+
+}  // namespace
+
+Sweep::Sweep(const SweepOptions& options, const Communicator& ranks)
+    : ranks_{ranks},
+      reduction_{options.type, options.op},
+      roots_{parse_roots(options.root, ranks.size(), options.seed)},
+      root_name_{options.root == "rotate" ? options.root : std::to_string(roots_[0])} {
+  const std::vector<Collective> collectives = parse_collectives(options.collectives);
+  ranks.agree_on_input([&] { variants_ = select_variants(collectives, options.variants); });
+  read_speeds(options);
+  read_patterns(options);
+  read_arrivals(options);
+  for (std::size_t speeds = 0; speeds < speeds_.size(); ++speeds) {
+    for (std::size_t arrival = 0; arrival < arrivals_.size(); ++arrival) {
+      for (const Collective collective : collectives) {
+        add_cells({.collective = collective, .speeds = speeds, .arrival = arrival}, options.sizes);
+      }
+    }
+  }
+}
+
+void Sweep::read_speeds(const SweepOptions& options) {
+  for (const std::string& text : options.speeds) {
+    if (std::ssize(speeds_.emplace_back(parse_speeds(text))) > ranks_.size()) {
+      throw InputError(fmt::format("--speeds {} names {} speeds, but there are only {} ranks", text,
+                                   speeds_.back().size(), ranks_.size()));
+    }
+  }
+  refuse_repeats("--speeds", speeds_, speeds_name);
+  speeds_.resize(std::max<std::size_t>(speeds_.size(), 1));
+}
+
+void Sweep::read_patterns(const SweepOptions& options) {
+  for (const std::string& text : options.patterns) {
+    PatternFacts facts;
+    ranks_.on_first_rank([&] {
+      const Pattern& pattern = patterns_.emplace_back(text, ranks_.size(), options.seed);
+      facts = {pattern.name(), pattern.own_size()};
+    });
+    pattern_facts_.push_back({ranks_.broadcast_list(facts.name), ranks_.broadcast(facts.own_size)});
+  }
+  refuse_repeats("--pattern", pattern_facts_, &PatternFacts::name);
+}
+
+void Sweep::read_arrivals(const SweepOptions& options) {
+  for (const std::string& text : options.arrivals) {
+    Arrival& arrival = arrivals_.emplace_back();
+    ranks_.on_first_rank([&] { arrival = make_arrival(text, ranks_.size(), options.seed); });
+    arrival.name = ranks_.broadcast_list(arrival.name);
+    arrival.rows.resize(ranks_.broadcast(arrival.rows.size()));
+    for (std::vector<Time>& row : arrival.rows) {
+      row = ranks_.broadcast_list(row);
+    }
+  }
+  refuse_repeats("--arrival", arrivals_, &Arrival::name);
+}
+
+void Sweep::add_cells(Cell shape, const std::string& sizes) {
+  for (const Variant& variant : variants_) {
+    if (variant.collective == shape.collective) {
+      shape.variants.push_back(&variant);
+    }
+  }
+  if (shape.variants.empty()) {
+    return;
+  }
+  const bool is_irregular = has_traffic(shape.collective);
+  const Bytes element_size = combines(shape.collective) ? reduction_.element_size() : 1;
+  for (; shape.pattern < (is_irregular ? pattern_facts_.size() : 1); ++shape.pattern) {
+    const std::optional<Bytes> own_size = pattern_facts_[shape.pattern].own_size;
+    const bool keeps_own_size = is_irregular && own_size && sizes.empty();
+    for (const Bytes size :
+         keeps_own_size ? std::vector{*own_size} : parse_sizes(sizes, element_size)) {
+      cells_.emplace_back(shape).size = size;
+    }
+  }
+}
+
+std::vector<std::string> Sweep::traits(const Cell& cell) const {
+  std::vector<std::string> traits{format_bytes(cell.size)};
+  if (has_traffic(cell.collective)) {
+    traits.push_back(pattern_facts_[cell.pattern].name);
+  }
+  if (!speeds(cell).empty()) {
+    traits.push_back("speeds:" + speeds_name(speeds(cell)));
+  }
+  if (arrival(cell).name != "together") {
+    traits.push_back("arrival:" + arrival(cell).name);
+  }
+  return traits;
+}
+
+std::string Sweep::title(const Cell& cell) const {
+  return name_of(cell.collective) + " " + join(traits(cell), " ");
+}
+
+std::vector<std::string> Sweep::case_names() const {
+  std::vector<std::string> names;
+  for (const Cell& cell : cells_) {
+    for (const Variant* variant : cell.variants) {
+      names.push_back(fmt::format("{}/{}/{}", name_of(cell.collective), variant->name(),
+                                  join(traits(cell), "/")));
+    }
+  }
+  return names;
+}
+
+void Sweep::keep(const std::vector<std::size_t>& cases) {
+  std::size_t index = 0;
+  for (Cell& cell : cells_) {
+    for (const Variant* variant : std::exchange(cell.variants, {})) {
+      if (std::ranges::binary_search(cases, index++)) {
+        cell.variants.push_back(variant);
+      }
+    }
+  }
+  std::erase_if(cells_, [](const Cell& cell) { return cell.variants.empty(); });
+}
+
+CaseKey Sweep::key(const Cell& cell, const Variant& variant, CaseKey common) const {
+  common.collective = name_of(cell.collective);
+  common.variant = variant.name();
+  common.bytes = cell.size;
+  common.arrival = arrival(cell).name;
+  if (combines(cell.collective)) {
+    common.type = reduction_.type_name();
+    common.op = reduction_.op_name();
+  }
+  if (has_root(cell.collective)) {
+    common.root = root_name_;
+  }
+  if (has_traffic(cell.collective)) {
+    common.pattern = pattern_facts_[cell.pattern].name;
+  }
+  if (!speeds(cell).empty()) {
+    common.speeds = speeds_name(speeds(cell));
+  }
+  return common;
+}
+
+std::vector<Rank> Sweep::roots(const Cell& cell) const {
+  return has_root(cell.collective) ? roots_ : std::vector<Rank>{0};
+}
+
+Problem Sweep::problem(const Cell& cell, Rank root) const {
+  Problem problem{
+      .collective = cell.collective, .ranks = ranks_.size(), .root = root, .bytes = cell.size};
+  if (combines(cell.collective)) {
+    problem.element_size = reduction_.element_size();
+    problem.commutative = reduction_.is_commutative();
+  }
+  if (has_traffic(cell.collective)) {
+    std::vector<Transfer> transfers;
+    ranks_.on_first_rank(
+        [&] { transfers = traffic_of(patterns_[cell.pattern], problem).transfers(); });
+    problem.traffic = std::make_shared<Traffic>(ranks_.size(), ranks_.broadcast_list(transfers));
+  }
+  return problem;
+}
+
+}  // namespace collbench

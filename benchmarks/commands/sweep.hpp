@@ -1,0 +1,80 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "benchmarks/cli/options.hpp"
+#include "benchmarks/patterns/arrival.hpp"
+#include "benchmarks/patterns/pattern.hpp"
+#include "collectives/runtime/variant.hpp"
+#include "harness/reduction.hpp"
+#include "harness/results/row.hpp"
+
+namespace collbench {
+
+// The cases that differ only in their variant, and so compete.
+struct Cell {
+  Collective collective = Collective::bcast;
+  Bytes size = 0;
+  // Indices into the sweep's lists.
+  std::size_t pattern = 0;
+  std::size_t speeds = 0;
+  std::size_t arrival = 0;
+  std::vector<const Variant*> variants;
+};
+
+// Every case of a run, the same on all ranks. Only rank 0 reads files, so they need not be on
+// every node.
+class Sweep {
+ public:
+  // Collective. Throws InputError on all ranks.
+  Sweep(const SweepOptions& options, const Communicator& ranks);
+  Sweep(const Sweep&) = delete;
+  Sweep& operator=(const Sweep&) = delete;
+
+  const std::vector<Cell>& cells() const { return cells_; }
+  // As Google Benchmark lists them, cell by cell: "bcast/binomial/256K".
+  std::vector<std::string> case_names() const;
+  // Keeps just the cases at these rising indices.
+  void keep(const std::vector<std::size_t>& cases);
+
+  // "alltoallv 128K hotspot", naming what varies.
+  std::string title(const Cell& cell) const;
+  // `common` with the columns that the cell and the variant determine.
+  CaseKey key(const Cell& cell, const Variant& variant, CaseKey common) const;
+  // Collective; with all counts.
+  Problem problem(const Cell& cell, Rank root) const;
+
+  std::vector<Rank> roots(const Cell& cell) const;
+  // Empty if the ranks are not throttled.
+  const std::vector<double>& speeds(const Cell& cell) const { return speeds_[cell.speeds]; }
+  const Arrival& arrival(const Cell& cell) const { return arrivals_[cell.arrival]; }
+  const Reduction& reduction() const { return reduction_; }
+
+ private:
+  struct PatternFacts {
+    std::string name;
+    std::optional<Bytes> own_size;
+  };
+
+  void read_speeds(const SweepOptions& options);
+  void read_patterns(const SweepOptions& options);
+  void read_arrivals(const SweepOptions& options);
+  void add_cells(Cell shape, const std::string& sizes);
+  std::vector<std::string> traits(const Cell& cell) const;
+
+  const Communicator& ranks_;
+  Reduction reduction_;
+  std::vector<Variant> variants_;
+  std::vector<Rank> roots_;
+  std::string root_name_;
+  std::vector<std::vector<double>> speeds_;
+  // On rank 0 only.
+  std::vector<Pattern> patterns_;
+  std::vector<PatternFacts> pattern_facts_;
+  std::vector<Arrival> arrivals_;
+  std::vector<Cell> cells_;
+};
+
+}  // namespace collbench

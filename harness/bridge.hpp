@@ -1,0 +1,39 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "harness/benchmark_flags.hpp"
+#include "harness/results/row.hpp"
+
+namespace collbench {
+
+// Registers each case with Google Benchmark, so that its filter, list, counters and JSON work.
+//
+// It lives on rank 0 alone: a process of its own would decide alone when to stop and in which
+// order to run, and every one would open the output file.
+class BenchmarkBridge {
+ public:
+  // Throws InputError.
+  BenchmarkBridge(const std::vector<std::string>& case_names, BenchmarkFlags flags);
+  BenchmarkBridge(const BenchmarkBridge&) = delete;
+  BenchmarkBridge& operator=(const BenchmarkBridge&) = delete;
+  ~BenchmarkBridge();
+
+  // The indices of the cases that the filter lets through, rising.
+  const std::vector<std::size_t>& selected() const { return selected_; }
+
+  void print_list();
+  // Asks for each selected case in order, and reports it.
+  void run(const std::function<const Row&()>& next_result);
+
+ private:
+  void start(std::vector<std::string> flags, const std::string& format);
+
+  BenchmarkFlags flags_;
+  std::vector<std::size_t> selected_;
+  std::function<const Row&()> next_result_;
+};
+
+}  // namespace collbench

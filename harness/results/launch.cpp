@@ -1,0 +1,73 @@
+#include "harness/results/launch.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <ctime>
+
+#include "collectives/runtime/clock.hpp"
+#include "collectives/runtime/placement.hpp"
+#include "collectives/schedule/random.hpp"
+#include "collectives/schedule/text.hpp"
+
+namespace collbench {
+namespace {
+
+std::string shell_word(const std::string& word) {
+  if (!word.empty() && word.find_first_of(" \t\n\"'\\$`*?[]{}()<>|&;#~!") == std::string::npos) {
+    return word;
+  }
+  return "'" + join(split(word, '\''), "'\\''") + "'";
+}
+
+// Those that choose algorithms and transports. The launcher's own include addresses and keys.
+std::map<std::string, std::string> mpi_settings() {
+  std::map<std::string, std::string> settings;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string setting = *entry;
+    for (const char* prefix : {"OMPI_MCA_coll", "OMPI_MCA_btl", "OMPI_MCA_pml", "OMPI_MCA_mtl",
+                               "OMPI_MCA_op=", "OMPI_MCA_mpi_", "UCX_", "FI_", "MPIR_CVAR_"}) {
+      if (setting.starts_with(prefix)) {
+        settings[setting.substr(0, setting.find('='))] = setting.substr(setting.find('=') + 1);
+      }
+    }
+  }
+  return settings;
+}
+
+std::vector<std::string> line_from_each(const Communicator& ranks, const std::string& line) {
+  std::vector<std::string> lines = split(ranks.join_lists(line + "\n"), '\n');
+  lines.pop_back();
+  return lines;
+}
+
+}  // namespace
+
+Launch describe_launch(const Communicator& ranks, const std::vector<std::string>& arguments) {
+  Launch launch{.command = "collbench",
+                .mpi_settings = mpi_settings(),
+                .cpu_model = cpu_model(),
+                .oversubscribed = is_crowded()};
+  for (const std::string& argument : arguments) {
+    launch.command += " " + shell_word(argument);
+  }
+  const auto moment = std::chrono::system_clock::now();
+  const std::time_t seconds = std::chrono::system_clock::to_time_t(moment);
+  char stamp[32] = "";
+  std::strftime(stamp, sizeof stamp, "%Y-%m-%dT%H:%M:%SZ", std::gmtime(&seconds));
+  launch.started = stamp;
+  // The letter keeps a spreadsheet from reading it as a number.
+  launch.id = fmt::format("L{:012x}", scramble(moment.time_since_epoch().count()) >> 16);
+
+  int length = 0;
+  char version[MPI_MAX_LIBRARY_VERSION_STRING] = "";
+  PMPI_Get_library_version(version, &length);
+  launch.mpi_version = split(version, '\n').front();
+  char host[MPI_MAX_PROCESSOR_NAME] = "";
+  PMPI_Get_processor_name(host, &length);
+  launch.hosts = line_from_each(ranks, host);
+  launch.binding = line_from_each(ranks, allowed_cores());
+  return launch;
+}
+
+}  // namespace collbench
