@@ -23,9 +23,9 @@ constexpr const char* common_settings[] = {
     // Real CPU time would make two runs differ.
     "smpi/simulate-computation:no",
     "smpi/coll-selector:ompi",
-    // By default a poll costs 100 us, and more each time.
-    "smpi/test:1e-7",
-    "smpi/iprobe:1e-7",
+    // By default a poll costs 100 us and more each time, and MPI_Waitsome polls every request.
+    "smpi/test:1e-9",
+    "smpi/iprobe:1e-9",
     "smpi/grow-injected-times:no",
     "smpi/wtime:0",
 };
