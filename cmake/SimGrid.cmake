@@ -9,23 +9,22 @@ find_program(SIMGRID_SMPIMAIN smpimain HINTS "${simgrid_library_folder}/simgrid"
 
 # Only the layers that call MPI are compiled again; the others are linked as they are.
 function(collbench_sim_module)
-  set(main ${PROJECT_SOURCE_DIR}/benchmarks/main.cpp)
-  if(NOT EXISTS ${main})
-    return()
-  endif()
   set(folder ${PROJECT_SOURCE_DIR}/harness/testbed/sim/module)
-  add_library(collbench_sim MODULE EXCLUDE_FROM_ALL ${main} ${folder}/entry.cpp)
-  foreach(layer collbench_runtime collbench_harness collbench_commands)
+  add_library(collbench_sim MODULE ${PROJECT_SOURCE_DIR}/benchmarks/main.cpp ${folder}/entry.cpp)
+  set(layers collbench_commands collbench_harness collbench_runtime)
+  foreach(layer ${layers})
     target_sources(collbench_sim PRIVATE $<TARGET_PROPERTY:${layer},SOURCES>)
+    get_target_property(links ${layer} LINK_LIBRARIES)
+    list(REMOVE_ITEM links ${layers} MPI::MPI_CXX)
+    target_link_libraries(collbench_sim PRIVATE ${links})
   endforeach()
   target_include_directories(collbench_sim SYSTEM BEFORE PRIVATE ${SIMGRID_INCLUDE_DIR}/smpi)
   target_include_directories(collbench_sim SYSTEM PRIVATE ${SIMGRID_INCLUDE_DIR})
   target_compile_definitions(collbench_sim
     PRIVATE COLLBENCH_SIMULATED SMPI_NO_OVERRIDE_MALLOC main=collbench_main)
-  # Its own speed does not show in simulated time, and this halves the time to build it.
+  # Its own speed does not show in simulated time, so spend less time optimising it.
   target_compile_options(collbench_sim PRIVATE -O1 "SHELL:-include smpi_helpers.h")
-  target_link_libraries(collbench_sim PRIVATE collbench_algorithms collbench_testbed
-                        benchmark::benchmark CLI11::CLI11 ${SIMGRID_LIBRARY})
+  target_link_libraries(collbench_sim PRIVATE ${SIMGRID_LIBRARY})
   # Each rank loads a copy, so keep it small, and export nothing that the copies could share.
   target_link_options(collbench_sim PRIVATE
     LINKER:--strip-all LINKER:--no-undefined LINKER:--defsym=main=collbench_simulated_main

@@ -33,8 +33,8 @@ def test_a_message_costs_its_overheads_latency_and_size(sim, cluster):
     )
     _, (row,) = sim([path], "bcast -a linear -m 1250")
     assert (row["source"], row["speeds"], row["status"]) == ("simulated", "1,0.1", "ok")
-    # SMPI adds 16 bytes of envelope, which take 1.3 us here.
-    assert float(row["median_us"]) == pytest.approx(3 + 20 + 100 + 5, abs=2)
+    # SMPI adds 16 bytes of envelope to each message, which take 1.3 us here.
+    assert 0 <= float(row["median_us"]) - (3 + 20 + 100 + 5) < 3
 
 
 def test_ranks_of_one_node_do_not_use_its_link(sim, cluster):
