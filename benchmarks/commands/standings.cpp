@@ -31,7 +31,9 @@ std::string gain_cell(const Row& row) {
 }
 
 std::string bound_cell(const Row& row) {
-  return row.bound_us > 0 ? ratio_cell(*row.median_us / *row.bound_us) : "";
+  // Within one node the bound knows only of latency, and says little.
+  const bool has_links = row.key.nodes > 1 || row.key.source == "throttled";
+  return has_links && row.bound_us > 0 ? ratio_cell(*row.median_us / *row.bound_us) : "";
 }
 
 std::vector<Row> fastest_first(std::vector<Row> rows) {

@@ -10,6 +10,7 @@ namespace {
 
 // So many slow nodes together can fill the link of one that is this many times faster.
 constexpr int most_sinks = 16;
+constexpr int few_nodes = 6;
 // Stays in cache, as a pipeline's segments do.
 constexpr Bytes combine_probe = 64 * KiB;
 
@@ -128,7 +129,7 @@ std::vector<Rate> measure_links(const Communicator& ranks, const Placement& plac
         release(ranks, follower);
       }
     } else if (std::ranges::find(sinks, ranks.rank()) != sinks.end()) {
-      sink(ranks, placement.leaders[node]);
+      (nodes > few_nodes ? sink_among_many : sink)(ranks, placement.leaders[node]);
     }
   }
   rest_until_all_arrive(ranks);

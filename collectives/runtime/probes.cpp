@@ -12,6 +12,10 @@ using namespace std::chrono_literals;
 
 enum Tag { payload, end_of_turn, signal };
 
+// On a crowded machine: while it is another rank's turn, and between the pieces of a stream.
+constexpr Time long_nap = 1ms;
+constexpr Time short_nap = 200us;
+
 // A simulation has no noise, and pays for every message.
 int tries(int on_real_hardware) {
   return time_is_simulated() ? 2 : on_real_hardware;
@@ -26,9 +30,19 @@ Time time_of(Action action) {
 
 // Polls twice per nap, because a poll that fetches a message does not yet report it.
 template <class Poll>
-void nap_until(Poll is_done) {
+void nap_until(Time nap, Poll is_done) {
   while (!is_done() && !is_done()) {
-    sleep_for(1ms);
+    sleep_for(nap);
+  }
+}
+
+void await_message(const Communicator& ranks, Rank peer, Time nap) {
+  if (is_crowded() && nap > 0s) {
+    nap_until(nap, [&] {
+      int found = 0;
+      check_mpi(PMPI_Iprobe(peer, MPI_ANY_TAG, ranks.handle(), &found, MPI_STATUS_IGNORE));
+      return found != 0;
+    });
   }
 }
 
@@ -41,10 +55,9 @@ void receive(const Communicator& ranks, Rank peer, void* data, Bytes size, Tag t
       PMPI_Recv(data, to_count(size), MPI_BYTE, peer, tag, ranks.handle(), MPI_STATUS_IGNORE));
 }
 
-void follow(const Communicator& ranks, Rank leader, bool answers) {
+void follow(const Communicator& ranks, Rank leader, bool answers, Time nap) {
   const std::unique_ptr<std::byte[]> buffer{new std::byte[largest_probe]};
-  await_message(ranks, leader);
-  for (;;) {
+  for (await_message(ranks, leader, long_nap);; await_message(ranks, leader, nap)) {
     MPI_Status status;
     check_mpi(PMPI_Recv(buffer.get(), largest_probe, MPI_BYTE, leader, MPI_ANY_TAG, ranks.handle(),
                         &status));
@@ -59,74 +72,66 @@ void follow(const Communicator& ranks, Rank leader, bool answers) {
   }
 }
 
-// The least-squares slope of bytes against time, for one piece at each of these times.
-Rate rate_of(const std::vector<Time>& times, Bytes piece) {
-  const auto count = static_cast<double>(times.size());
-  double mean_us = 0;
-  for (const Time time : times) {
-    mean_us += to_us(time - times[0]) / count;
-  }
-  double covariance = 0;
-  double variance = 1e-9;
-  for (std::size_t i = 0; i < times.size(); ++i) {
-    const double deviation = to_us(times[i] - times[0]) - mean_us;
-    covariance += deviation * static_cast<double>(i);
-    variance += deviation * deviation;
-  }
-  return Rate::of_mbit(covariance / variance * static_cast<double>(piece) * 8);
-}
+// Keeps a window of pieces in flight, giving the next to whichever sink has taken one.
+class Stream {
+ public:
+  Stream(const Communicator& ranks, const std::vector<Rank>& sinks, Bytes piece)
+      : ranks_{ranks},
+        sinks_{sinks},
+        piece_(piece),
+        requests_(divide_up(4, std::ssize(sinks)) * sinks.size()) {}
 
-// When pieces were acknowledged while the link was full. The first window's are left out, since
-// an idle link may pass a burst at once.
-std::vector<Time> stream(const Communicator& ranks, const std::vector<Rank>& sinks, Bytes piece) {
-  const std::vector<std::byte> data(piece);
-  const std::size_t window = divide_up(4, std::ssize(sinks)) * sinks.size();
-  const std::size_t least = std::max<std::size_t>(2 * window, 32);
-  const std::size_t most = time_is_simulated() ? least : 256;
-  std::vector<MPI_Request> requests(window);
-  const auto refill = [&](std::size_t slot) {
-    check_mpi(PMPI_Issend(data.data(), to_count(piece), MPI_BYTE, sinks[slot % sinks.size()],
-                          payload, ranks.handle(), &requests[slot]));
-  };
-  for (std::size_t slot = 0; slot < window; ++slot) {
-    refill(slot);
+  // The first run opens connections and uses up the burst that an idle link allows. Of the rest,
+  // the best may have gained such a burst after a stall, and the worse ones had the stalls.
+  Rate rate() {
+    run(0, 0s);
+    if (time_is_simulated()) {
+      return run(32, 0s);
+    }
+    std::vector<Rate> rates(4);
+    std::ranges::generate(rates, [&] { return run(32, 20ms); });
+    std::ranges::sort(rates, std::greater{});
+    return rates[1];
   }
-  std::vector<Time> times;
-  std::vector<int> slots(window);
-  const auto is_enough = [&] {
-    return times.size() >= window + most ||
-           (times.size() >= window + least && times.back() - times[window] > 40ms);
-  };
-  while (!is_enough()) {
-    int count = 0;
-    check_mpi(PMPI_Waitsome(static_cast<int>(window), requests.data(), &count, slots.data(),
-                            MPI_STATUSES_IGNORE));
-    times.insert(times.end(), count, now());
-    std::for_each_n(slots.begin(), count, refill);
+
+ private:
+  void send_piece(std::size_t slot) {
+    check_mpi(PMPI_Issend(piece_.data(), to_count(std::ssize(piece_)), MPI_BYTE,
+                          sinks_[slot % sinks_.size()], payload, ranks_.handle(),
+                          &requests_[slot]));
   }
-  check_mpi(PMPI_Waitall(static_cast<int>(window), requests.data(), MPI_STATUSES_IGNORE));
-  times.erase(times.begin(), times.begin() + static_cast<std::ptrdiff_t>(window));
-  return times;
-}
+
+  Rate run(std::int64_t least_pieces, Time least_time) {
+    constexpr std::int64_t most_pieces = 256;
+    const Time start = now();
+    const auto window = static_cast<int>(requests_.size());
+    std::int64_t sent = 0;
+    while (sent < window) {
+      send_piece(sent++);
+    }
+    for (; sent < least_pieces || (sent < most_pieces && now() - start < least_time); ++sent) {
+      int slot = 0;
+      check_mpi(PMPI_Waitany(window, requests_.data(), &slot, MPI_STATUS_IGNORE));
+      send_piece(slot);
+    }
+    check_mpi(PMPI_Waitall(window, requests_.data(), MPI_STATUSES_IGNORE));
+    return Rate::of(sent * std::ssize(piece_), now() - start);
+  }
+
+  const Communicator& ranks_;
+  const std::vector<Rank>& sinks_;
+  std::vector<std::byte> piece_;
+  std::vector<MPI_Request> requests_;
+};
 
 }  // namespace
-
-void await_message(const Communicator& ranks, Rank peer) {
-  if (is_crowded()) {
-    nap_until([&] {
-      int found = 0;
-      check_mpi(PMPI_Iprobe(peer, MPI_ANY_TAG, ranks.handle(), &found, MPI_STATUS_IGNORE));
-      return found != 0;
-    });
-  }
-}
 
 void send_signal(const Communicator& ranks, Rank peer) {
   send(ranks, peer, nullptr, 0, signal);
 }
 
 void await_signal(const Communicator& ranks, Rank peer) {
-  await_message(ranks, peer);
+  await_message(ranks, peer, long_nap);
   receive(ranks, peer, nullptr, 0, signal);
 }
 
@@ -136,7 +141,7 @@ void rest_until_all_arrive(const Communicator& ranks) {
   }
   MPI_Request request = MPI_REQUEST_NULL;
   check_mpi(PMPI_Ibarrier(ranks.handle(), &request));
-  nap_until([&] {
+  nap_until(long_nap, [&] {
     int done = 0;
     check_mpi(PMPI_Test(&request, &done, MPI_STATUS_IGNORE));
     return done != 0;
@@ -176,11 +181,15 @@ Time probe_message(const Communicator& ranks, Rank peer, Bytes size) {
 }
 
 void echo(const Communicator& ranks, Rank leader) {
-  follow(ranks, leader, /*answers=*/true);
+  follow(ranks, leader, /*answers=*/true, 0s);
 }
 
 void sink(const Communicator& ranks, Rank leader) {
-  follow(ranks, leader, /*answers=*/false);
+  follow(ranks, leader, /*answers=*/false, 0s);
+}
+
+void sink_among_many(const Communicator& ranks, Rank leader) {
+  follow(ranks, leader, /*answers=*/false, short_nap);
 }
 
 void release(const Communicator& ranks, Rank follower) {
@@ -192,9 +201,7 @@ Rate probe_link(const Communicator& ranks, const std::vector<Rank>& sinks) {
   constexpr Time long_enough = 100us;
   Rate best;
   for (Bytes piece = 8 * KiB; piece <= largest_probe; piece *= 8) {
-    for (int i = 0; i < tries(3) - 1; ++i) {
-      best = std::max(best, rate_of(stream(ranks, sinks, piece), piece));
-    }
+    best = std::max(best, Stream{ranks, sinks, piece}.rate());
     if (best.time_for(piece) >= long_enough || (piece > 8 * KiB && time_is_simulated())) {
       break;
     }

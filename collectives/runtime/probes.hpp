@@ -8,8 +8,6 @@
 // follow; a follower that waits for its turn leaves a crowded core to those being measured.
 namespace collbench {
 
-// Returns when a message from `peer` is there to be received.
-void await_message(const Communicator& ranks, Rank peer);
 void send_signal(const Communicator& ranks, Rank peer);
 void await_signal(const Communicator& ranks, Rank peer);
 // Waits for all ranks without taking a crowded core.
@@ -31,6 +29,8 @@ Time probe_message(const Communicator& ranks, Rank peer, Bytes size);
 void echo(const Communicator& ranks, Rank leader);
 // Swallows every message from `leader`, until it calls release().
 void sink(const Communicator& ranks, Rank leader);
+// The same with naps on a crowded machine, where many polling sinks would starve their leader.
+void sink_among_many(const Communicator& ranks, Rank leader);
 void release(const Communicator& ranks, Rank follower);
 
 // The rate at which this rank can send when each sink takes what it can: its own link's, unless
