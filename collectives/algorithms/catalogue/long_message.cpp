@@ -1,9 +1,46 @@
+#include "collectives/algorithms/allreduce/long_message.hpp"
+
+#include "collectives/algorithms/bcast/long_message.hpp"
 #include "collectives/algorithms/catalogue/families.hpp"
+#include "collectives/algorithms/gather/long_message.hpp"
+#include "collectives/algorithms/reduce/long_message.hpp"
 
 namespace collbench {
 
 std::vector<Algorithm> long_message_algorithms() {
-  return {};
+  using enum Collective;
+  const Needs speeds{.speeds = true};
+  const Parameters one_way{.segment = 0, .fanout = 0};
+  const Parameters both_ways{.segment = 0, .fanout = 0, .window = 0};
+  const Parameters called{.segment = 0, .queue = 64 * KiB};
+  const std::string saturating = "the root calls for pieces so that its link stays full";
+  return {
+      {bcast, "pipeline", "segments down a tree whose fan-outs fit the links", pipeline_bcast,
+       one_way, speeds},
+      {bcast, "two-level", "a pipeline between nodes, then a tree within each", two_level_bcast,
+       one_way, speeds},
+      {reduce, "pipeline", "segments up a tree whose fan-outs fit the links", pipeline_reduce,
+       one_way, speeds},
+      {reduce, "two-level", "a tree within each node, then a pipeline between them",
+       two_level_reduce, one_way, speeds},
+      {allreduce, "pipeline", "segments up and down at once on a tree that fits the links",
+       pipeline_allreduce, both_ways, speeds},
+      {allreduce, "two-level", "trees within the nodes around a two-way pipeline between them",
+       two_level_allreduce, both_ways, speeds},
+      {gather, "saturating", saturating, saturating_gather, called, speeds},
+      {gather,
+       "two-level",
+       "a tree within each node, then one message from each",
+       two_level_gather,
+       {},
+       speeds},
+      {gatherv,
+       "saturating",
+       saturating,
+       saturating_gather,
+       called,
+       {.speeds = true, .all_counts = true}},
+  };
 }
 
 }  // namespace collbench

@@ -24,7 +24,7 @@ StepId Downward::pass(std::int64_t index) {
   const Rank rank = builder_.rank();
   const Range data = segments_.of(builder_.output(), index);
   StepId arrival = no_step;
-  if (rank != tree_.root()) {
+  if (tree_.parent(rank) != no_rank) {
     arrival = builder_.receive(tree_.parent(rank), data, {receives_.oldest()});
     receives_.add(arrival);
   }
@@ -34,13 +34,16 @@ StepId Downward::pass(std::int64_t index) {
   return arrival;
 }
 
+void pass_all_down(Builder& builder, const Tree& tree, Segments segments) {
+  Downward downward{builder, tree, segments};
+  for (std::int64_t index = 0; index < segments.count(); ++index) {
+    downward.pass(index);
+  }
+}
+
 Plan send_down(Tree tree, Bytes segment) {
   return {[tree = std::move(tree), segment](Builder& builder) {
-    const Segments segments{builder.problem().bytes, segment};
-    Downward downward{builder, tree, segments};
-    for (std::int64_t index = 0; index < segments.count(); ++index) {
-      downward.pass(index);
-    }
+    pass_all_down(builder, tree, {builder.problem().bytes, segment});
   }};
 }
 

@@ -7,6 +7,7 @@
 namespace collbench {
 
 // One rank's part in passing the output buffer down a tree, a segment at a time.
+// Any rank without a parent acts as a root, so the tree may be a forest.
 class Downward {
  public:
   Downward(Builder& builder, const Tree& tree, Segments segments);
@@ -21,5 +22,7 @@ class Downward {
   Window receives_;
   Window sends_;
 };
+
+void pass_all_down(Builder& builder, const Tree& tree, Segments segments);
 
 }  // namespace collbench

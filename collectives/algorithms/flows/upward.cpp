@@ -18,8 +18,13 @@ void require_operand_order(const Problem& problem, const Tree& tree) {
   }
 }
 
-Upward::Upward(Builder& builder, const Tree& tree, Segments segments)
-    : builder_{builder}, tree_{tree}, segments_{segments}, sends_{segments_in_flight} {
+Upward::Upward(Builder& builder, const Tree& tree, Segments segments, Range operand, Range total)
+    : builder_{builder},
+      tree_{tree},
+      segments_{segments},
+      operand_{operand},
+      total_{total},
+      sends_{segments_in_flight} {
   const std::vector<Rank>& children = tree.children(builder.rank());
   right_.assign(children.rbegin(), children.rend());
   if (!builder.problem().commutative) {
@@ -42,10 +47,10 @@ Range Upward::next_slot(Bytes size) {
 }
 
 void Upward::pass(std::int64_t index, StepId gate) {
-  const bool is_root = builder_.rank() == tree_.root();
-  Range result = segments_.of(builder_.input(), index);
+  const bool is_root = tree_.parent(builder_.rank()) == no_rank;
+  Range result = segments_.of(operand_, index);
   const auto last_place = [&] {
-    return is_root ? segments_.of(builder_.output(), index) : next_slot(result.size);
+    return is_root ? segments_.of(total_, index) : next_slot(result.size);
   };
   for (const Rank child : right_) {
     const Range arrived = child == right_.back() ? last_place() : next_slot(result.size);
@@ -68,14 +73,17 @@ void Upward::pass(std::int64_t index, StepId gate) {
   }
 }
 
+void Upward::pass_all() {
+  for (std::int64_t index = 0; index < segments_.count(); ++index) {
+    pass(index);
+  }
+}
+
 Plan combine_up(const Problem& problem, Tree tree, Bytes segment) {
   require_operand_order(problem, tree);
   const Segments segments{problem.bytes, segment, problem.element_size};
   return {[tree = std::move(tree), segments](Builder& builder) {
-    Upward upward{builder, tree, segments};
-    for (std::int64_t index = 0; index < segments.count(); ++index) {
-      upward.pass(index);
-    }
+    Upward{builder, tree, segments}.pass_all();
   }};
 }
 

@@ -14,10 +14,14 @@ void require_operand_order(const Problem& problem, const Tree& tree);
 // The running result moves into each buffer that a child's data arrives in, so nothing is copied.
 class Upward {
  public:
-  Upward(Builder& builder, const Tree& tree, Segments segments);
+  Upward(Builder& builder, const Tree& tree, Segments segments)
+      : Upward{builder, tree, segments, builder.input(), builder.output()} {}
+  // With `operand` in place of the input and, at a rank without a parent, `total` of the output.
+  Upward(Builder& builder, const Tree& tree, Segments segments, Range operand, Range total);
 
   // The segment leaves for the parent only after `gate`.
   void pass(std::int64_t index, StepId gate = no_step);
+  void pass_all();
 
  private:
   Range next_slot(Bytes size);
@@ -25,6 +29,8 @@ class Upward {
   Builder& builder_;
   const Tree& tree_;
   Segments segments_;
+  Range operand_;
+  Range total_;
   // The children whose data stands to the right of the running result, and to its left.
   std::vector<Rank> right_;
   std::vector<Rank> left_;

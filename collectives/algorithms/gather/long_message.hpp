@@ -1,0 +1,14 @@
+#pragma once
+
+#include "collectives/algorithms/plan.hpp"
+
+namespace collbench {
+
+// Gather and gatherv. Every sender spreads its block over the whole call, and the root calls for
+// each piece just in time, so that its link stays full and its port queue short.
+Plan saturating_gather(const Request& request);
+
+// One rank of each node collects the blocks there and sends them to the root as one message.
+Plan two_level_gather(const Request& request);
+
+}  // namespace collbench

@@ -1,0 +1,30 @@
+#include "collectives/algorithms/reduce/long_message.hpp"
+
+#include "collectives/algorithms/flows/flows.hpp"
+#include "collectives/algorithms/flows/two_level.hpp"
+#include "collectives/algorithms/flows/upward.hpp"
+#include "collectives/algorithms/trees/pipeline.hpp"
+
+namespace collbench {
+
+Plan pipeline_reduce(const Request& request) {
+  const Pipeline pipeline = plan_pipeline(request);
+  return {combine_up(request.problem, pipeline.whole_tree(), pipeline.segment).build,
+          pipeline.detail};
+}
+
+Plan two_level_reduce(const Request& request) {
+  const Problem& problem = request.problem;
+  const Pipeline pipeline = plan_pipeline(request);
+  const Segments segments{problem.bytes, pipeline.segment, problem.element_size};
+  const auto build = [leaders = pipeline.leaders, segments,
+                      forest = local_forest(problem, pipeline.stations)](Builder& builder) {
+    const Range local_total = combine_locally(builder, forest);
+    if (forest.parent(builder.rank()) == no_rank) {
+      Upward{builder, leaders, segments, local_total, builder.output()}.pass_all();
+    }
+  };
+  return {build, pipeline.detail};
+}
+
+}  // namespace collbench

@@ -1,0 +1,160 @@
+#include "collectives/algorithms/trees/pipeline.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <optional>
+
+#include "collectives/algorithms/flows/segments.hpp"
+#include "collectives/algorithms/trees/pipeline_cost.hpp"
+
+namespace collbench {
+namespace {
+
+// How many flows, in percent, the slowest link may be given. They lie off the whole numbers, so
+// that noise in two rates with a round ratio does not move a fan-out.
+constexpr int loads_percent[] = {94, 108, 140, 210, 315, 420, 840, 1680};
+constexpr std::int64_t fanout_limits[] = {64, 16, 8, 6, 4, 3, 2, 1};
+constexpr Bytes smallest_segment = 2 * KiB;
+constexpr Bytes largest_segment = MiB;
+// The model cannot tell plans this close apart, so the one with fewer messages and hops is taken.
+constexpr int tie_percent = 102;
+
+Rate feeding_rate(const Problem& problem, const RankSpeed& speed) {
+  return combines(problem.collective) ? std::min(speed.link, speed.combine) : speed.link;
+}
+
+// The root's station, then the others from fast to slow.
+std::vector<Station> in_placing_order(const Problem& problem, const Platform& platform) {
+  std::vector<Station> stations = stations_of(platform, problem.root);
+  std::ranges::stable_sort(stations, std::greater{}, [&](const Station& station) {
+    return std::pair{has_root(problem.collective) && station.leader() == problem.root,
+                     feeding_rate(problem, station.speed)};
+  });
+  return stations;
+}
+
+// Nothing if the places cannot take enough children.
+std::optional<Fanouts> fill_breadth_first(const std::vector<std::int64_t>& capacities,
+                                          std::int64_t limit) {
+  Fanouts fanouts(capacities.size());
+  std::int64_t placed = 1;
+  for (std::int64_t place = 0; placed < std::ssize(fanouts); ++place) {
+    if (place == placed) {
+      return std::nullopt;
+    }
+    fanouts[place] =
+        static_cast<int>(std::min({capacities[place], limit, std::ssize(fanouts) - placed}));
+    placed += fanouts[place];
+  }
+  return fanouts;
+}
+
+// Lightly loaded before heavily loaded, and shallow before deep.
+std::vector<Fanouts> candidate_trees(const Problem& problem, const std::vector<RankSpeed>& places,
+                                     std::int64_t asked_fanout) {
+  Rate slowest = places[0].link;
+  for (const RankSpeed& speed : places) {
+    slowest = std::min(slowest, feeding_rate(problem, speed));
+  }
+  std::vector<Fanouts> trees;
+  for (const int load : loads_percent) {
+    std::vector<std::int64_t> capacities;
+    for (const RankSpeed& speed : places) {
+      const std::int64_t flows =
+          feeding_rate(problem, speed).bytes_per_second * load / (slowest.bytes_per_second * 100);
+      // In an allreduce, the exchange with the parent takes its share of both directions.
+      const bool serves_parent = problem.collective == Collective::allreduce && !capacities.empty();
+      capacities.push_back(std::max<std::int64_t>(flows, 1) - (serves_parent ? 1 : 0));
+    }
+    for (const std::int64_t limit : fanout_limits) {
+      auto tree = fill_breadth_first(capacities, asked_fanout > 0 ? asked_fanout : limit);
+      if (tree && std::ranges::find(trees, *tree) == trees.end()) {
+        trees.push_back(std::move(*tree));
+      }
+    }
+  }
+  return trees;
+}
+
+// Largest first.
+std::vector<Bytes> candidate_segments(const Problem& problem, Bytes asked) {
+  const auto as_cut = [&](Bytes size) {
+    return Segments{problem.bytes, size, problem.element_size}.size();
+  };
+  std::vector<Bytes> sizes{as_cut(asked)};
+  for (Bytes size = largest_segment; asked == 0 && size >= smallest_segment; size /= 2) {
+    if (as_cut(size) < sizes.back()) {
+      sizes.push_back(as_cut(size));
+    }
+  }
+  return sizes;
+}
+
+Tree tree_of(const Fanouts& fanouts, const std::vector<Station>& stations, int ranks) {
+  Tree tree{ranks, stations[0].leader()};
+  auto child = stations.begin() + 1;
+  for (std::size_t place = 0; place < stations.size(); ++place) {
+    for (int turn = 0; turn < fanouts[place]; ++turn, ++child) {
+      tree.attach(child->leader(), stations[place].leader());
+    }
+  }
+  return tree;
+}
+
+// The leader, who is busy with the link, has a single child; a binary tree follows.
+Tree stem_and_crown(int ranks) {
+  Tree tree{ranks, 0};
+  for (Rank rank = 1; rank < ranks; ++rank) {
+    tree.attach(rank, rank / 2);
+  }
+  return tree;
+}
+
+}  // namespace
+
+Tree Pipeline::whole_tree() const {
+  Tree tree = leaders;
+  attach_members(tree, stations, stem_and_crown);
+  return tree;
+}
+
+Pipeline plan_pipeline(const Request& request) {
+  const Problem& problem = request.problem;
+  std::vector<Station> stations = in_placing_order(problem, request.platform);
+  std::vector<RankSpeed> places;
+  for (const Station& station : stations) {
+    places.push_back(station.speed);
+  }
+  struct Candidate {
+    const Fanouts* fanouts;
+    Bytes segment;
+    PipelineCost cost;
+  };
+  const auto trees = candidate_trees(problem, places, request.parameters.fanout.value_or(0));
+  std::vector<Candidate> candidates;
+  Time least = Time::max();
+  for (const Bytes segment : candidate_segments(problem, request.parameters.segment.value_or(0))) {
+    const PipelinePricer pricer{problem, places, segment};
+    for (const Fanouts& fanouts : trees) {
+      candidates.push_back({&fanouts, segment, pricer.price(fanouts)});
+      least = std::min(least, candidates.back().cost.total);
+    }
+  }
+  const auto [fanouts, segment, cost] = *std::ranges::find_if(
+      candidates, [&](const auto& plan) { return plan.cost.total * 100 <= least * tie_percent; });
+
+  std::int64_t window = request.parameters.window.value_or(0);
+  if (window == 0) {
+    window = divide_up(cost.fill.count(), cost.period.count()) + 2;
+  }
+  std::string detail =
+      fmt::format("fanout={} segment={}", std::ranges::max(*fanouts), format_bytes(segment));
+  if (problem.collective == Collective::allreduce) {
+    detail += fmt::format(" window={}", window);
+  }
+  Tree leaders = tree_of(*fanouts, stations, problem.ranks);
+  return {std::move(stations), std::move(leaders), segment, window, std::move(detail)};
+}
+
+}  // namespace collbench
