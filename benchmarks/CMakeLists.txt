@@ -11,3 +11,8 @@ collbench_layer(commands FOLDERS commands LINKS collbench_cli collbench_patterns
 
 add_executable(collbench main.cpp)
 target_link_libraries(collbench PRIVATE collbench_commands)
+
+if(COLLBENCH_TESTS)
+  add_library(faulty_gather MODULE tests/faulty_gather.cpp)
+  target_link_libraries(faulty_gather PRIVATE MPI::MPI_CXX ${CMAKE_DL_LIBS})
+endif()

@@ -14,20 +14,45 @@ function(collbench_layer name)
   target_link_libraries(collbench_${name} PUBLIC ${arg_LINKS})
 endfunction()
 
-# collbench_tests(NAME FOLDER LINKS target...)
-# The GoogleTest program NAME_tests, from FOLDER/*_test.cpp. It needs no mpirun.
-function(collbench_tests name folder)
-  cmake_parse_arguments(arg "" "" "LINKS" ${ARGN})
+function(collbench_test_program name folder)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*_test.cpp)
-  if(NOT COLLBENCH_TESTS OR NOT sources)
-    return()
-  endif()
   add_executable(${name}_tests ${sources})
-  target_link_libraries(${name}_tests PRIVATE ${arg_LINKS} GTest::gtest_main)
+  target_link_libraries(${name}_tests PRIVATE ${ARGN})
   # Optimising GoogleTest's macros doubles the build time and buys nothing.
   target_compile_options(${name}_tests PRIVATE -O0)
   target_compile_definitions(${name}_tests
                              PRIVATE TEST_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/${folder}")
-  add_test(NAME ${name} COMMAND ${name}_tests --gtest_brief=1)
-  set_tests_properties(${name} PROPERTIES TIMEOUT 300)
+endfunction()
+
+# collbench_tests(NAME FOLDER LINKS target...)
+# The GoogleTest program NAME_tests, from FOLDER/*_test.cpp. It needs no mpirun.
+function(collbench_tests name folder)
+  cmake_parse_arguments(arg "" "" "LINKS" ${ARGN})
+  if(COLLBENCH_TESTS)
+    collbench_test_program(${name} ${folder} ${arg_LINKS} GTest::gtest_main)
+    add_test(NAME ${name} COMMAND ${name}_tests --gtest_brief=1)
+    set_tests_properties(${name} PROPERTIES TIMEOUT 300)
+  endif()
+endfunction()
+
+# Lets Open MPI 4 and 5 run as root and with more ranks than cores.
+set(COLLBENCH_MPI_TEST_ENVIRONMENT
+    OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
+    PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe)
+
+# collbench_mpi_tests(NAME FOLDER RANKS count... LINKS target...)
+# The same under mpirun, once for each rank count. Use EXPECT, not ASSERT, before a collective call.
+function(collbench_mpi_tests name folder)
+  cmake_parse_arguments(arg "" "" "RANKS;LINKS" ${ARGN})
+  if(NOT COLLBENCH_TESTS)
+    return()
+  endif()
+  collbench_test_program(${name} ${folder} ${arg_LINKS} collbench_mpi_test_main)
+  foreach(ranks ${arg_RANKS})
+    add_test(NAME ${name}_on_${ranks}
+             COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks}
+                     $<TARGET_FILE:${name}_tests> --gtest_brief=1)
+    set_tests_properties(${name}_on_${ranks} PROPERTIES
+      TIMEOUT 120 RUN_SERIAL ON ENVIRONMENT "${COLLBENCH_MPI_TEST_ENVIRONMENT}")
+  endforeach()
 endfunction()

@@ -11,3 +11,8 @@ collbench_layer(algorithms
 collbench_tests(algorithms algorithms/tests LINKS collbench_algorithms)
 
 collbench_layer(runtime FOLDERS runtime LINKS collbench_algorithms MPI::MPI_CXX)
+if(COLLBENCH_TESTS)
+  add_library(collbench_mpi_test_main STATIC runtime/tests/mpi_main.cpp)
+  target_link_libraries(collbench_mpi_test_main PUBLIC collbench_runtime GTest::gtest)
+endif()
+collbench_mpi_tests(runtime runtime/tests RANKS 1 2 3 5 8)

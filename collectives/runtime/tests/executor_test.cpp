@@ -1,0 +1,139 @@
+#include "collectives/runtime/executor.hpp"
+
+#include <gtest/gtest.h>
+
+#include <cstdlib>
+
+#include "collectives/runtime/calibration.hpp"
+#include "collectives/runtime/clock.hpp"
+#include "collectives/runtime/variant.hpp"
+#include "collectives/schedule/errors.hpp"
+
+namespace collbench {
+namespace {
+
+using namespace std::chrono_literals;
+
+class Runtime : public testing::Test {
+ protected:
+  Prepared prepare(const std::string& variant, const Problem& problem) {
+    return select_variants({problem.collective}, {variant})[0].prepare(problem, {world, platform});
+  }
+
+  Communicator world = Communicator::duplicate(MPI_COMM_WORLD);
+  Platform platform = nominal_platform(world.size());
+};
+
+TEST_F(Runtime, EveryAllreduceWorksInPlaceAndAgain) {
+  constexpr int count = 10'007;
+  const Problem problem{.collective = Collective::allreduce,
+                        .ranks = world.size(),
+                        .bytes = count * sizeof(int),
+                        .element_size = sizeof(int),
+                        .in_place = true};
+  for (const Algorithm& algorithm : algorithms()) {
+    if (algorithm.collective != problem.collective) {
+      continue;
+    }
+    const Prepared prepared = prepare(algorithm.name, problem);
+    for (int call = 0; call < 3; ++call) {
+      std::vector<int> data(count);
+      std::vector<int> sums(count);
+      for (int i = 0; i < count; ++i) {
+        data[i] = i + call + world.rank();
+        sums[i] = world.size() * (i + call) + world.size() * (world.size() - 1) / 2;
+      }
+      prepared.runnable->run({nullptr, data.data(), MPI_INT, MPI_SUM});
+      EXPECT_TRUE(data == sums) << algorithm.name;
+    }
+  }
+}
+
+TEST_F(Runtime, AHoldKeepsTheApplicationsMessagesMoving) {
+  if (world.size() != 2) {
+    GTEST_SKIP();
+  }
+  // Rank 1 can finish its synchronous send only while rank 0 is in its hold.
+  const Problem problem{.ranks = 2};
+  Builder builder{problem, 0};
+  builder.hold_until(300ms);
+  Executor holder{std::move(builder).finish(), world, 1};
+  std::vector<char> data(MiB);
+  Time sent{};
+  if (world.is_first()) {
+    MPI_Request request = MPI_REQUEST_NULL;
+    MPI_Irecv(data.data(), MiB, MPI_CHAR, 1, 0, MPI_COMM_WORLD, &request);
+    holder.run({});
+    const Time held_until = now();
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+    EXPECT_LT(world.broadcast(sent, 1), held_until);
+  } else {
+    sleep_for(20ms);
+    MPI_Ssend(data.data(), MiB, MPI_CHAR, 0, 0, MPI_COMM_WORLD);
+    world.broadcast(now(), 1);
+  }
+}
+
+TEST_F(Runtime, HoldsAddUpAndAreNeverShort) {
+  const Problem problem{.ranks = world.size()};
+  Builder builder{problem, world.rank()};
+  builder.hold_for(1ms, {builder.hold_until(2ms)});
+  Executor executor{std::move(builder).finish(), world, 1};
+  const Time start = now();
+  executor.run({});
+  EXPECT_GE(now() - start, 3ms);
+}
+
+TEST_F(Runtime, AMessageMayOverflowAnInt) {
+  if (world.size() != 2) {
+    GTEST_SKIP();
+  }
+  const Bytes size = 2 * GiB + 5;
+  const std::unique_ptr<char, void (*)(void*)> data{static_cast<char*>(std::calloc(size, 1)),
+                                                    std::free};
+  if (world.is_first()) {
+    data.get()[GiB] = 'a';
+    data.get()[size - 1] = 'z';
+  }
+  const Problem problem{.ranks = 2, .bytes = size};
+  prepare("linear", problem).runnable->run({nullptr, data.get()});
+  EXPECT_EQ(data.get()[GiB], 'a');
+  EXPECT_EQ(data.get()[size - 1], 'z');
+  EXPECT_THROW(prepare("native", problem), Unsupported);
+}
+
+TEST_F(Runtime, BadInputOnOneRankIsThrownOnAll) {
+  try {
+    world.agree_on_input([&] {
+      if (world.rank() == world.size() - 1) {
+        throw InputError("only here");
+      }
+    });
+    ADD_FAILURE();
+  } catch (const InputError& error) {
+    EXPECT_STREQ(error.what(), "only here");
+  }
+}
+
+TEST_F(Runtime, CalibrationGivesAllRanksOneUsablePlatform) {
+  const Platform measured = calibrate(world, find_placement(world));
+  EXPECT_EQ(measured.ranks(), world.size());
+  EXPECT_EQ(measured.nodes(), 1);
+  EXPECT_TRUE(measured.speeds == world.broadcast_list(measured.speeds));
+  EXPECT_GT(measured[0].send_overhead, 0s);
+}
+
+TEST(Throttle, EachOperationOccupiesItsResourceForItsTimeOverTheSpeed) {
+  const CostCurve curve{{{0, 1us}, {1000, 11us}}};
+  EXPECT_EQ(curve(500), 6us);
+  EXPECT_EQ(curve(3000), 33us);
+  Throttle quarter{{curve, curve}, 0.25};
+  EXPECT_EQ(quarter.send_posted(500, 100us), 118us);
+  EXPECT_EQ(quarter.send_posted(500, 100us), 142us);
+  EXPECT_EQ(quarter.receive_done(500, 106us), 124us);
+  EXPECT_EQ(quarter.receive_done(500, 106us), 148us);
+  EXPECT_EQ(quarter.combine_done(0, 100us), 104us);
+}
+
+}  // namespace
+}  // namespace collbench
