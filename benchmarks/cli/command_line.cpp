@@ -81,6 +81,7 @@ void add_benchmark_flags(CLI::App& run, BenchmarkFlags& flags) {
 
 void add_run(CLI::App& app, RunOptions& run) {
   add_sweep(app, run.sweep);
+  app.add_option("--tuning", run.sweep.tuning, "Rules for `auto`, and speeds, from `tune`");
   add_sampling(app, run.sampling);
   app.add_option("-o,--output", run.output, "Result CSV; FILE.meta.json goes beside it");
   app.add_option("--samples", run.samples, "CSV of every sample");

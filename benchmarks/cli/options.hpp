@@ -24,6 +24,7 @@ struct SweepOptions {
   std::vector<std::string> patterns = {"uniform"};
   std::vector<std::string> arrivals = {"together"};
   std::string platform;
+  std::string tuning;
   std::uint64_t seed = 1;
 };
 

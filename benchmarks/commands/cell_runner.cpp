@@ -108,7 +108,8 @@ CellResult CellRunner::run(const Cell& cell, const CellObserver& observer) {
   // A communicator of its own, so that no message of a failed variant reaches a later cell.
   const Communicator messages = Communicator::duplicate(ranks_.handle());
   Outcome outcome = hold_tournament(
-      contest, variants, {messages, speeds.platform, speeds.throttle}, sweep_.reduction(), sampler_,
+      contest, variants, {messages, speeds.platform, speeds.throttle, surroundings_.tuning()},
+      sweep_.reduction(), sampler_,
       {[&](std::size_t index) { observer.on_turn(keys[index]); }, observer.on_progress});
 
   result.rows = summarise(keys, outcome.measurements);

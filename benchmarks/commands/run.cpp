@@ -86,7 +86,7 @@ class Run {
   explicit Run(const RunOptions& options)
       : options_{options},
         ranks_{Communicator::duplicate(MPI_COMM_WORLD)},
-        surroundings_{ranks_, options.sweep.platform},
+        surroundings_{ranks_, options.sweep.platform, options.sweep.tuning},
         sweep_{options.sweep, ranks_} {
     if (surroundings_.testbed() && !options.sweep.speeds.empty()) {
       throw InputError("--speeds is for plain mpirun; here the cluster and --slow-factor set them");

@@ -9,8 +9,13 @@
 
 namespace collbench {
 
-Surroundings::Surroundings(const Communicator& ranks, const std::string& platform_file)
+Surroundings::Surroundings(const Communicator& ranks, const std::string& platform_file,
+                           const std::string& tuning_file)
     : ranks_{ranks}, placement_{find_placement(ranks)}, testbed_{current_testbed()} {
+  if (!tuning_file.empty()) {
+    tuning_ = share_tuning(tuning_file, ranks);
+    platform_ = fit_tuning(*tuning_, ranks);
+  }
   if (platform_file.empty()) {
     return;
   }

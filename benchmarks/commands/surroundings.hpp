@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "collectives/runtime/placement.hpp"
+#include "collectives/runtime/selection/tuning.hpp"
 #include "collectives/runtime/throttle.hpp"
 #include "harness/results/row.hpp"
 #include "harness/testbed/testbed.hpp"
@@ -27,9 +28,12 @@ struct CellSpeeds {
 class Surroundings {
  public:
   // Throws InputError on all ranks.
-  Surroundings(const Communicator& ranks, const std::string& platform_file);
+  Surroundings(const Communicator& ranks, const std::string& platform_file,
+               const std::string& tuning_file = "");
 
   const std::optional<Testbed>& testbed() const { return testbed_; }
+  // Null without a tuning file.
+  const Tuning* tuning() const { return tuning_ ? &*tuning_ : nullptr; }
   std::string node_kind() const { return describe_node_kind(ranks_, placement_); }
 
   // `speeds` is empty, or what --speeds gave.
@@ -41,6 +45,7 @@ class Surroundings {
   const Communicator& ranks_;
   Placement placement_;
   std::optional<Testbed> testbed_;
+  std::optional<Tuning> tuning_;
   std::optional<Platform> platform_;
   std::optional<UnthrottledCosts> unthrottled_;
 };

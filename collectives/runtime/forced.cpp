@@ -9,6 +9,25 @@
 #include "collectives/schedule/errors.hpp"
 
 namespace collbench {
+namespace {
+
+bool is_among(const std::string& name, std::initializer_list<std::string_view> names) {
+  return std::ranges::find(names, name) != names.end();
+}
+
+}  // namespace
+
+void require_forcible(const ForcedAlgorithm& algorithm, const Problem& problem) {
+  if (algorithm.name == "two_proc" && problem.ranks != 2) {
+    throw Unsupported("needs exactly 2 ranks");
+  }
+  // Forcing skips Open MPI's own check of this.
+  if (!problem.commutative &&
+      !is_among(algorithm.name, {"linear", "basic_linear", "in-order_binary", "nonoverlapping",
+                                 "recursive_doubling"})) {
+    throw Unsupported("needs a commutative operation");
+  }
+}
 
 #ifdef OPEN_MPI
 
@@ -66,10 +85,6 @@ class Setting {
 
 std::string setting_name(Collective collective) {
   return "coll_tuned_" + name_of(collective) + "_algorithm";
-}
-
-bool is_among(const std::string& name, std::initializer_list<std::string_view> names) {
-  return std::ranges::find(names, name) != names.end();
 }
 
 bool takes_segment(Collective collective, const std::string& name) {
@@ -142,15 +157,7 @@ std::vector<ForcedAlgorithm> forced_algorithms(Collective collective) {
 
 std::unique_ptr<Runnable> make_forced(const ForcedAlgorithm& algorithm, Bytes segment, int fanout,
                                       const Problem& problem, const Communicator& communicator) {
-  if (algorithm.name == "two_proc" && problem.ranks != 2) {
-    throw Unsupported("needs exactly 2 ranks");
-  }
-  // Forcing skips Open MPI's own check of this.
-  if (!problem.commutative &&
-      !is_among(algorithm.name, {"linear", "basic_linear", "in-order_binary", "nonoverlapping",
-                                 "recursive_doubling"})) {
-    throw Unsupported("needs a commutative operation");
-  }
+  require_forcible(algorithm, problem);
   return std::make_unique<Forced>(problem,
                                   force(algorithm, segment, fanout, communicator.handle()));
 }

@@ -32,8 +32,10 @@ struct ForcedAlgorithm {
 
 std::vector<ForcedAlgorithm> forced_algorithms(Collective collective);
 
-// A segment or fanout of 0 leaves Open MPI's setting alone. Throws Unsupported where the
-// algorithm would fail or give a wrong result.
+// Throws Unsupported where the algorithm would fail or give a wrong result.
+void require_forcible(const ForcedAlgorithm& algorithm, const Problem& problem);
+
+// A segment or fanout of 0 leaves Open MPI's setting alone. Throws as require_forcible does.
 std::unique_ptr<Runnable> make_forced(const ForcedAlgorithm& algorithm, Bytes segment, int fanout,
                                       const Problem& problem, const Communicator& communicator);
 

@@ -5,6 +5,7 @@
 #include "collectives/runtime/executor.hpp"
 #include "collectives/runtime/forced.hpp"
 #include "collectives/runtime/native.hpp"
+#include "collectives/runtime/selection/automatic.hpp"
 #include "collectives/schedule/errors.hpp"
 
 namespace collbench {
@@ -22,15 +23,17 @@ Variant schedule_variant(const Algorithm& algorithm) {
           .can_be_throttled = true,
           .defaults = algorithm.defaults,
           .parameters = algorithm.defaults,
-          .make = [planner = algorithm.planner](const Problem& problem, const Site& site,
-                                                const Parameters& parameters) {
-            Plan plan = planner({problem, site.platform, parameters});
-            auto executor =
-                std::make_unique<Executor>(schedule_of(plan, problem, site.communicator.rank()),
-                                           site.communicator, problem.element_size, site.throttle);
-            std::string detail = plan.detail;
-            return Prepared{std::move(executor), std::move(plan), std::move(detail)};
-          }};
+          .make =
+              [planner = algorithm.planner](const Problem& problem, const Site& site,
+                                            const Parameters& parameters) {
+                Plan plan = planner({problem, site.platform, parameters});
+                auto executor = std::make_unique<Executor>(
+                    schedule_of(plan, problem, site.communicator.rank()), site.communicator,
+                    problem.element_size, site.throttle);
+                std::string detail = plan.detail;
+                return Prepared{std::move(executor), std::move(plan), std::move(detail)};
+              },
+          .planner = algorithm.planner};
 }
 
 Variant native_variant(Collective collective) {
@@ -56,10 +59,14 @@ Variant forced_variant(const ForcedAlgorithm& algorithm) {
       .description = fmt::format("Open MPI's algorithm {}, forced", algorithm.id),
       .defaults = defaults,
       .parameters = defaults,
-      .make = [algorithm](const Problem& problem, const Site& site, const Parameters& set) {
-        return Prepared{make_forced(algorithm, set.segment.value_or(0),
-                                    to_count(set.fanout.value_or(0)), problem, site.communicator)};
-      }};
+      .make =
+          [algorithm](const Problem& problem, const Site& site, const Parameters& set) {
+            return Prepared{make_forced(algorithm, set.segment.value_or(0),
+                                        to_count(set.fanout.value_or(0)), problem,
+                                        site.communicator)};
+          },
+      .check = [algorithm](const Problem& problem,
+                           const Platform& /*platform*/) { require_forcible(algorithm, problem); }};
 }
 
 std::shared_ptr<const Traffic> exchange_counts(const Traffic& known, const Communicator& ranks) {
@@ -71,6 +78,19 @@ std::shared_ptr<const Traffic> exchange_counts(const Traffic& known, const Commu
 }
 
 }  // namespace
+
+bool Variant::serves(const Problem& problem, const Platform& platform) const {
+  try {
+    if (planner != nullptr) {
+      planner({problem, platform, parameters});
+    } else if (check) {
+      check(problem, platform);
+    }
+    return true;
+  } catch (const Unsupported&) {
+    return false;
+  }
+}
 
 Prepared Variant::prepare(const Problem& problem, const Site& site) const {
   if (site.throttle && !can_be_throttled) {
@@ -85,7 +105,7 @@ Prepared Variant::prepare(const Problem& problem, const Site& site) const {
 }
 
 std::vector<Variant> variants_of(Collective collective) {
-  std::vector<Variant> variants{native_variant(collective)};
+  std::vector<Variant> variants{native_variant(collective), automatic_variant(collective)};
   for (const Algorithm& algorithm : algorithms()) {
     if (algorithm.collective == collective) {
       variants.push_back(schedule_variant(algorithm));

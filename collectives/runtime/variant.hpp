@@ -13,11 +13,15 @@
 
 namespace collbench {
 
+struct Tuning;
+
 // Where a collective is to run. What is prepared there must not outlive the communicator.
 struct Site {
   const Communicator& communicator;
   const Platform& platform;
   std::optional<Throttle> throttle;
+  // For `auto`; may be null.
+  const Tuning* tuning = nullptr;
 };
 
 struct Prepared {
@@ -40,10 +44,17 @@ struct Variant {
   Parameters defaults;
   Parameters parameters;
   std::function<Prepared(const Problem&, const Site&, const Parameters&)> make;
+  // Null for a variant that is no schedule.
+  Planner planner = nullptr;
+  // For one that is no schedule: throws Unsupported where `make` would. May be empty.
+  std::function<void(const Problem&, const Platform&)> check;
 
   // With the parameters that differ from the defaults: "knomial:radix=8".
   std::string name() const { return family + format_parameters(parameters, defaults); }
   bool is_native() const { return family.starts_with("native"); }
+
+  // Whether `prepare` would accept the problem, given with all counts. Needs no other rank.
+  bool serves(const Problem& problem, const Platform& platform) const;
 
   // Collective. The problem's traffic need hold only this rank's row and column.
   // Throws Unsupported on all ranks or on none.
@@ -52,6 +63,9 @@ struct Variant {
 
 // Every variant of a collective on this MPI.
 std::vector<Variant> variants_of(Collective collective);
+
+// One variant by its exact name, with parameters: "knomial:radix=8". Throws InputError.
+Variant find_variant(Collective collective, const std::string& name);
 
 // The variants of these collectives that the patterns name, as in "native*" or "knomial:radix=8",
 // by collective and without repeats. Throws InputError for a pattern that names none.

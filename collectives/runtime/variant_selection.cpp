@@ -41,6 +41,23 @@ std::vector<Variant> matches_of(const std::string& pattern, const std::vector<Va
 
 }  // namespace
 
+Variant find_variant(Collective collective, const std::string& name) {
+  std::vector<std::string> settings = split(name, ':');
+  const std::string family = settings.front();
+  settings.erase(settings.begin());
+  std::vector<std::string> families;
+  for (Variant& variant : variants_of(collective)) {
+    if (variant.family == family) {
+      variant.parameters = parse_parameters(family, variant.defaults, settings);
+      return std::move(variant);
+    }
+    if (families.empty() || families.back() != variant.family) {
+      families.push_back(variant.family);
+    }
+  }
+  throw InputError(unknown_name(name_of(collective) + " variant", family, families));
+}
+
 std::vector<Variant> select_variants(const std::vector<Collective>& collectives,
                                      const std::vector<std::string>& patterns) {
   std::vector<Variant> known;
