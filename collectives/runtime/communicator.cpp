@@ -2,6 +2,7 @@
 
 #include <climits>
 
+#include "collectives/runtime/clock.hpp"
 #include "collectives/schedule/errors.hpp"
 
 namespace collbench {
@@ -32,12 +33,17 @@ Communicator::Communicator(MPI_Comm owned) : handle_{owned} {
 }
 
 Communicator::~Communicator() {
-  if (handle_ != MPI_COMM_NULL) {
+  if (handle_ != MPI_COMM_NULL && handle_ != MPI_COMM_WORLD) {
     PMPI_Comm_free(&handle_);
   }
 }
 
 Communicator Communicator::duplicate(MPI_Comm original, MPI_Info hints) {
+  // SMPI spends O(P^2) messages on each new communicator, and a simulation holds no application
+  // whose messages ours could meet.
+  if (time_is_simulated() && original == MPI_COMM_WORLD) {
+    return Communicator{original};
+  }
   MPI_Comm copy = MPI_COMM_NULL;
   check_mpi(hints == MPI_INFO_NULL ? PMPI_Comm_dup(original, &copy)
                                    : PMPI_Comm_dup_with_info(original, hints, &copy));
