@@ -1,6 +1,6 @@
 #include "benchmarks/commands/explanation.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
