@@ -55,7 +55,7 @@ class Numbers : public testing::Test {
   static constexpr Bytes size = 64;
   Communicator world = Communicator::duplicate(MPI_COMM_WORLD);
   Platform platform = nominal_platform(world.size());
-  Reduction reduction{"", "sum"};
+  Reduction reduction{"char", "sum"};
   Contest contest{.stopping = {.samples = 24}};
   std::function<Time()> local_clock = now;
   std::vector<Measurement> measurements;
