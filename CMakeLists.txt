@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(collbench VERSION 0.1.0 LANGUAGES C CXX)
 
 option(COLLBENCH_TESTS "Build the tests" ON)
+option(COLLBENCH_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -18,6 +19,12 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 # Fused multiply-add would let ranks on different CPUs round, and so plan, differently.
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off)
+if(COLLBENCH_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -O1 -g1)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+# An installed collbench keeps finding the MPI that it was built with.
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
 set(MPI_CXX_SKIP_MPICXX ON)
 find_package(MPI REQUIRED COMPONENTS CXX)
@@ -31,6 +38,8 @@ if(COLLBENCH_TESTS)
 endif()
 
 include(cmake/Layers.cmake)
+include(cmake/Exports.cmake)
 add_subdirectory(collectives)
 add_subdirectory(harness)
 add_subdirectory(benchmarks)
+include(cmake/Package.cmake)

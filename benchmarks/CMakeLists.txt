@@ -1,3 +1,4 @@
+add_subdirectory(application)
 add_subdirectory(patterns)
 
 add_subdirectory(planning)

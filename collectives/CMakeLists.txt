@@ -16,3 +16,6 @@ if(COLLBENCH_TESTS)
   target_link_libraries(collbench_mpi_test_main PUBLIC collbench_runtime GTest::gtest)
 endif()
 collbench_mpi_tests(runtime runtime/tests RANKS 1 2 3 5 8)
+
+add_subdirectory(api)
+add_subdirectory(preload)

@@ -1,0 +1,111 @@
+#include <algorithm>
+#include <cmath>
+
+#include "experiments.hpp"
+
+namespace application {
+namespace {
+
+constexpr std::int64_t largest_short_size = 1024;
+constexpr int fewest_pairs = 5;
+constexpr int most_pairs = 2000;
+
+struct Medians {
+  double library = 0;
+  double preload = 0;
+};
+
+// The doors take turns at going first, so that drift and each other's traces hit both alike.
+template <class Measure>
+Medians alternate(const CommandLine& line, Measure measure) {
+  // Connections, page faults and the preload's planning.
+  measure(Door::library);
+  measure(Door::preload);
+  std::vector<double> library;
+  std::vector<double> preload;
+  const double start = local_us();
+  const auto goes_on = [&](int pairs) {
+    if (line.iterations > 0) {
+      return pairs < line.iterations;
+    }
+    return pairs < fewest_pairs ||
+           (pairs < most_pairs && largest_of_ranks(local_us() - start) < 1e6 * line.seconds);
+  };
+  for (int pairs = 0; goes_on(pairs); ++pairs) {
+    for (const bool is_library : {pairs % 2 == 0, pairs % 2 != 0}) {
+      (is_library ? library : preload)
+          .push_back(measure(is_library ? Door::library : Door::preload));
+    }
+  }
+  return {median(library), median(preload)};
+}
+
+void say_mean(const std::string& label, const std::vector<double>& ratios) {
+  double logarithms = 0;
+  for (const double ratio : ratios) {
+    logarithms += std::log(ratio);
+  }
+  if (!ratios.empty()) {
+    say("geometric mean, {}: {:.3f} (worst {:.3f})\n", label,
+        std::exp(logarithms / static_cast<double>(ratios.size())), std::ranges::min(ratios));
+  }
+}
+
+}  // namespace
+
+void compare(const CommandLine& line) {
+  say("{:<10} {:>9} {:>12} {:>12} {:>7}\n", "collective", "bytes", "PMPI_us", "MPI_us", "ratio");
+  std::vector<double> all;
+  std::vector<double> short_ones;
+  for (const std::string& collective : line.collectives) {
+    std::vector<double> ratios;
+    for (const std::int64_t bytes : line.sizes) {
+      Exchange exchange{collective, bytes, MPI_COMM_WORLD};
+      const Stopwatch stopwatch;
+      const auto [library, preload] =
+          alternate(line, [&](Door door) { return stopwatch.time(exchange, door); });
+      const double ratio = library / preload;
+      say("{:<10} {:>9} {:>12.3f} {:>12.3f} {:>7.3f}\n", collective, bytes, library, preload,
+          ratio);
+      ratios.push_back(ratio);
+      all.push_back(ratio);
+      if (bytes <= largest_short_size) {
+        short_ones.push_back(ratio);
+      }
+    }
+    say_mean(collective, ratios);
+  }
+  say_mean("up to 1 KiB", short_ones);
+  say_mean("all", all);
+}
+
+// On MPI_COMM_SELF the library does next to nothing, so a difference there is the preload's own.
+void measure_overhead(const CommandLine& line) {
+  constexpr int calls = 1000;
+  say("{:<10} {:>9} {:>6} {:>10} {:>10} {:>9}\n", "collective", "bytes", "comm", "PMPI_ns",
+      "MPI_ns", "added_ns");
+  for (const std::string& collective : line.collectives) {
+    for (const std::int64_t bytes : line.sizes) {
+      for (MPI_Comm comm : {MPI_COMM_SELF, MPI_COMM_WORLD}) {
+        Exchange exchange{collective, bytes, comm};
+        const auto [library, preload] = alternate(line, [&](Door door) {
+          exchange.refill();
+          PMPI_Barrier(MPI_COMM_WORLD);
+          const double start = local_us();
+          for (int i = 0; i < calls; ++i) {
+            exchange.call(door);
+          }
+          const double each_ns = largest_of_ranks(local_us() - start) * 1000 / calls;
+          if (largest_of_ranks(exchange.is_right() ? 0 : 1) > 0) {
+            throw WrongResult(collective + " gave a wrong result");
+          }
+          return each_ns;
+        });
+        say("{:<10} {:>9} {:>6} {:>10.1f} {:>10.1f} {:>9.1f}\n", collective, bytes,
+            comm == MPI_COMM_SELF ? "self" : "world", library, preload, preload - library);
+      }
+    }
+  }
+}
+
+}  // namespace application

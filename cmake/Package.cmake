@@ -1,0 +1,25 @@
+# `cmake --install`: the program, the preload, and the library behind find_package(collbench).
+include(CMakePackageConfigHelpers)
+
+# Always lib/, as in the build folder: the program looks there for the simulator's module.
+set(package_folder lib/cmake/collbench)
+install(TARGETS collbench collbench-application collbench_preload
+        RUNTIME DESTINATION bin LIBRARY DESTINATION lib)
+install(TARGETS collbench_library EXPORT collbench_targets
+        LIBRARY DESTINATION lib INCLUDES DESTINATION include)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/collectives/api/include/ DESTINATION include)
+install(EXPORT collbench_targets NAMESPACE collbench:: FILE collbench-targets.cmake
+        DESTINATION ${package_folder})
+write_basic_package_version_file(${PROJECT_BINARY_DIR}/collbench-config-version.cmake
+                                 COMPATIBILITY SameMajorVersion)
+install(FILES ${CMAKE_CURRENT_LIST_DIR}/collbench-config.cmake
+              ${PROJECT_BINARY_DIR}/collbench-config-version.cmake
+        DESTINATION ${package_folder})
+
+# The module is defined at the end of the directory.
+function(collbench_install_sim_module)
+  if(TARGET collbench_sim)
+    install(TARGETS collbench_sim LIBRARY DESTINATION lib)
+  endif()
+endfunction()
+cmake_language(DEFER CALL collbench_install_sim_module)

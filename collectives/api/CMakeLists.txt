@@ -1,0 +1,14 @@
+collbench_layer(engine FOLDERS engine LINKS collbench_runtime)
+collbench_layer(api FOLDERS . LINKS collbench_engine)
+target_include_directories(collbench_api PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+
+# What applications link: all layers in one file that shows only the public header's names.
+add_library(collbench_library SHARED $<TARGET_OBJECTS:collbench_api>)
+add_library(collbench::collbench ALIAS collbench_library)
+target_link_libraries(collbench_library PUBLIC MPI::MPI_CXX PRIVATE collbench_engine)
+target_include_directories(collbench_library
+  INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+target_compile_features(collbench_library INTERFACE cxx_std_14)
+collbench_exports(collbench_library)
+set_target_properties(collbench_library PROPERTIES
+  OUTPUT_NAME collbench EXPORT_NAME collbench VERSION ${PROJECT_VERSION} SOVERSION 0)

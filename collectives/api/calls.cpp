@@ -1,0 +1,78 @@
+#include <collbench/collbench.hpp>
+
+#include "collectives/api/engine/engines.hpp"
+
+namespace collbench {
+namespace {
+
+bool configure_guarded(MPI_Comm comm, const Settings& settings) {
+  bool accepted = false;
+  guarded(comm, [&] {
+    accepted = configure(comm, settings);
+    return MPI_SUCCESS;
+  });
+  return accepted;
+}
+
+}  // namespace
+
+int bcast(void* buffer, int count, MPI_Datatype type, int root, MPI_Comm comm) {
+  return serve(bcast_arguments(buffer, count, type, root, comm));
+}
+
+int gather(const void* input, int send_count, MPI_Datatype send_type, void* output, int count,
+           MPI_Datatype type, int root, MPI_Comm comm) {
+  return serve(gather_arguments(input, send_count, send_type, output, count, type, root, comm));
+}
+
+int gatherv(const void* input, int send_count, MPI_Datatype send_type, void* output,
+            const int* counts, const int* displacements, MPI_Datatype type, int root,
+            MPI_Comm comm) {
+  return serve(gatherv_arguments(input, send_count, send_type, output, counts, displacements, type,
+                                 root, comm));
+}
+
+int reduce(const void* input, void* output, int count, MPI_Datatype type, MPI_Op op, int root,
+           MPI_Comm comm) {
+  return serve(reduce_arguments(input, output, count, type, op, root, comm));
+}
+
+int allreduce(const void* input, void* output, int count, MPI_Datatype type, MPI_Op op,
+              MPI_Comm comm) {
+  return serve(allreduce_arguments(input, output, count, type, op, comm));
+}
+
+int alltoallv(const void* input, const int* send_counts, const int* send_displacements,
+              MPI_Datatype send_type, void* output, const int* counts, const int* displacements,
+              MPI_Datatype type, MPI_Comm comm) {
+  return serve(alltoallv_arguments(input, send_counts, send_displacements, send_type, output,
+                                   counts, displacements, type, comm));
+}
+
+bool reconfigure(MPI_Comm comm, const Options& options) {
+  return configure_guarded(comm, {options.tuning_file, options.force, options.adapt ? "1" : "",
+                                  options.report ? "1" : "", Idle::choose});
+}
+
+bool reconfigure(MPI_Comm comm) {
+  return configure_guarded(comm, Settings::from_environment(Idle::choose));
+}
+
+Statistics statistics(MPI_Comm comm) {
+  const Engine* const engine = existing_engine(comm);
+  if (engine == nullptr) {
+    return {};
+  }
+  Statistics sums{.adaptations = engine->tally().adaptations,
+                  .cached_plans = std::ssize(engine->cache()),
+                  .cached_bytes = engine->cache().bytes()};
+  for (const Collective collective : all_collectives()) {
+    const Tally::Line& line = engine->tally().lines[collective];
+    sums.handled += line.handled;
+    sums.passed_on += line.passed_on;
+    sums.plans_made += line.plans;
+  }
+  return sums;
+}
+
+}  // namespace collbench

@@ -1,0 +1,90 @@
+#include "collectives/api/engine/adaptation.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "collectives/runtime/calibration.hpp"
+#include "collectives/runtime/clock.hpp"
+
+namespace collbench {
+namespace {
+
+constexpr Bytes smallest_watched = 16 * KiB;
+// However unsteady the calls, measuring comes to take no more than one part in so many.
+constexpr int most_patience = 32;
+// A quiet spell of so many measurements' length restores trust.
+constexpr int quiet_spell = 2 * most_patience;
+
+// Within the noise of a measurement made in mid-run.
+bool is_same_rate(Rate one, Rate other) {
+  return 3 * std::max(one, other).bytes_per_second <= 4 * std::min(one, other).bytes_per_second;
+}
+
+}  // namespace
+
+Adaptation::Adaptation(const Communicator& ranks, Platform original)
+    : ranks_{ranks},
+      placement_{find_placement(ranks)},
+      original_{std::move(original)},
+      platform_{original_},
+      measured_at_{now()} {
+  std::array<Time, 5> costs;
+  for (Time& cost : costs) {
+    const Time start = now();
+    ranks_.barrier();
+    ranks_.max(start);
+    cost = now() - start;
+  }
+  timing_cost_ = ranks_.max(std::ranges::min(costs));
+}
+
+std::unique_ptr<Watch> Adaptation::watch_for(Bytes busiest_rank) const {
+  return placement_.nodes() > 1 && busiest_rank >= smallest_watched
+             ? std::make_unique<Watch>(timing_cost_)
+             : nullptr;
+}
+
+void Adaptation::start_timing() {
+  ranks_.barrier();
+  started_ = now();
+}
+
+bool Adaptation::finish_timing(Watch& watch) {
+  const Time end = now();
+  std::int64_t longest[] = {(end - started_).count(), (end - measured_at_).count()};
+  check_mpi(PMPI_Allreduce(MPI_IN_PLACE, longest, 2, MPI_INT64_T, MPI_MAX, ranks_.handle()));
+  const Time since_measuring{longest[1]};
+  const bool is_surprised = watch.is_surprised_by(Time{longest[0]});
+  const bool was_quiet = since_measuring >= quiet_spell * measuring_cost_;
+  // A plan that spares a slow link may run no faster when the link recovers, so look anyway.
+  const bool is_worth_it = is_surprised ? since_measuring >= patience_ * measuring_cost_
+                                        : was_quiet && platform_ != original_;
+  if (!is_worth_it) {
+    return false;
+  }
+  if (is_surprised) {
+    watch.accept();
+  }
+  patience_ = was_quiet ? 1 : std::min(2 * patience_, most_patience);
+  return measure();
+}
+
+bool Adaptation::measure() {
+  const Time start = now();
+  const std::vector<Rate> links = measure_links(ranks_, placement_);
+  measuring_cost_ = ranks_.max(now() - start);
+  measured_at_ = now();
+
+  Platform found = original_;
+  for (Rank rank = 0; rank < found.ranks(); ++rank) {
+    const Rate rate = links[placement_.node_of[rank]];
+    if (!is_same_rate(rate, original_[rank].link)) {
+      const Rate known = platform_[rank].link;
+      found.speeds[rank].link = is_same_rate(rate, known) ? known : rate;
+      found.pairs.clear();
+    }
+  }
+  return std::exchange(platform_, found) != found;
+}
+
+}  // namespace collbench

@@ -1,0 +1,200 @@
+#include "collectives/api/engine/datatypes.hpp"
+
+#include <algorithm>
+#include <climits>
+#include <mutex>
+#include <vector>
+
+#include "collectives/runtime/communicator.hpp"
+#include "collectives/runtime/handles.hpp"
+
+namespace collbench {
+namespace {
+
+// Holds a communicator of this rank alone, on which errors are returned.
+class Solitude {
+ public:
+  MPI_Comm handle() {
+    if (alone == nullptr) {
+      alone = new Communicator{Communicator::duplicate(MPI_COMM_SELF)};
+    }
+    return alone->handle();
+  }
+  void release() { delete std::exchange(alone, nullptr); }
+
+ private:
+  static inline std::mutex mutex;
+  // Not destroyed at exit, when MPI may be gone.
+  static inline Communicator* alone = nullptr;
+  std::lock_guard<std::mutex> lock_{mutex};
+};
+
+struct Envelope {
+  int integers = 0;
+  int addresses = 0;
+  int types = 0;
+  int combiner = MPI_COMBINER_NAMED;
+
+  explicit Envelope(MPI_Datatype type) {
+    check_mpi(PMPI_Type_get_envelope(type, &integers, &addresses, &types, &combiner));
+  }
+
+  bool is_predefined() const {
+    return combiner == MPI_COMBINER_NAMED || combiner == MPI_COMBINER_F90_REAL ||
+           combiner == MPI_COMBINER_F90_COMPLEX || combiner == MPI_COMBINER_F90_INTEGER;
+  }
+};
+
+// Follows the blocks of a type for as long as each starts where the last one ended.
+class RunOfBlocks {
+ public:
+  bool add(Bytes offset, int count, const TypeShape& element) {
+    if (count == 0 || element.size == 0) {
+      return true;
+    }
+    const Bytes start = offset + element.first_byte;
+    const bool follows = end_.value_or(start) == start;
+    end_ = start + count * element.size;
+    return follows && element.is_packed(count);
+  }
+
+ private:
+  std::optional<Bytes> end_;
+};
+
+// A type without gaps may still list its bytes out of order. Rare kinds are taken to do so,
+// which costs only a copy.
+bool is_in_order(MPI_Datatype type, const Envelope& envelope) {
+  std::vector<int> numbers(envelope.integers);
+  std::vector<MPI_Aint> offsets(envelope.addresses);
+  std::vector<MPI_Datatype> types(envelope.types);
+  check_mpi(PMPI_Type_get_contents(type, envelope.integers, envelope.addresses, envelope.types,
+                                   numbers.data(), offsets.data(), types.data()));
+  std::vector<TypeShape> parts;
+  std::vector<OwnedType> copies;
+  for (MPI_Datatype part : types) {
+    if (!parts.emplace_back(shape_of(part)).is_predefined) {
+      copies.emplace_back(part);
+    }
+  }
+  RunOfBlocks run;
+  const auto each_block = [&](auto adds) {
+    int block = 0;
+    while (block < numbers[0] && adds(block)) {
+      ++block;
+    }
+    return block == numbers[0];
+  };
+  switch (envelope.combiner) {
+    case MPI_COMBINER_DUP:
+    case MPI_COMBINER_RESIZED:
+      return parts[0].is_one_run;
+    case MPI_COMBINER_CONTIGUOUS:
+      return parts[0].is_packed(numbers[0]);
+    case MPI_COMBINER_VECTOR:
+    case MPI_COMBINER_HVECTOR: {
+      const Bytes stride = offsets.empty() ? numbers[2] * parts[0].extent : offsets[0];
+      return run.add(0, numbers[1], parts[0]) &&
+             (numbers[0] == 1 || run.add(stride, numbers[1], parts[0]));
+    }
+    case MPI_COMBINER_INDEXED:
+      return each_block([&](int i) {
+        return run.add(numbers[1 + numbers[0] + i] * parts[0].extent, numbers[1 + i], parts[0]);
+      });
+    case MPI_COMBINER_HINDEXED:
+      return each_block([&](int i) { return run.add(offsets[i], numbers[1 + i], parts[0]); });
+    case MPI_COMBINER_STRUCT:
+      return each_block([&](int i) { return run.add(offsets[i], numbers[1 + i], parts[i]); });
+    default:
+      return false;
+  }
+}
+
+// The answer is kept on the type, so it goes when the type does.
+bool is_known_in_order(MPI_Datatype type, const Envelope& envelope) {
+  static const int key = [] {
+    int made = MPI_KEYVAL_INVALID;
+    PMPI_Type_create_keyval(MPI_TYPE_NULL_COPY_FN, MPI_TYPE_NULL_DELETE_FN, &made, nullptr);
+    return made;
+  }();
+  static char in_order = 0;
+  void* answer = nullptr;
+  int known = 0;
+  check_mpi(PMPI_Type_get_attr(type, key, &answer, &known));
+  if (known == 0) {
+    answer = is_in_order(type, envelope) ? &in_order : nullptr;
+    check_mpi(PMPI_Type_set_attr(type, key, answer));
+  }
+  return answer != nullptr;
+}
+
+// MPI_Pack counts bytes in an int; a message to oneself need not.
+void send_to_self(const void* from, int from_count, MPI_Datatype from_type, void* to, int to_count,
+                  MPI_Datatype to_type) {
+  check_mpi(PMPI_Sendrecv(from, from_count, from_type, 0, 0, to, to_count, to_type, 0, 0,
+                          Solitude{}.handle(), MPI_STATUS_IGNORE));
+}
+
+OwnedType run_of_bytes(Bytes size) {
+  MPI_Datatype type = MPI_DATATYPE_NULL;
+  check_mpi(PMPI_Type_contiguous(static_cast<int>(GiB), MPI_BYTE, &type));
+  const OwnedType gibibyte{type};
+  const int counts[] = {static_cast<int>(size / GiB), static_cast<int>(size % GiB)};
+  const MPI_Aint offsets[] = {0, size - size % GiB};
+  const MPI_Datatype parts[] = {gibibyte.get(), MPI_BYTE};
+  check_mpi(PMPI_Type_create_struct(2, counts, offsets, parts, &type));
+  return commit(type);
+}
+
+}  // namespace
+
+TypeShape shape_of(MPI_Datatype type) {
+  MPI_Count size = 0;
+  MPI_Count lower_bound = 0;
+  MPI_Count extent = 0;
+  MPI_Count first_byte = 0;
+  MPI_Count reach = 0;
+  check_mpi(PMPI_Type_size_x(type, &size));
+  check_mpi(PMPI_Type_get_extent_x(type, &lower_bound, &extent));
+  check_mpi(PMPI_Type_get_true_extent_x(type, &first_byte, &reach));
+  const Envelope envelope{type};
+  const bool predefined = envelope.is_predefined();
+  const bool one_run =
+      size == 0 || (size == reach && (predefined || is_known_in_order(type, envelope)));
+  return {size, extent, size == 0 ? 0 : first_byte, reach, one_run, predefined};
+}
+
+void pack(const void* elements, int count, MPI_Datatype type, Bytes size, std::byte* packed) {
+  if (size > INT_MAX) {
+    return send_to_self(elements, count, type, packed, 1, run_of_bytes(size).get());
+  }
+  int position = 0;
+  check_mpi(PMPI_Pack(elements, count, type, packed, to_count(size), &position, MPI_COMM_SELF));
+}
+
+void unpack(const std::byte* packed, Bytes size, void* elements, int count, MPI_Datatype type) {
+  if (size > INT_MAX) {
+    return send_to_self(packed, 1, run_of_bytes(size).get(), elements, count, type);
+  }
+  int position = 0;
+  check_mpi(PMPI_Unpack(packed, to_count(size), &position, elements, count, type, MPI_COMM_SELF));
+}
+
+bool is_predefined(MPI_Op op) {
+  static const MPI_Op all[] = {MPI_SUM,    MPI_MAX,    MPI_MIN,     MPI_PROD, MPI_LAND,
+                               MPI_BAND,   MPI_LOR,    MPI_BOR,     MPI_LXOR, MPI_BXOR,
+                               MPI_MINLOC, MPI_MAXLOC, MPI_REPLACE, MPI_NO_OP};
+  return std::ranges::find(all, op) != std::end(all);
+}
+
+bool can_reduce(MPI_Datatype type, MPI_Op op) {
+  char unused = 0;
+  return op != MPI_REPLACE && op != MPI_NO_OP &&
+         PMPI_Allreduce(MPI_IN_PLACE, &unused, 0, type, op, Solitude{}.handle()) == MPI_SUCCESS;
+}
+
+void release_datatype_handles() {
+  Solitude{}.release();
+}
+
+}  // namespace collbench

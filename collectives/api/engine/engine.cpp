@@ -1,0 +1,174 @@
+#include "collectives/api/engine/engine.hpp"
+
+#include <atomic>
+
+#include "collectives/api/engine/planning.hpp"
+#include "collectives/api/engine/policy.hpp"
+#include "collectives/runtime/handles.hpp"
+
+namespace collbench {
+namespace {
+
+// Unique in the job.
+std::int64_t draw_number() {
+  static std::atomic<std::uint32_t> drawn = 0;
+  Rank in_world = 0;
+  PMPI_Comm_rank(MPI_COMM_WORLD, &in_world);
+  return (std::int64_t{in_world} << 32) + ++drawn;
+}
+
+}  // namespace
+
+Engine::Engine(MPI_Comm comm) : comm_{comm} {
+  check_mpi(PMPI_Comm_rank(comm, &rank_));
+  check_mpi(PMPI_Comm_size(comm, &size_));
+}
+
+void Engine::follow(std::shared_ptr<const Policy> policy, const std::vector<Rank>& members) {
+  forget_plans();
+  adaptation_.reset();
+  backoffs_ = {};
+  policy_ = std::move(policy);
+  platform_ = policy_->platform_of(members);
+  for (const Collective collective : all_collectives()) {
+    steers_[collective] = size_ > 1 && policy_->steers(collective);
+  }
+}
+
+const Communicator& Engine::ranks() {
+  if (!ranks_) {
+    // A duplicate of the original would run the application's attribute callbacks.
+    MPI_Comm bare = MPI_COMM_NULL;
+    check_mpi(PMPI_Comm_split(comm_, 0, rank_, &bare));
+    const Owned<MPI_Comm, PMPI_Comm_free> owned{bare};
+    order_ = ranks_.emplace(Communicator::duplicate(bare)).broadcast(draw_number());
+  }
+  return *ranks_;
+}
+
+int Engine::call_anew(const Arguments& call) {
+  const bool by_peer = has_traffic(call.collective);
+  ++calls_;
+  if (by_peer && backoffs_[call.collective].skips_this_call()) {
+    return pass_on(call);
+  }
+  const std::optional<View> view = view_of(call, rank_, size_);
+  if (!view) {
+    return pass_on(call);
+  }
+  PlanKey key = key_of(call, *view);
+  if (by_peer) {
+    key.pattern = agree_on_pattern(call, *view, ranks());
+  } else if (key.bytes == 0) {
+    return finish_empty(call);
+  }
+  ReadyPlan* plan = cache_.find(key);
+  if (by_peer) {
+    backoffs_[call.collective].note(plan != nullptr && (plan->runnable || plan->watch));
+  }
+  if (plan == nullptr && !admission_.admits(key, calls_)) {
+    return pass_on(call);
+  }
+  if (combines(call.collective) && !can_combine(call, *view)) {
+    return pass_on(call);
+  }
+  if (plan == nullptr) {
+    std::unique_ptr<ReadyPlan> made = make_plan(key, call, *view);
+    if (made->footprint > PlanCache::most_bytes) {
+      return run(*made, call, *view);
+    }
+    shortcuts_.clear();
+    plan = &cache_.insert(std::move(made));
+  }
+  plan->last_used = calls_;
+  if (!by_peer && view->is_lasting && !plan->watch) {
+    shortcuts_.add(call, *plan, *view);
+  }
+  return run_watched(*plan, call, *view);
+}
+
+// Not passed on: a library may send for 3 of an empty type what a peer with a count of 0 never
+// receives.
+int Engine::finish_empty(const Arguments& call) {
+  ++tally_.lines[call.collective].handled;
+  return MPI_SUCCESS;
+}
+
+int Engine::run_watched(ReadyPlan& plan, const Arguments& call, const View& view) {
+  if (!plan.watch || !plan.watch->is_due()) {
+    return run(plan, call, view);
+  }
+  adaptation_->start_timing();
+  const int code = run(plan, call, view);
+  if (adaptation_->finish_timing(*plan.watch)) {
+    platform_ = adaptation_->platform();
+    ++tally_.adaptations;
+    forget_plans();
+  }
+  return code;
+}
+
+std::unique_ptr<ReadyPlan> Engine::make_plan(const PlanKey& key, const Arguments& call,
+                                             const View& view) {
+  Problem problem{key.collective,   size_,           key.root,    key.bytes,
+                  key.element_size, key.commutative, key.in_place};
+  if (has_traffic(key.collective)) {
+    problem.traffic = exchange_traffic(call, view, ranks());
+  }
+  auto plan = std::make_unique<ReadyPlan>();
+  plan->key = key;
+  if (policy_->adapts() && platform_.nodes() > 1) {
+    if (!adaptation_) {
+      adaptation_.emplace(ranks(), platform_);
+    }
+    plan->watch = adaptation_->watch_for(busiest_rank(problem));
+  }
+  if (const auto variant = policy_->choose(problem, platform_)) {
+    prepare_plan(*plan, *variant, problem, ranks(), platform_);
+  }
+  if (plan->runnable) {
+    ++tally_.lines[key.collective].plans;
+    tally_.lines[key.collective].families.insert(plan->variant.substr(0, plan->variant.find(':')));
+  }
+  return plan;
+}
+
+void Engine::forget_plans() {
+  shortcuts_.clear();
+  cache_.clear();
+  pinned_.clear();
+  admission_ = {};
+}
+
+const Engine::Pinned& Engine::pin(const void* owner, const Arguments& call) {
+  if (const auto known = pinned_.find(owner); known != pinned_.end()) {
+    return known->second;
+  }
+  Pinned made;
+  if (steers_[call.collective]) {
+    made.view = view_of(call, rank_, size_);
+  }
+  if (made.view && (has_traffic(call.collective) || made.view->bytes > 0) &&
+      (!combines(call.collective) || can_combine(call, *made.view))) {
+    made.plan = make_plan(key_of(call, *made.view), call, *made.view);
+  }
+  return pinned_[owner] = std::move(made);
+}
+
+int Engine::run_pinned(const void* owner, const Arguments& call) {
+  const auto& [view, plan] = pin(owner, call);
+  if (plan) {
+    return run_watched(*plan, call, *view);
+  }
+  return view && view->bytes == 0 ? finish_empty(call) : pass_on(call);
+}
+
+std::string Engine::pinned_variant(const void* owner) const {
+  const auto known = pinned_.find(owner);
+  if (known == pinned_.end()) {
+    return "";
+  }
+  return known->second.plan ? known->second.plan->variant : "native";
+}
+
+}  // namespace collbench

@@ -1,0 +1,107 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "collectives/api/engine/adaptation.hpp"
+#include "collectives/api/engine/admission.hpp"
+#include "collectives/api/engine/shortcuts.hpp"
+#include "collectives/api/engine/staging.hpp"
+#include "collectives/api/engine/tally.hpp"
+
+namespace collbench {
+
+class Policy;
+
+// Serves the collectives of one communicator, for the library and the preload alike.
+//
+// MPI has all ranks make a communicator's collective calls in one order, one at a time. So this
+// needs no lock, and as long as it decides only from what all ranks share, all decide alike.
+// Its methods throw MpiError, or return the code of a call that was passed on.
+class Engine : public std::enable_shared_from_this<Engine> {
+ public:
+  // It passes everything on until it has a policy.
+  explicit Engine(MPI_Comm comm);
+
+  // `members` are this communicator's ranks as the policy's platform numbers them.
+  void follow(std::shared_ptr<const Policy> policy, const std::vector<Rank>& members);
+
+  [[gnu::always_inline]] int call(const Arguments& call) {
+    if (!steers_[call.collective]) {
+      return pass_on(call);
+    }
+    if (const Shortcuts::Shortcut* known = shortcuts_.find(call)) [[likely]] {
+      known->plan->last_used = ++calls_;
+      return run(*known->plan, call, known->view);
+    }
+    return call_anew(call);
+  }
+
+  // A pinned plan is the caller's promise of the same arguments on all ranks at each run. It
+  // lies outside the cache, so ranks may unpin it at different times.
+  struct Pinned {
+    std::optional<View> view;
+    std::unique_ptr<ReadyPlan> plan;
+  };
+  // Collective. Makes the plan unless it is there and up to date.
+  const Pinned& pin(const void* owner, const Arguments& call);
+  int run_pinned(const void* owner, const Arguments& call);
+  void unpin(const void* owner) { pinned_.erase(owner); }
+  std::string pinned_variant(const void* owner) const;
+
+  // Our own copy of the communicator. Collective the first time.
+  const Communicator& ranks();
+  // Freeing may be collective, so at the end all ranks free their engines in this order.
+  std::int64_t order() const { return order_; }
+
+  const Tally& tally() const { return tally_; }
+  const PlanCache& cache() const { return cache_; }
+
+ private:
+  [[gnu::always_inline]] int pass_on(const Arguments& call) {
+    ++tally_.lines[call.collective].passed_on;
+    return call_library(call);
+  }
+
+  [[gnu::always_inline]] int run(const ReadyPlan& plan, const Arguments& call, const View& view) {
+    if (!plan.runnable) {
+      return pass_on(call);
+    }
+    ++tally_.lines[call.collective].handled;
+    if (view.is_direct) [[likely]] {
+      plan.runnable->run({call.send.buffer, call.output(), call.send.type, call.op});
+    } else {
+      staging_.run(plan, call, view, rank_);
+    }
+    return MPI_SUCCESS;
+  }
+
+  int call_anew(const Arguments& call);
+  int run_watched(ReadyPlan& plan, const Arguments& call, const View& view);
+  int finish_empty(const Arguments& call);
+  std::unique_ptr<ReadyPlan> make_plan(const PlanKey& key, const Arguments& call, const View& view);
+  void forget_plans();
+
+  MPI_Comm comm_;
+  Rank rank_ = 0;
+  int size_ = 0;
+  ByCollective<bool> steers_;
+  std::int64_t calls_ = 0;
+  Tally tally_;
+  std::shared_ptr<const Policy> policy_;
+  Platform platform_;
+  // Declared before the plans, which use it.
+  std::optional<Communicator> ranks_;
+  std::int64_t order_ = 0;
+  std::optional<Adaptation> adaptation_;
+  PlanCache cache_;
+  std::map<const void*, Pinned> pinned_;
+  Shortcuts shortcuts_;
+  Admission admission_;
+  ByCollective<Backoff> backoffs_;
+  Staging staging_;
+};
+
+}  // namespace collbench

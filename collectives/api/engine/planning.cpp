@@ -1,0 +1,110 @@
+#include "collectives/api/engine/planning.hpp"
+
+#include <algorithm>
+
+#include "collectives/runtime/executor.hpp"
+#include "collectives/schedule/errors.hpp"
+#include "collectives/schedule/random.hpp"
+
+namespace collbench {
+namespace {
+
+// Every transfer is vouched for by one rank: its sender or, in a gatherv, the root.
+template <class Visit>
+void each_own_transfer(const Arguments& call, const View& view, const Communicator& ranks,
+                       Visit visit) {
+  const bool gathers = call.collective == Collective::gatherv;
+  if (gathers && ranks.rank() != call.root) {
+    return;
+  }
+  const bool as_received = gathers || call.in_place();
+  const int* const counts = as_received ? call.receive.counts : call.send.counts;
+  const Bytes element = as_received ? view.receive.size : view.send.size;
+  for (Rank peer = 0; peer < ranks.size(); ++peer) {
+    if (const Bytes size = counts[peer] * element; size > 0) {
+      visit(gathers ? Transfer{peer, call.root, size} : Transfer{ranks.rank(), peer, size});
+    }
+  }
+}
+
+std::vector<Block> one_block(Bytes size) {
+  return size > 0 ? std::vector{Block{0, 0, size}} : std::vector<Block>{};
+}
+
+void note_blocks(ReadyPlan& plan, const Problem& problem, Rank rank) {
+  plan.sent = one_block(problem.input_size(rank));
+  plan.received = one_block(problem.output_size(rank));
+  if (problem.collective == Collective::alltoallv) {
+    const auto row = problem.traffic->sent_by(rank);
+    plan.sent.assign(row.begin(), row.end());
+  }
+  if (has_traffic(problem.collective)) {
+    const auto column = problem.traffic->received_by(rank);
+    plan.received.assign(column.begin(), column.end());
+  } else if (problem.collective == Collective::gather && rank == problem.root) {
+    plan.received.clear();
+    for (Rank peer = 0; peer < problem.ranks; ++peer) {
+      plan.received.push_back({peer, peer * problem.bytes, problem.bytes});
+    }
+  }
+}
+
+Bytes memory_held_by(const ReadyPlan& plan) {
+  // With the executor's queues and the step's list of dependencies.
+  constexpr Bytes per_step = 2 * sizeof(Step);
+  Bytes held = (std::ssize(plan.sent) + std::ssize(plan.received)) * Bytes{sizeof(Block)};
+  if (const auto* executor = dynamic_cast<const Executor*>(plan.runnable.get())) {
+    held += executor->schedule().scratch_size + std::ssize(executor->schedule().steps) * per_step;
+  }
+  return held;
+}
+
+}  // namespace
+
+PlanKey key_of(const Arguments& call, const View& view) {
+  const bool in_place = call.collective == Collective::allreduce && call.in_place();
+  return {call.collective, call.root, view.bytes, view.element_size, view.commutative, in_place};
+}
+
+std::uint64_t agree_on_pattern(const Arguments& call, const View& view, const Communicator& ranks) {
+  std::uint64_t digest = 0;
+  each_own_transfer(call, view, ranks, [&](const Transfer& transfer) {
+    const std::uint64_t cell = std::uint64_t{1} * transfer.from * ranks.size() + transfer.to;
+    digest += scramble(scramble(cell + 1) + transfer.size);
+  });
+  if (call.collective == Collective::gatherv) {
+    return ranks.broadcast(digest, call.root);
+  }
+  check_mpi(PMPI_Allreduce(MPI_IN_PLACE, &digest, 1, MPI_UINT64_T, MPI_SUM, ranks.handle()));
+  return digest;
+}
+
+std::shared_ptr<const Traffic> exchange_traffic(const Arguments& call, const View& view,
+                                                const Communicator& ranks) {
+  std::vector<Transfer> own;
+  each_own_transfer(call, view, ranks, [&](const Transfer& transfer) { own.push_back(transfer); });
+  return std::make_shared<Traffic>(ranks.size(), ranks.join_lists(own));
+}
+
+void prepare_plan(ReadyPlan& plan, const Variant& variant, const Problem& problem,
+                  const Communicator& ranks, const Platform& platform) {
+  try {
+    // Not Variant::prepare, which would exchange the counts again.
+    plan.runnable = variant.make(problem, {ranks, platform}, variant.parameters).runnable;
+  } catch (const Unsupported&) {
+    return;
+  }
+  plan.variant = variant.name();
+  note_blocks(plan, problem, ranks.rank());
+  plan.footprint = ranks.max(memory_held_by(plan));
+}
+
+Bytes busiest_rank(const Problem& problem) {
+  Bytes most = 0;
+  for (Rank rank = 0; rank < problem.ranks; ++rank) {
+    most = std::max({most, problem.input_size(rank), problem.output_size(rank)});
+  }
+  return most;
+}
+
+}  // namespace collbench

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string>
+
+namespace collbench {
+
+// What happens when the settings name no tuning file and force no variant.
+enum class Idle { pass_on, choose };
+
+// What one rank was told, unchecked. Policy checks it, together with the other ranks.
+struct Settings {
+  std::string tuning_file;
+  std::string force;
+  std::string adapt;
+  std::string report;
+  Idle idle = Idle::pass_on;
+
+  static Settings from_environment(Idle idle);
+
+  bool is_empty() const {
+    return tuning_file.empty() && force.empty() && adapt.empty() && report.empty();
+  }
+};
+
+// Throws InputError, which names the variable.
+bool is_switched_on(const std::string& variable, const std::string& value);
+
+// Empty without a tuning file. Throws InputError.
+std::string tuning_text(const Settings& settings);
+
+}  // namespace collbench
