@@ -22,7 +22,7 @@ constexpr const char* ranks_variable = "COLLBENCH_TESTBED_RANKS";
 constexpr const char* slow_factor_variable = "COLLBENCH_TESTBED_SLOW_FACTOR";
 constexpr const char* continues_variable = "COLLBENCH_TESTBED_CONTINUES";
 
-void export_launch(const Launch& launch) {
+void export_launch(const TestbedLaunch& launch) {
   set_variable(source_variable, launch.source);
   set_variable(name_variable, launch.described.name);
   set_variable(cluster_variable, launch.on_own_platform() ? "" : format_cluster(launch.described));
@@ -32,10 +32,10 @@ void export_launch(const Launch& launch) {
   set_variable(continues_variable, launch.continues_results ? "1" : "");
 }
 
-Launch import_launch() {
-  Launch launch{.source = launched_source(),
-                .slow_factor = parse_number(variable(slow_factor_variable)),
-                .continues_results = !variable(continues_variable).empty()};
+TestbedLaunch import_launch() {
+  TestbedLaunch launch{.source = launched_source(),
+                       .slow_factor = parse_number(variable(slow_factor_variable)),
+                       .continues_results = !variable(continues_variable).empty()};
   if (const std::string text = variable(cluster_variable); !text.empty()) {
     launch.described = parse_cluster(text, cluster_variable);
     launch.described.ranks = std::stoi(variable(ranks_variable));
@@ -66,7 +66,7 @@ void refuse_repeats(const std::vector<Value>& values, std::string_view flag) {
   }
 }
 
-void announce(const Launch& launch) {
+void announce(const TestbedLaunch& launch) {
   std::string line = fmt::format("{} cluster {}", launch.source, launch.described.name);
   if (!launch.on_own_platform()) {
     const Cluster cluster = launch.cluster();
@@ -81,7 +81,7 @@ void announce(const Launch& launch) {
 
 }  // namespace
 
-Cluster Launch::cluster() const {
+Cluster TestbedLaunch::cluster() const {
   return slow_factor ? with_slow_factor(described, *slow_factor) : described;
 }
 
@@ -93,8 +93,8 @@ bool is_subcommand(const std::string& word) {
   return word == "run" || word == "calibrate" || word == "tune";
 }
 
-std::vector<Launch> plan_launches(const TestbedOptions& options, const std::string& source,
-                                  const Cluster& cluster) {
+std::vector<TestbedLaunch> plan_launches(const TestbedOptions& options, const std::string& source,
+                                         const Cluster& cluster) {
   if (options.command.empty()) {
     throw InputError("nothing to launch: end the command with, for example, -- run bcast");
   }
@@ -111,14 +111,14 @@ std::vector<Launch> plan_launches(const TestbedOptions& options, const std::stri
   refuse_repeats(options.ranks, "--ranks");
   refuse_repeats(options.slow_factors, "--slow-factor");
 
-  std::vector<Launch> launches;
+  std::vector<TestbedLaunch> launches;
   for (const int ranks : sizes) {
     if (ranks > most_cluster_ranks || (ranks < 1 && !options.ranks.empty())) {
       throw InputError(
           fmt::format("a cluster has 1 to {} ranks, not {}", most_cluster_ranks, ranks));
     }
     for (const std::optional<double> factor : factors) {
-      Launch launch{source, cluster, factor, !launches.empty()};
+      TestbedLaunch launch{source, cluster, factor, !launches.empty()};
       launch.described.ranks = ranks;
       launch.cluster();  // Refuses a bad factor now, not in the middle of the sweep.
       launches.push_back(launch);
@@ -130,8 +130,8 @@ std::vector<Launch> plan_launches(const TestbedOptions& options, const std::stri
   return launches;
 }
 
-int run_launches(const std::vector<Launch>& launches,
-                 const std::function<int(const Launch&)>& start) {
+int run_launches(const std::vector<TestbedLaunch>& launches,
+                 const std::function<int(const TestbedLaunch&)>& start) {
   int status = 0;
   for (auto launch = launches.begin(); launch != launches.end() && status <= 1; ++launch) {
     announce(*launch);
@@ -145,7 +145,7 @@ std::optional<Testbed> current_testbed() {
   if (launched_source().empty()) {
     return std::nullopt;
   }
-  const Launch launch = import_launch();
+  const TestbedLaunch launch = import_launch();
   Testbed testbed{.source = launch.source,
                   .cluster = launch.described.name,
                   .slow_factor = launch.slow_factor,

@@ -14,7 +14,7 @@ inline constexpr const char* lab_source = "lab";
 inline constexpr const char* simulated_source = "simulated";
 
 // One start of the ranks.
-struct Launch {
+struct TestbedLaunch {
   std::string source;
   // Before the slow factor. On a user's own SimGrid platform it has only a name and perhaps ranks.
   Cluster described;
@@ -32,12 +32,12 @@ std::string launched_source();
 bool is_subcommand(const std::string& word);
 
 // Every rank count with every slow factor. Throws InputError if any of them could not start.
-std::vector<Launch> plan_launches(const TestbedOptions& options, const std::string& source,
-                                  const Cluster& cluster);
+std::vector<TestbedLaunch> plan_launches(const TestbedOptions& options, const std::string& source,
+                                         const Cluster& cluster);
 
 // Calls `start` for each launch, with the environment set for current_testbed(). Goes on after a
 // failed case (status 1) and stops at any other failure. Returns the highest status.
-int run_launches(const std::vector<Launch>& launches,
-                 const std::function<int(const Launch&)>& start);
+int run_launches(const std::vector<TestbedLaunch>& launches,
+                 const std::function<int(const TestbedLaunch&)>& start);
 
 }  // namespace collbench

@@ -111,15 +111,15 @@ int run_on(const Cluster& cluster, const Command& program) {
 }  // namespace
 
 int run_lab(const TestbedOptions& options) {
-  const std::vector<Launch> launches =
+  const std::vector<TestbedLaunch> launches =
       plan_launches(options, lab_source, load_cluster(options.cluster));
-  for (const Launch& launch : launches) {
+  for (const TestbedLaunch& launch : launches) {
     refuse_too_large(launch.described);
   }
   const Command program = program_for(options.command);
   require_tools();
-  return run_launches(launches,
-                      [&](const Launch& launch) { return run_on(launch.cluster(), program); });
+  return run_launches(
+      launches, [&](const TestbedLaunch& launch) { return run_on(launch.cluster(), program); });
 }
 
 }  // namespace collbench

@@ -64,7 +64,7 @@ Cluster load_own_platform(const TestbedOptions& options) {
   return {.name = file.substr(0, file.rfind('.'))};
 }
 
-Command simulator_command(const TestbedOptions& options, const Launch& launch,
+Command simulator_command(const TestbedOptions& options, const TestbedLaunch& launch,
                           const std::string& folder) {
   std::vector<std::string> settings(std::begin(common_settings), std::end(common_settings));
   settings.push_back(fmt::format("smpi/np:{}", launch.described.ranks));
@@ -96,7 +96,7 @@ Command simulator_command(const TestbedOptions& options, const Launch& launch,
   return command;
 }
 
-int simulate(const TestbedOptions& options, const Launch& launch) {
+int simulate(const TestbedOptions& options, const TestbedLaunch& launch) {
   const TemporaryFolder folder;
   const RollCall roll_call{folder.path()};
   const Command command = simulator_command(options, launch, folder.path());
@@ -125,12 +125,13 @@ int run_sim(const TestbedOptions& options) {
   const Cluster cluster = upper_case(options.cluster).ends_with(".XML")
                               ? load_own_platform(options)
                               : load_cluster(options.cluster);
-  const std::vector<Launch> launches = plan_launches(options, simulated_source, cluster);
+  const std::vector<TestbedLaunch> launches = plan_launches(options, simulated_source, cluster);
   if (!is_subcommand(options.command[0])) {
     throw InputError(unknown_name("command", options.command[0], {"run", "calibrate", "tune"}));
   }
   find_module();
-  return run_launches(launches, [&](const Launch& launch) { return simulate(options, launch); });
+  return run_launches(launches,
+                      [&](const TestbedLaunch& launch) { return simulate(options, launch); });
 }
 
 }  // namespace collbench

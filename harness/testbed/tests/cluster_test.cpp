@@ -31,10 +31,11 @@ void expect_refusal(const std::function<void()>& action, const std::string& caus
 // What a rank of each launch would see.
 std::vector<Testbed> testbeds_of(const TestbedOptions& options, const std::string& source) {
   std::vector<Testbed> seen;
-  run_launches(plan_launches(options, source, load_cluster(options.cluster)), [&](const Launch&) {
-    seen.push_back(current_testbed().value());
-    return 0;
-  });
+  run_launches(plan_launches(options, source, load_cluster(options.cluster)),
+               [&](const TestbedLaunch&) {
+                 seen.push_back(current_testbed().value());
+                 return 0;
+               });
   unsetenv("COLLBENCH_TESTBED");
   return seen;
 }
@@ -118,7 +119,8 @@ TEST(Launches, GoOnAfterAFailedCaseAndStopAtBadInput) {
       plan_launches({"", {1, 2, 3, 4}, {}, {"run"}}, lab_source, load_cluster("mixed16"));
   const auto run = [&](std::vector<int> statuses) {
     int started = 0;
-    const int status = run_launches(launches, [&](const Launch&) { return statuses[started++]; });
+    const int status =
+        run_launches(launches, [&](const TestbedLaunch&) { return statuses[started++]; });
     unsetenv("COLLBENCH_TESTBED");
     return std::pair{status, started};
   };
