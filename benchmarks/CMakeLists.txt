@@ -2,6 +2,7 @@ add_subdirectory(application)
 add_subdirectory(patterns)
 
 add_subdirectory(planning)
+add_subdirectory(overhead)
 
 collbench_layer(cli FOLDERS cli LINKS collbench_schedule CLI11::CLI11)
 # Parsing a command line needs no speed, and optimising CLI11 takes long.
