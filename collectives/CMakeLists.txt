@@ -10,12 +10,13 @@ collbench_layer(algorithms
   LINKS collbench_model)
 collbench_tests(algorithms algorithms/tests LINKS collbench_algorithms)
 
-collbench_layer(runtime FOLDERS runtime runtime/selection LINKS collbench_algorithms MPI::MPI_CXX)
+collbench_layer(runtime FOLDERS runtime runtime/shared runtime/selection LINKS collbench_algorithms MPI::MPI_CXX)
 if(COLLBENCH_TESTS)
   add_library(collbench_mpi_test_main STATIC runtime/tests/mpi_main.cpp)
   target_link_libraries(collbench_mpi_test_main PUBLIC collbench_runtime GTest::gtest)
 endif()
 collbench_mpi_tests(runtime runtime/tests RANKS 1 2 3 5 8)
+collbench_mpi_tests(shared runtime/shared/tests RANKS 1 2 3 5 8)
 
 add_subdirectory(api)
 add_subdirectory(preload)

@@ -6,6 +6,7 @@
 #include "collectives/runtime/forced.hpp"
 #include "collectives/runtime/native.hpp"
 #include "collectives/runtime/selection/automatic.hpp"
+#include "collectives/runtime/shared/variants.hpp"
 #include "collectives/schedule/errors.hpp"
 
 namespace collbench {
@@ -111,6 +112,7 @@ std::vector<Variant> variants_of(Collective collective) {
       variants.push_back(schedule_variant(algorithm));
     }
   }
+  std::ranges::move(shared_variants(collective), std::back_inserter(variants));
   for (const ForcedAlgorithm& algorithm : forced_algorithms(collective)) {
     variants.push_back(forced_variant(algorithm));
     if (algorithm.takes_segment) {
