@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <utility>
 
 #include "collectives/algorithms/alltoallv/paced.hpp"
 #include "collectives/algorithms/alltoallv/pieces.hpp"
@@ -10,56 +11,79 @@
 namespace collbench {
 namespace {
 
-// Keeps the steps of a rank, and the tags between two, in bounds however large the blocks are.
-constexpr std::int64_t most_pieces = 4096;
+// Keeps the steps of a rank in bounds however large the blocks are.
+constexpr std::int64_t most_pieces = 65536;
+// Links that differ by less than this are taken to be equal, measured with noise.
+constexpr std::int64_t same_rate_percent = 110;
+
+Bytes segment_for(const Request& request) {
+  const Traffic& traffic = *request.problem.traffic;
+  Bytes segment = *request.parameters.segment > 0 ? *request.parameters.segment : usual_segment;
+  for (Rank rank = 0; rank < traffic.ranks(); ++rank) {
+    const Bytes most = std::max(traffic.total_sent(rank), traffic.total_received(rank));
+    segment = std::max(segment, (most - traffic.at_sender(rank, rank).size) / most_pieces);
+  }
+  return segment;
+}
 
 // Delay insertion: a timetable gives every piece a start at which both of its ports are free, and
 // the sender holds the piece until then. No barrier runs.
 //
 // Time alone fails when a link is slower than believed or a rank is late: pieces pile up at a port
-// and are dropped. So a receiver also guards its port, and lets only `queue` bytes be on their way.
+// and are dropped. So a receiver also guards its port: a new sender waits for a token, which says
+// that the queue can hold what is still to come from earlier ones.
 class DelayPlan {
  public:
-  DelayPlan(const Request& request, Bytes queue, std::int64_t pace)
-      : queue_{queue}, pace_{pace}, nodes_(request.problem.ranks), entries_(nodes_.size()) {
-    const Traffic& traffic = *request.problem.traffic;
-    const Bytes quantum = *request.parameters.segment > 0 ? *request.parameters.segment : 16 * KiB;
-    table_ = make_timetable(traffic, request.platform, quantum);
-    segment_ = quantum;
-    for (Rank rank = 0; rank < traffic.ranks(); ++rank) {
-      nodes_[rank] = request.platform[rank].node;
-      const Bytes most = std::max(traffic.total_sent(rank), traffic.total_received(rank));
-      segment_ =
-          std::max(segment_, divide_up(most - traffic.at_sender(rank, rank).size, most_pieces));
+  explicit DelayPlan(const Request& request)
+      : speeds_{request.platform.speeds},
+        queue_{request.parameters.queue.value_or(0)},
+        pace_{request.parameters.pace.value_or(100)},
+        segment_{segment_for(request)},
+        table_{make_timetable(*request.problem.traffic, request.platform, segment_)},
+        entries_(speeds_.size()) {
+    std::vector<Bytes> unused_credit;
+    for (Rank rank = 0; rank < request.problem.ranks; ++rank) {
+      unused_credit.push_back(credit_of(rank));
     }
-    std::vector<Bytes> received(nodes_.size());
+    std::vector<Rank> last_sender(speeds_.size(), no_rank);
     for (const Fragment& fragment : table_.fragments) {
       const auto index = static_cast<std::int32_t>(unguarded_.size());
       entries_[fragment.from].push_back(index);
       entries_[fragment.to].push_back(index);
-      unguarded_.push_back(queue_ == 0 ? fragment.size : credit() - received[fragment.to]);
-      received[fragment.to] += fragment.size;
+      const bool same_sender =
+          std::exchange(last_sender[fragment.to], fragment.from) == fragment.from;
+      const bool is_safe = queue_ == 0 || (same_sender && cannot_flood(fragment));
+      unguarded_.push_back(is_safe ? fragment.size : unused_credit[fragment.to]);
+      unused_credit[fragment.to] -= fragment.size;
     }
   }
 
-  Bytes credit() const { return queue_ == 0 ? 0 : std::max(queue_, 2 * segment_); }
+  // The queue, and what the link carries while a token goes out and its piece comes back.
+  Bytes credit_of(Rank rank) const {
+    const RankSpeed& speed = speeds_[rank];
+    const Time one_way = speed.send_overhead + 2 * speed.latency + speed.receive_overhead;
+    return queue_ == 0 ? 0 : std::max(queue_, 2 * segment_) + speed.link.bytes_in(2 * one_way);
+  }
 
-  std::vector<Piece> pieces_of(const Problem& problem, Rank rank) const {
+  std::vector<Piece> pieces_of(const Traffic& traffic, Rank rank) const {
     std::vector<Piece> pieces;
+    // Blocks that stay inside the node use no port.
+    for (const Block& block : traffic.sent_by(rank)) {
+      if (block.peer != rank && speeds_[block.peer].node == speeds_[rank].node) {
+        pieces.push_back({.from = rank, .to = block.peer, .size = block.size, .local = true});
+      }
+    }
+    for (const Block& block : traffic.received_by(rank)) {
+      if (block.peer != rank && speeds_[block.peer].node == speeds_[rank].node) {
+        pieces.push_back({.from = block.peer, .to = rank, .size = block.size, .local = true});
+      }
+    }
     for (const std::int32_t index : entries_[rank]) {
       cut(index, pieces);
     }
     std::ranges::stable_sort(pieces, {}, &Piece::start);
-    // Blocks that stay inside the node use no port.
-    for (const Block& block : problem.traffic->received_by(rank)) {
-      if (block.peer != rank && nodes_[block.peer] == nodes_[rank]) {
-        pieces.push_back({.from = block.peer, .to = rank, .size = block.size});
-      }
-    }
-    for (const Block& block : problem.traffic->sent_by(rank)) {
-      if (block.peer != rank && nodes_[block.peer] == nodes_[rank]) {
-        pieces.push_back({.from = rank, .to = block.peer, .size = block.size});
-      }
+    for (Piece& piece : pieces) {
+      piece.start = piece.start * 100 / pace_;
     }
     return pieces;
   }
@@ -73,46 +97,52 @@ class DelayPlan {
   }
 
  private:
-  // A long fragment is spread over its round, as it may share its ports with others.
+  // One sender alone builds no queue at a port that is as fast as its own. (A fragment of several
+  // pieces is not alone: it may share its round with others.)
+  bool cannot_flood(const Fragment& fragment) const {
+    return fragment.size <= fragment.piece &&
+           speeds_[fragment.from].link.bytes_per_second * 100 <=
+               speeds_[fragment.to].link.bytes_per_second * same_rate_percent;
+  }
+
+  // The pieces of a fragment are spread over its round.
   void cut(std::int32_t index, std::vector<Piece>& pieces) const {
-    const auto [from, to, round, offset, size] = table_.fragments[index];
-    const std::int64_t count = divide_up(size, segment_);
+    const auto [from, to, round, offset, size, piece, lag] = table_.fragments[index];
+    const std::int64_t count = divide_up(size, piece);
     for (std::int64_t i = 0; i < count; ++i) {
-      const Bytes begin = size * i / count;
-      const Bytes end = size * (i + 1) / count;
-      const Time start = round * table_.round_length + table_.round_length * i / count;
-      pieces.push_back(
-          {from, to, offset + begin, end - begin, start * 100 / pace_, end > unguarded_[index]});
+      const Bytes begin = i * piece;
+      const Bytes end = std::min(size, begin + piece);
+      const Time start = round * table_.round_length + (i * table_.round_length + lag) / count;
+      pieces.push_back({from, to, offset + begin, end - begin, start, end > unguarded_[index]});
     }
   }
 
+  std::vector<RankSpeed> speeds_;
   Bytes queue_;
   std::int64_t pace_;
-  Timetable table_;
   Bytes segment_;
-  std::vector<int> nodes_;
+  Timetable table_;
   // For each rank, the fragments that it sends or receives.
   std::vector<std::vector<std::int32_t>> entries_;
-  // For each fragment, how much of the receiver's credit earlier ones have left unused.
+  // For each fragment, how much of it may travel without a token of its own.
   std::vector<Bytes> unguarded_;
 };
 
 }  // namespace
 
 Plan delay_alltoallv(const Request& request) {
-  const auto plan = std::make_shared<const DelayPlan>(request, *request.parameters.queue,
-                                                      *request.parameters.pace);
+  const auto plan = std::make_shared<const DelayPlan>(request);
   return {[plan](Builder& builder) {
-            exchange_pieces(builder, plan->pieces_of(builder.problem(), builder.rank()),
-                            plan->credit());
+            exchange_pieces(builder, plan->pieces_of(*builder.problem().traffic, builder.rank()),
+                            plan->credit_of(builder.rank()));
           },
           plan->detail()};
 }
 
 Plan delay_off_alltoallv(const Request& request) {
-  const auto plan = std::make_shared<const DelayPlan>(request, 0, 100);
+  const auto plan = std::make_shared<const DelayPlan>(request);
   return {[plan](Builder& builder) {
-            std::vector<Piece> pieces = plan->pieces_of(builder.problem(), builder.rank());
+            std::vector<Piece> pieces = plan->pieces_of(*builder.problem().traffic, builder.rank());
             for (Piece& piece : pieces) {
               piece.start = {};
             }

@@ -5,6 +5,9 @@
 // Alltoallv that keeps the queues of a switch from overflowing: delay insertion and its rivals.
 namespace collbench {
 
+// Under the eager limit of TCP transports, and a fraction of a shallow queue.
+inline constexpr Bytes usual_segment = 16 * KiB;
+
 Plan delay_alltoallv(const Request& request);
 // The control: the same pieces in the same order, all at once.
 Plan delay_off_alltoallv(const Request& request);

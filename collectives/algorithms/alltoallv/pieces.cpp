@@ -1,6 +1,8 @@
 #include "collectives/algorithms/alltoallv/pieces.hpp"
 
+#include <algorithm>
 #include <deque>
+#include <map>
 
 namespace collbench {
 namespace {
@@ -30,7 +32,11 @@ class Credit {
   }
 
   // What was last taken comes back when this step is done.
-  void lend_to(StepId receive) { shares_.push_back({receive, taken_}); }
+  void lend_to(StepId receive) {
+    if (taken_ > 0) {
+      shares_.push_back({receive, taken_});
+    }
+  }
 
  private:
   struct Share {
@@ -51,7 +57,7 @@ class Exchange {
       hold_ = builder_.hold_until(piece.start, {hold_});
       held_until_ = piece.start;
     }
-    StepId token = no_step;
+    StepId& token = last_token_from_.try_emplace(piece.to, no_step).first->second;
     if (piece.guarded) {
       token = builder_.receive_token(piece.to, {tokens_.oldest()});
       tokens_.add(token);
@@ -64,18 +70,18 @@ class Exchange {
   void receive(const Piece& piece) {
     const Range block = builder_.problem().received_block(piece.from, piece.to);
     const Range target = block.slice(piece.offset, piece.size);
-    const Builder::After holders = credit_.take(piece.size);
+    const Builder::After holders = credit_.take(piece.local ? 0 : piece.size);
     if (piece.guarded) {
       builder_.send_token(piece.from, holders);
     }
-    credit_.lend_to(
-        builder_.receive(piece.from, target, piece.guarded ? holders : Builder::After{}));
+    credit_.lend_to(builder_.receive(piece.from, target, holders));
   }
 
  private:
   Builder& builder_;
   Credit credit_;
   Window tokens_{tokens_awaited};
+  std::map<Rank, StepId> last_token_from_;
   StepId hold_ = no_step;
   Time held_until_{};
 };

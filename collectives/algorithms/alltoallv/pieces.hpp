@@ -14,8 +14,10 @@ struct Piece {
   Bytes size = 0;
   // Its sender holds it until then.
   Time start{};
-  // Its sender also waits for a token from the receiver.
+  // Its sender also waits for a new token from the receiver, not just for the latest one.
   bool guarded = false;
+  // It stays inside a node, and so takes no credit.
+  bool local = false;
 };
 
 // Builds the sends and receives of the pieces that start or end at the builder's rank, and the

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "collectives/algorithms/flows/segments.hpp"
+
 namespace collbench {
 namespace {
 
@@ -11,6 +13,23 @@ constexpr std::int64_t fewest_rounds = 8;
 constexpr std::int64_t most_rounds = 2048;
 // Partners with room that a port compares before it chooses one.
 constexpr int look_ahead = 8;
+// A port with time to spare spreads its work over this share of the call. Sending early gains
+// nothing, and would put queues in the way of the busiest ports' tokens and acknowledgements.
+constexpr std::int64_t spread_percent = 80;
+// Loads are counted in fractions of a round.
+constexpr std::int64_t one_round = 1024;
+// A port stays with its partner unless another is this much more loaded: a run of pieces from one
+// sender needs only one token.
+constexpr std::int64_t loyalty = 8 * one_round;
+
+// What is still to plan of one block.
+struct Rest {
+  Rank from;
+  Rank to;
+  Bytes offset;
+  Bytes size;
+  Bytes piece;
+};
 
 struct Link {
   std::int32_t partner;
@@ -20,23 +39,26 @@ struct Link {
 struct Port {
   Rate rate;
   Bytes remaining = 0;
+  // What the link carries in a round, and how much of that the current round may use.
+  Bytes capacity = 0;
   Bytes budget = 0;
   // Messages that wait for this port; finished ones leave when the cursor next meets them.
   std::vector<Link> links;
   std::size_t cursor = 0;
+  Link last{-1, -1};
 };
 
 // What the search reads, apart from the rest so that it stays in the cache.
 struct Standing {
   Bytes room = 0;
-  // Remaining work in 1/1024 rounds, comparable between ports of different speed.
+  // Remaining work in time, comparable between ports of different speed.
   std::int64_t load = 0;
 };
 
 // In each round the ports, most loaded first, fill their budgets from their most loaded partners.
 class RoundPlanner {
  public:
-  RoundPlanner(const Traffic& traffic, const Platform& platform)
+  RoundPlanner(const Traffic& traffic, const Platform& platform, Bytes segment)
       : ports_(2 * static_cast<std::size_t>(platform.nodes())), standings_(ports_.size()) {
     for (Rank from = 0; from < traffic.ranks(); ++from) {
       for (const Block& block : traffic.sent_by(from)) {
@@ -45,7 +67,8 @@ class RoundPlanner {
           const int in = 2 * platform[block.peer].node + 1;
           attach(out, in, platform[from].link, block.size);
           attach(in, out, platform[block.peer].link, block.size);
-          messages_.push_back({.from = from, .to = block.peer, .size = block.size});
+          const Bytes piece = divide_up(block.size, Segments{block.size, segment}.count());
+          messages_.push_back({from, block.peer, 0, block.size, piece});
         }
       }
     }
@@ -59,21 +82,19 @@ class RoundPlanner {
     }
   }
 
-  Timetable plan(Bytes quantum) && {
-    choose_round_length(quantum);
+  Timetable plan(Bytes segment) && {
+    choose_round_length(segment);
+    const std::int64_t spread_rounds =
+        busy_.empty() ? 0 : table_.bound * spread_percent / 100 / table_.round_length;
     for (std::int32_t round = 0; !busy_.empty(); ++round) {
       std::ranges::stable_sort(busy_, std::greater{}, [&](int id) { return standings_[id].load; });
       for (const int id : busy_) {
-        standings_[id].room = ports_[id].budget;
+        open(id, spread_rounds - round);
       }
       for (const int id : busy_) {
         fill(id, round);
       }
-      std::vector<int> last_busy = busy_;
       std::erase_if(busy_, [&](int id) { return ports_[id].remaining == 0; });
-      if (busy_.empty()) {
-        table_.makespan = round * table_.round_length + longest_use(last_busy);
-      }
     }
     return std::move(table_);
   }
@@ -85,39 +106,58 @@ class RoundPlanner {
     ports_[id].links.push_back({partner, static_cast<std::int32_t>(messages_.size())});
   }
 
-  void choose_round_length(Bytes quantum) {
+  void choose_round_length(Bytes segment) {
     for (const int id : busy_) {
       table_.bound = std::max(table_.bound, ports_[id].rate.time_for(ports_[id].remaining));
-      table_.round_length = std::max(table_.round_length, ports_[id].rate.time_for(quantum));
+      table_.round_length = std::max(table_.round_length, ports_[id].rate.time_for(segment));
     }
     const std::int64_t rounds =
         std::clamp(most_port_rounds / std::ssize(ports_), fewest_rounds, most_rounds);
     table_.round_length =
         std::max(table_.round_length, Time{divide_up(table_.bound.count(), rounds)});
     for (const int id : busy_) {
-      ports_[id].budget = ports_[id].rate.bytes_in(table_.round_length);
+      Port& port = ports_[id];
+      port.capacity = port.rate.bytes_in(table_.round_length);
+      port.budget = divide_up(port.capacity, 4);
       take(id, 0);
     }
   }
 
+  // A budget only ever rises, so no port is full for longer than the bound.
+  void open(int id, std::int64_t rounds_left) {
+    Port& port = ports_[id];
+    const Bytes needed = rounds_left > 0 ? divide_up(port.remaining, rounds_left) : port.capacity;
+    port.budget = std::clamp(needed, port.budget, port.capacity);
+    standings_[id].room = std::min(standings_[id].room, Bytes{0}) + port.budget;
+  }
+
   void fill(int id, std::int32_t round) {
     while (standings_[id].room > 0 && ports_[id].remaining > 0) {
-      const auto [partner, index] = most_loaded_partner(ports_[id]);
+      const auto [partner, index] = choose_partner(ports_[id]);
       if (partner < 0) {
         return;
       }
-      Fragment& rest = messages_[index];
-      const Bytes size = std::min({rest.size, standings_[id].room, standings_[partner].room});
-      table_.fragments.push_back({rest.from, rest.to, round, rest.offset, size});
+      Rest& rest = messages_[index];
+      const Bytes room = std::min(standings_[id].room, standings_[partner].room);
+      const Bytes size = std::min(rest.size, divide_up(room, rest.piece) * rest.piece);
+      const Time lag = busy_until(id % 2 == 1 ? id : partner);
+      table_.fragments.push_back({rest.from, rest.to, round, rest.offset, size, rest.piece, lag});
+      ports_[id].last = {partner, index};
+      ports_[partner].last = {id, index};
       rest.offset += size;
       rest.size -= size;
-      take(id, size);
-      take(partner, size);
+      for (const int end : {id, partner}) {
+        take(end, size);
+        if (ports_[end].remaining == 0) {
+          table_.makespan =
+              std::max(table_.makespan, round * table_.round_length + busy_until(end));
+        }
+      }
     }
   }
 
   // Finds one whenever there is one, which is what keeps the makespan within twice the bound.
-  Link most_loaded_partner(Port& port) {
+  Link choose_partner(Port& port) {
     Link best{-1, -1};
     int compared = 0;
     for (std::size_t left = port.links.size(); left > 0 && compared < look_ahead; --left) {
@@ -137,37 +177,42 @@ class RoundPlanner {
       }
       ++port.cursor;
     }
-    return best;
+    return best.partner >= 0 && should_stay(port, best) ? port.last : best;
+  }
+
+  bool should_stay(const Port& port, Link rival) const {
+    const auto [partner, index] = port.last;
+    if (partner < 0 || standings_[partner].room <= 0 || messages_[index].size == 0) {
+      return false;
+    }
+    // Less loyal near the end, when there is no time left to even out the loads.
+    const std::int64_t load = standings_[partner].load;
+    return load + std::min(loyalty, load / 4) >= standings_[rival.partner].load;
   }
 
   void take(int id, Bytes size) {
     ports_[id].remaining -= size;
     standings_[id].room -= size;
-    standings_[id].load = ports_[id].remaining * 1024 / ports_[id].budget;
+    standings_[id].load = ports_[id].remaining * one_round / ports_[id].capacity;
   }
 
-  Time longest_use(const std::vector<int>& ids) const {
-    Time longest{};
-    for (const int id : ids) {
-      longest =
-          std::max(longest, ports_[id].rate.time_for(ports_[id].budget - standings_[id].room));
-    }
-    return longest;
+  // Counted from the start of the round.
+  Time busy_until(int id) const {
+    return ports_[id].rate.time_for(ports_[id].budget - standings_[id].room);
   }
 
   // Node n sends through port 2n and receives through port 2n + 1.
   std::vector<Port> ports_;
   std::vector<Standing> standings_;
   std::vector<int> busy_;
-  // What is left of each.
-  std::vector<Fragment> messages_;
+  std::vector<Rest> messages_;
   Timetable table_;
 };
 
 }  // namespace
 
-Timetable make_timetable(const Traffic& traffic, const Platform& platform, Bytes quantum) {
-  return RoundPlanner{traffic, platform}.plan(quantum);
+Timetable make_timetable(const Traffic& traffic, const Platform& platform, Bytes segment) {
+  return RoundPlanner{traffic, platform, segment}.plan(segment);
 }
 
 }  // namespace collbench

@@ -7,30 +7,36 @@
 
 namespace collbench {
 
-// The part of one message that travels in one round.
+// The pieces of one block that start in one round.
 struct Fragment {
   Rank from = 0;
   Rank to = 0;
   std::int32_t round = 0;
   Bytes offset = 0;
   Bytes size = 0;
+  // The size of each piece but the block's last.
+  Bytes piece = 0;
+  // How far into the round the receiving port is done with what was planned before.
+  Time lag{};
 };
 
-// When the traffic between nodes travels, in rounds of one length. No round gives a port (one
-// direction of a node's link) more than it can carry in that time.
+// When the traffic between nodes travels, in rounds of one length. A port (one direction of a
+// node's link) is given a piece only in a round in which it can start on it. What is left of that
+// piece at the end of the round counts against the next.
 struct Timetable {
   Time round_length{};
   // In order of rounds.
   std::vector<Fragment> fragments;
   // The busiest port's own work, which no plan can beat.
   Time bound{};
-  // At most twice the bound: a message waits only in rounds that fill one of its two ports.
+  // At most twice the bound: a block waits only in rounds that fill one of its two ports.
   Time makespan{};
 
   int rounds() const { return fragments.empty() ? 0 : fragments.back().round + 1; }
 };
 
-// A round lasts while the slowest port carries `quantum`, or longer if that would take too many.
-Timetable make_timetable(const Traffic& traffic, const Platform& platform, Bytes quantum);
+// Blocks are cut into equal pieces of at most `segment`. A round lasts while the slowest port
+// carries one segment, or longer if there would be too many.
+Timetable make_timetable(const Traffic& traffic, const Platform& platform, Bytes segment);
 
 }  // namespace collbench

@@ -6,7 +6,6 @@ namespace collbench {
 
 std::vector<Algorithm> paced_algorithms() {
   constexpr auto collective = Collective::alltoallv;
-  constexpr Bytes segment = 16 * KiB;
   // Fits, with headers and acknowledgements, in the 64 KiB that shallow switches give a port.
   constexpr Bytes queue = 48 * KiB;
   constexpr Needs everything{.speeds = true, .all_counts = true};
@@ -15,13 +14,13 @@ std::vector<Algorithm> paced_algorithms() {
        "delay",
        "Pieces wait for planned times at which both of their ports are free",
        delay_alltoallv,
-       {.segment = segment, .pace = 100, .queue = queue},
+       {.segment = usual_segment, .pace = 100, .queue = queue},
        everything},
       {collective,
        "delay-off",
        "The pieces of delay in the same order, without any waiting",
        delay_off_alltoallv,
-       {.segment = segment},
+       {.segment = usual_segment},
        everything},
       {collective,
        "phases",
@@ -45,7 +44,7 @@ std::vector<Algorithm> paced_algorithms() {
        "receiver-driven",
        "Receivers ask for pieces, a queue's worth at a time",
        receiver_driven_alltoallv,
-       {.segment = segment, .queue = queue}},
+       {.segment = usual_segment, .queue = queue}},
   };
 }
 

@@ -65,6 +65,8 @@ Problem all_to_rank_0(int ranks, Bytes size) {
 }
 
 TEST(Timetable, OverbooksNoPortAndStaysWithinTwiceTheBound) {
+  // Times are rounded up to a nanosecond for each fragment.
+  constexpr Time rounding = 1us;
   for (std::uint64_t seed = 0; seed < 200; ++seed) {
     SCOPED_TRACE(seed);
     Random random{seed};
@@ -74,15 +76,21 @@ TEST(Timetable, OverbooksNoPortAndStaysWithinTwiceTheBound) {
         seed % 2 == 0 ? nominal_platform(ranks) : random_platform(ranks, random);
     const Timetable table = make_timetable(traffic, platform, 16 * KiB);
 
-    std::map<std::tuple<int, int, bool>, Bytes> in_round;
-    std::map<std::pair<int, bool>, Bytes> in_all;
+    // Plays the timetable: a port works through what it is given, in order.
+    std::map<std::pair<int, bool>, Time> free_at;
+    std::map<std::pair<int, bool>, Bytes> carried;
     Time bound{};
     for (const Fragment& fragment : table.fragments) {
+      const Time start = fragment.round * table.round_length;
+      const Bytes before_last_piece = (fragment.size - 1) / fragment.piece * fragment.piece;
       for (const Rank end : {fragment.from, fragment.to}) {
-        const auto [rate, node] = std::pair{platform[end].link, platform[end].node};
-        const Bytes booked = in_round[{fragment.round, node, end == fragment.to}] += fragment.size;
-        ASSERT_LE(rate.time_for(booked), table.round_length);
-        bound = std::max(bound, rate.time_for(in_all[{node, end == fragment.to}] += fragment.size));
+        const Rate rate = platform[end].link;
+        const std::pair port{platform[end].node, end == fragment.to};
+        const Time begin = std::max(free_at[port], start);
+        ASSERT_LE(begin + rate.time_for(before_last_piece), start + table.round_length + rounding);
+        free_at[port] = begin + rate.time_for(fragment.size);
+        ASSERT_LE(free_at[port], table.makespan + rounding);
+        bound = std::max(bound, rate.time_for(carried[port] += fragment.size));
       }
     }
     EXPECT_EQ(table.bound, bound);
@@ -156,11 +164,11 @@ TEST(Delay, LeavesSmallMessagesToTheQueue) {
   }
 }
 
-// A message can be on its way once the receiver has posted its receive, however wrong the clocks.
+// Whatever the order of arrival. The link carries another 10,000 bytes in a round trip.
 TEST(Delay, AReceiverNeverInvitesMoreThanItsQueueHolds) {
   const Problem problem = all_to_rank_0(9, 100'000);
   for (const char* name : {"delay", "receiver-driven"}) {
-    const Plan plan = plan_of(name, problem, nominal_platform(9), {"queue=40K"});
+    const Plan plan = plan_of(name, problem, nominal_platform(9), {"queue=30K", "segment=8K"});
     const std::vector<Step> steps = schedule_of(plan, problem, 0).steps;
     std::vector<bool> arrived(steps.size());
     Random random{1};
@@ -174,12 +182,22 @@ TEST(Delay, AReceiverNeverInvitesMoreThanItsQueueHolds) {
           on_their_way += steps[i].target.size;
         }
       }
-      ASSERT_LE(on_their_way, 42 * KiB) << name;
+      ASSERT_LE(on_their_way, 30 * KiB + 10'000) << name;
       if (!invited.empty()) {
         arrived[invited[random.below(invited.size())]] = true;
       }
     }
   }
+}
+
+TEST(Delay, GuardsEveryPieceOnlyOfASenderThatOutrunsItsReceiver) {
+  const Problem problem = all_to_rank_0(2, MiB);
+  const auto tokens = [&](const std::vector<double>& speeds) {
+    const Plan plan = plan_of("delay", problem, with_speeds(nominal_platform(2), speeds));
+    return steps_of(plan, problem, 0, Action::send).size();
+  };
+  EXPECT_EQ(tokens({1, 1}), 0);
+  EXPECT_EQ(tokens({0.25, 1}), 64 - 3);
 }
 
 TEST(Rivals, FixedGapSpacesItsSendsEvenly) {
