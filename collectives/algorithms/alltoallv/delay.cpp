@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <memory>
-#include <utility>
 
 #include "collectives/algorithms/alltoallv/paced.hpp"
 #include "collectives/algorithms/alltoallv/pieces.hpp"
@@ -13,8 +12,9 @@ namespace {
 
 // Keeps the steps of a rank in bounds however large the blocks are.
 constexpr std::int64_t most_pieces = 65536;
-// Links that differ by less than this are taken to be equal, measured with noise.
-constexpr std::int64_t same_rate_percent = 110;
+// A sender whose link is busy for this share of the call cannot run ahead, so it needs no tokens.
+// Nor could it make up for the time spent waiting for them.
+constexpr std::int64_t self_paced_percent = 90;
 
 Bytes segment_for(const Request& request) {
   const Traffic& traffic = *request.problem.traffic;
@@ -30,8 +30,8 @@ Bytes segment_for(const Request& request) {
 // the sender holds the piece until then. No barrier runs.
 //
 // Time alone fails when a link is slower than believed or a rank is late: pieces pile up at a port
-// and are dropped. So a receiver also guards its port: a new sender waits for a token, which says
-// that the queue can hold what is still to come from earlier ones.
+// and are dropped. So a receiver also guards its port: a piece waits for a token, which says that
+// the queue has room for it.
 class DelayPlan {
  public:
   explicit DelayPlan(const Request& request)
@@ -45,14 +45,12 @@ class DelayPlan {
     for (Rank rank = 0; rank < request.problem.ranks; ++rank) {
       unused_credit.push_back(credit_of(rank));
     }
-    std::vector<Rank> last_sender(speeds_.size(), no_rank);
     for (const Fragment& fragment : table_.fragments) {
       const auto index = static_cast<std::int32_t>(unguarded_.size());
       entries_[fragment.from].push_back(index);
       entries_[fragment.to].push_back(index);
-      const bool same_sender =
-          std::exchange(last_sender[fragment.to], fragment.from) == fragment.from;
-      const bool is_safe = queue_ == 0 || (same_sender && cannot_flood(fragment));
+      const Time sending = table_.sending[speeds_[fragment.from].node];
+      const bool is_safe = queue_ == 0 || sending * 100 >= table_.bound * self_paced_percent;
       unguarded_.push_back(is_safe ? fragment.size : unused_credit[fragment.to]);
       unused_credit[fragment.to] -= fragment.size;
     }
@@ -97,14 +95,6 @@ class DelayPlan {
   }
 
  private:
-  // One sender alone builds no queue at a port that is as fast as its own. (A fragment of several
-  // pieces is not alone: it may share its round with others.)
-  bool cannot_flood(const Fragment& fragment) const {
-    return fragment.size <= fragment.piece &&
-           speeds_[fragment.from].link.bytes_per_second * 100 <=
-               speeds_[fragment.to].link.bytes_per_second * same_rate_percent;
-  }
-
   // The pieces of a fragment are spread over its round.
   void cut(std::int32_t index, std::vector<Piece>& pieces) const {
     const auto [from, to, round, offset, size, piece, lag] = table_.fragments[index];
@@ -113,7 +103,10 @@ class DelayPlan {
       const Bytes begin = i * piece;
       const Bytes end = std::min(size, begin + piece);
       const Time start = round * table_.round_length + (i * table_.round_length + lag) / count;
-      pieces.push_back({from, to, offset + begin, end - begin, start, end > unguarded_[index]});
+      // Small blocks at the very beginning are left to the queue.
+      const bool at_once = start < speeds_[to].link.time_for(segment_ / 2);
+      pieces.push_back({from, to, offset + begin, end - begin, at_once ? Time{} : start,
+                        end > unguarded_[index]});
     }
   }
 
@@ -124,7 +117,7 @@ class DelayPlan {
   Timetable table_;
   // For each rank, the fragments that it sends or receives.
   std::vector<std::vector<std::int32_t>> entries_;
-  // For each fragment, how much of it may travel without a token of its own.
+  // For each fragment, how much of it may travel without a token.
   std::vector<Bytes> unguarded_;
 };
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <deque>
-#include <map>
 
 namespace collbench {
 namespace {
@@ -57,7 +56,7 @@ class Exchange {
       hold_ = builder_.hold_until(piece.start, {hold_});
       held_until_ = piece.start;
     }
-    StepId& token = last_token_from_.try_emplace(piece.to, no_step).first->second;
+    StepId token = no_step;
     if (piece.guarded) {
       token = builder_.receive_token(piece.to, {tokens_.oldest()});
       tokens_.add(token);
@@ -81,7 +80,6 @@ class Exchange {
   Builder& builder_;
   Credit credit_;
   Window tokens_{tokens_awaited};
-  std::map<Rank, StepId> last_token_from_;
   StepId hold_ = no_step;
   Time held_until_{};
 };

@@ -14,7 +14,7 @@ struct Piece {
   Bytes size = 0;
   // Its sender holds it until then.
   Time start{};
-  // Its sender also waits for a new token from the receiver, not just for the latest one.
+  // Its sender also waits for a token from the receiver.
   bool guarded = false;
   // It stays inside a node, and so takes no credit.
   bool local = false;

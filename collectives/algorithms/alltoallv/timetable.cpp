@@ -18,9 +18,6 @@ constexpr int look_ahead = 8;
 constexpr std::int64_t spread_percent = 80;
 // Loads are counted in fractions of a round.
 constexpr std::int64_t one_round = 1024;
-// A port stays with its partner unless another is this much more loaded: a run of pieces from one
-// sender needs only one token.
-constexpr std::int64_t loyalty = 8 * one_round;
 
 // What is still to plan of one block.
 struct Rest {
@@ -39,13 +36,12 @@ struct Link {
 struct Port {
   Rate rate;
   Bytes remaining = 0;
-  // What the link carries in a round, and how much of that the current round may use.
-  Bytes capacity = 0;
+  Bytes total = 0;
+  // What the link carries in a round.
   Bytes budget = 0;
   // Messages that wait for this port; finished ones leave when the cursor next meets them.
   std::vector<Link> links;
   std::size_t cursor = 0;
-  Link last{-1, -1};
 };
 
 // What the search reads, apart from the rest so that it stays in the cache.
@@ -83,16 +79,20 @@ class RoundPlanner {
   }
 
   Timetable plan(Bytes segment) && {
+    for (std::size_t out = 0; out < ports_.size(); out += 2) {
+      table_.sending.push_back(ports_[out].rate.time_for(ports_[out].remaining));
+    }
     choose_round_length(segment);
     const std::int64_t spread_rounds =
         busy_.empty() ? 0 : table_.bound * spread_percent / 100 / table_.round_length;
     for (std::int32_t round = 0; !busy_.empty(); ++round) {
+      const std::int64_t rounds_left = spread_rounds - round - 1;
       std::ranges::stable_sort(busy_, std::greater{}, [&](int id) { return standings_[id].load; });
       for (const int id : busy_) {
-        open(id, spread_rounds - round);
+        standings_[id].room = std::min(standings_[id].room, Bytes{0}) + ports_[id].budget;
       }
       for (const int id : busy_) {
-        fill(id, round);
+        fill(id, round, rounds_left > 0 ? ports_[id].total * rounds_left / spread_rounds : 0);
       }
       std::erase_if(busy_, [&](int id) { return ports_[id].remaining == 0; });
     }
@@ -117,23 +117,16 @@ class RoundPlanner {
         std::max(table_.round_length, Time{divide_up(table_.bound.count(), rounds)});
     for (const int id : busy_) {
       Port& port = ports_[id];
-      port.capacity = port.rate.bytes_in(table_.round_length);
-      port.budget = divide_up(port.capacity, 4);
+      port.total = port.remaining;
+      port.budget = port.rate.bytes_in(table_.round_length);
       take(id, 0);
     }
   }
 
-  // A budget only ever rises, so no port is full for longer than the bound.
-  void open(int id, std::int64_t rounds_left) {
-    Port& port = ports_[id];
-    const Bytes needed = rounds_left > 0 ? divide_up(port.remaining, rounds_left) : port.capacity;
-    port.budget = std::clamp(needed, port.budget, port.capacity);
-    standings_[id].room = std::min(standings_[id].room, Bytes{0}) + port.budget;
-  }
-
-  void fill(int id, std::int32_t round) {
-    while (standings_[id].room > 0 && ports_[id].remaining > 0) {
-      const auto [partner, index] = choose_partner(ports_[id]);
+  // Takes work until the port is full or has no more than `may_remain` left.
+  void fill(int id, std::int32_t round, Bytes may_remain) {
+    while (standings_[id].room > 0 && ports_[id].remaining > may_remain) {
+      const auto [partner, index] = most_loaded_partner(ports_[id]);
       if (partner < 0) {
         return;
       }
@@ -142,8 +135,6 @@ class RoundPlanner {
       const Bytes size = std::min(rest.size, divide_up(room, rest.piece) * rest.piece);
       const Time lag = busy_until(id % 2 == 1 ? id : partner);
       table_.fragments.push_back({rest.from, rest.to, round, rest.offset, size, rest.piece, lag});
-      ports_[id].last = {partner, index};
-      ports_[partner].last = {id, index};
       rest.offset += size;
       rest.size -= size;
       for (const int end : {id, partner}) {
@@ -157,7 +148,7 @@ class RoundPlanner {
   }
 
   // Finds one whenever there is one, which is what keeps the makespan within twice the bound.
-  Link choose_partner(Port& port) {
+  Link most_loaded_partner(Port& port) {
     Link best{-1, -1};
     int compared = 0;
     for (std::size_t left = port.links.size(); left > 0 && compared < look_ahead; --left) {
@@ -177,23 +168,13 @@ class RoundPlanner {
       }
       ++port.cursor;
     }
-    return best.partner >= 0 && should_stay(port, best) ? port.last : best;
-  }
-
-  bool should_stay(const Port& port, Link rival) const {
-    const auto [partner, index] = port.last;
-    if (partner < 0 || standings_[partner].room <= 0 || messages_[index].size == 0) {
-      return false;
-    }
-    // Less loyal near the end, when there is no time left to even out the loads.
-    const std::int64_t load = standings_[partner].load;
-    return load + std::min(loyalty, load / 4) >= standings_[rival.partner].load;
+    return best;
   }
 
   void take(int id, Bytes size) {
     ports_[id].remaining -= size;
     standings_[id].room -= size;
-    standings_[id].load = ports_[id].remaining * one_round / ports_[id].capacity;
+    standings_[id].load = ports_[id].remaining * one_round / ports_[id].budget;
   }
 
   // Counted from the start of the round.

@@ -27,9 +27,11 @@ struct Timetable {
   Time round_length{};
   // In order of rounds.
   std::vector<Fragment> fragments;
+  // For each node, how long its link is busy sending.
+  std::vector<Time> sending;
   // The busiest port's own work, which no plan can beat.
   Time bound{};
-  // At most twice the bound: a block waits only in rounds that fill one of its two ports.
+  // At most twice the bound: a block waits only while one of its ports is full or both are ahead.
   Time makespan{};
 
   int rounds() const { return fragments.empty() ? 0 : fragments.back().round + 1; }

@@ -190,7 +190,7 @@ TEST(Delay, AReceiverNeverInvitesMoreThanItsQueueHolds) {
   }
 }
 
-TEST(Delay, GuardsEveryPieceOnlyOfASenderThatOutrunsItsReceiver) {
+TEST(Delay, SendsNoTokensToASenderThatItsOwnLinkHoldsBack) {
   const Problem problem = all_to_rank_0(2, MiB);
   const auto tokens = [&](const std::vector<double>& speeds) {
     const Plan plan = plan_of("delay", problem, with_speeds(nominal_platform(2), speeds));
