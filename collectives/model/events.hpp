@@ -1,14 +1,15 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
+#include <bit>
 #include <cstdint>
-#include <queue>
 #include <vector>
 
 #include "collectives/schedule/units.hpp"
 
 namespace collbench {
 
-// Events of one instant are taken in this order, and then by subject.
 enum class EventKind : std::uint8_t {
   entry,        // of a rank into the call
   step_done,    // of a step
@@ -25,26 +26,51 @@ struct Event {
   std::int32_t subject;
 };
 
+// A radix heap, which relies on time never running backwards. Events of one instant come out in
+// the order in which they were added.
 class EventQueue {
  public:
   void add(Time time, EventKind kind, std::int32_t subject) {
-    keys_.push(Key{time.count()} << 64 | Key{static_cast<int>(kind)} << 32 | subject);
+    file({time, kind, subject});
+    ++size_;
   }
 
-  bool empty() const { return keys_.empty(); }
+  bool empty() const { return size_ == 0; }
 
   Event take_earliest() {
-    const Key key = keys_.top();
-    keys_.pop();
-    return {Time{static_cast<std::int64_t>(key >> 64)}, static_cast<EventKind>(key >> 32),
-            static_cast<std::int32_t>(key)};
+    if (taken_ == buckets_[0].size()) {
+      advance();
+    }
+    --size_;
+    return buckets_[0][taken_++];
   }
 
  private:
-  // One integer, so that the heap compares without branching.
-  using Key = __int128;
+  void file(const Event& event) {
+    const auto difference = static_cast<std::uint64_t>(event.time.count() ^ now_.count());
+    const auto bucket = static_cast<int>(std::bit_width(difference));
+    buckets_[bucket].push_back(event);
+    filled_ |= std::uint64_t{1} << bucket;
+  }
 
-  std::priority_queue<Key, std::vector<Key>, std::greater<>> keys_;
+  void advance() {
+    buckets_[0].clear();
+    taken_ = 0;
+    const int nearest = std::countr_zero(filled_ >> 1) + 1;
+    filled_ ^= std::uint64_t{1} << nearest;
+    now_ = std::ranges::min(buckets_[nearest], {}, &Event::time).time;
+    for (const Event& event : buckets_[nearest]) {
+      file(event);
+    }
+    buckets_[nearest].clear();
+  }
+
+  // By the highest bit in which an event's time differs from the present.
+  std::array<std::vector<Event>, 64> buckets_;
+  std::uint64_t filled_ = 0;
+  Time now_{};
+  std::size_t taken_ = 0;
+  std::size_t size_ = 0;
 };
 
 }  // namespace collbench

@@ -25,6 +25,18 @@ Network::Network(const Platform& platform, EventQueue& events, Bytes packet_size
   inward_ = outward_;
 }
 
+void Network::reserve(std::size_t messages) {
+  queued_.reserve(messages);
+  connections_.reserve(std::min(messages, platform_.speeds.size() * platform_.speeds.size()));
+}
+
+// A pair that was measured faster than one of its links has the last word.
+Time Network::work_at(const Link& link, const Connection& connection) const {
+  return std::min(connection.packet_work, connection.packet == packet_size_
+                                              ? link.full_packet
+                                              : link.rate.time_for(connection.packet));
+}
+
 Network::ConnectionId Network::connect(Rank from, Rank to) {
   const Path path = platform_.path(from, to);
   connections_.push_back(
@@ -68,8 +80,7 @@ std::optional<Network::Delivery> Network::next_packet(ConnectionId id, Time now)
                            connection.path.rate.time_for(front.next_byte);
   Link& link = outward_[connection.from_node];
   const Time starts = link.clock;
-  connection.packet_left =
-      link.serve(std::min(connection.packet_work, link.rate.time_for(connection.packet)), now);
+  connection.packet_left = link.serve(work_at(link, connection), now);
   if (starts > now) {
     events_.add(starts, EventKind::at_switch, id);
     return std::nullopt;
@@ -81,9 +92,9 @@ std::optional<Network::Delivery> Network::next_packet(ConnectionId id, Time now)
 std::optional<Network::Delivery> Network::at_switch(ConnectionId id, Time now) {
   Connection& connection = connections_[id];
   Link& link = inward_[connection.to_node];
-  const Time through = std::max(
-      {link.serve(std::min(connection.packet_work, link.rate.time_for(connection.packet)), now),
-       connection.own.serve(connection.packet_work, now), connection.packet_left});
+  const Time through =
+      std::max({link.serve(work_at(link, connection), now),
+                connection.own.serve(connection.packet_work, now), connection.packet_left});
   connection.resumes = std::max(connection.packet_left, through - connection.window);
 
   std::optional<Delivery> delivery;

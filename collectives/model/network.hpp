@@ -33,6 +33,7 @@ class Network {
 
   Network(const Platform& platform, EventQueue& events, Bytes packet_size);
 
+  void reserve(std::size_t messages);
   ConnectionId connect(Rank from, Rank to);
   Time latency(ConnectionId id) const { return connections_[id].path.latency; }
 
@@ -48,6 +49,7 @@ class Network {
   struct Link {
     Rate rate;
     Time allowance{};
+    Time full_packet{};
     Time clock = Time::min();
 
     // Returns when the link is through with `work` that comes to it `now`.
@@ -76,7 +78,10 @@ class Network {
     Time packet_left{};
   };
 
-  Link link_of(Rate rate) const { return {rate, rate.time_for(platform_.burst)}; }
+  Link link_of(Rate rate) const {
+    return {rate, rate.time_for(platform_.burst), rate.time_for(packet_size_)};
+  }
+  Time work_at(const Link& link, const Connection& connection) const;
 
   const Platform& platform_;
   EventQueue& events_;

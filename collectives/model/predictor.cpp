@@ -38,6 +38,7 @@ class Simulation {
         states_(graph_.size()),
         cpu_free_(schedules.size()),
         prediction_{.rank_finish = std::vector<Time>(schedules.size())} {
+    network_.reserve(graph_.sends().size());
     std::pair pair{no_rank, no_rank};
     Network::ConnectionId connection = 0;
     for (const Index send : graph_.sends()) {
@@ -51,6 +52,9 @@ class Simulation {
 
   Prediction run() && {
     for (Rank rank = 0; rank < std::ssize(cpu_free_); ++rank) {
+      if (entry_of(rank) < Time::zero()) {
+        throw std::logic_error(fmt::format("rank {} enters before time 0", rank));
+      }
       events_.add(entry_of(rank), EventKind::entry, rank);
     }
     while (!events_.empty()) {
@@ -140,7 +144,7 @@ class Simulation {
       case Action::hold_until:
         return done_at(std::max(now, entry_of(rank) + step.delay), index);
       case Action::hold_for:
-        return done_at(now + step.delay, index);
+        return done_at(now + std::max(step.delay, Time::zero()), index);
     }
   }
 

@@ -16,7 +16,7 @@ struct PredictOptions {
   // A send of up to this size is done once its overhead is paid. Of a longer one, only this much
   // leaves before the receive has started.
   Bytes eager_limit = tcp_eager_limit;
-  // When each rank enters the call. Empty: all at once.
+  // When each rank enters the call, from 0 on. Empty: all at once.
   std::vector<Time> entries;
 };
 

@@ -34,6 +34,7 @@ StepGraph::StepGraph(const std::vector<Schedule>& schedules) {
     firsts_.push_back(size() + static_cast<Index>(schedule.steps.size()));
   }
   entries_.reserve(size());
+  followers_.reserve(schedules.size());
   for (Rank rank = 0; rank < std::ssize(schedules); ++rank) {
     followers_.emplace_back(schedules[rank]);
     for (const Step& step : schedules[rank].steps) {

@@ -12,8 +12,8 @@ std::vector<Algorithm> long_message_algorithms() {
   const Needs speeds{.speeds = true};
   const Parameters one_way{.segment = 0, .fanout = 0};
   const Parameters both_ways{.segment = 0, .fanout = 0, .window = 0};
-  const Parameters called{.segment = 0, .queue = 64 * KiB};
-  const std::string saturating = "the root calls for pieces so that its link stays full";
+  const Parameters paced{.segment = 0, .pace = 100, .queue = 64 * KiB};
+  const std::string saturating = "senders pace themselves to keep the root's link just full";
   return {
       {bcast, "pipeline", "segments down a tree whose fan-outs fit the links", pipeline_bcast,
        one_way, speeds},
@@ -27,7 +27,7 @@ std::vector<Algorithm> long_message_algorithms() {
        pipeline_allreduce, both_ways, speeds},
       {allreduce, "two-level", "trees within the nodes around a two-way pipeline between them",
        two_level_allreduce, both_ways, speeds},
-      {gather, "saturating", saturating, saturating_gather, called, speeds},
+      {gather, "saturating", saturating, saturating_gather, paced, speeds},
       {gather,
        "two-level",
        "a tree within each node, then one message from each",
@@ -38,7 +38,7 @@ std::vector<Algorithm> long_message_algorithms() {
        "saturating",
        saturating,
        saturating_gather,
-       called,
+       paced,
        {.speeds = true, .all_counts = true}},
   };
 }

@@ -4,8 +4,8 @@
 
 namespace collbench {
 
-// Gather and gatherv. Every sender spreads its block over the whole call, and the root calls for
-// each piece just in time, so that its link stays full and its port queue short.
+// Gather and gatherv. Every sender spreads its block evenly over the time that the root's link
+// needs for all of them, so that the link stays full and its port queue short.
 Plan saturating_gather(const Request& request);
 
 // One rank of each node collects the blocks there and sends them to the root as one message.

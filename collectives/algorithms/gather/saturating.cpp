@@ -5,7 +5,6 @@
 
 #include "collectives/algorithms/flows/segments.hpp"
 #include "collectives/algorithms/gather/long_message.hpp"
-#include "collectives/model/bounds.hpp"
 
 namespace collbench {
 namespace {
@@ -16,63 +15,28 @@ constexpr Bytes largest_piece = 32 * KiB;
 // Bounds the root's steps, beyond one piece for each rank.
 constexpr std::int64_t most_pieces = 8192;
 
-// One rank's block, as pieces due at the root at even intervals.
+// One rank's block, as pieces that leave at even intervals.
 struct Sender {
   Segments pieces;
-  Time first_due{};
+  // Negative where the rank's link is too slow for the first piece to be on time.
+  Time first_start{};
   Time interval{};
-  // How long before it is due a piece has to be called for.
-  Time lead{};
-
-  Time due(std::int64_t piece) const { return first_due + piece * interval; }
-  // Pieces whose call would come before the start leave without one.
-  bool waits_for_call(std::int64_t piece) const { return due(piece) > lead; }
 };
 
 void send_block(Builder& builder, const Sender& sender) {
-  const Rank root = builder.problem().root;
-  StepId call = no_step;
   for (std::int64_t piece = 0; piece < sender.pieces.count(); ++piece) {
-    if (sender.waits_for_call(piece)) {
-      call = builder.receive_token(root, {call});
-    }
-    builder.send(root, sender.pieces.of(builder.input(), piece), {call});
+    const Time start = sender.first_start + piece * sender.interval;
+    builder.send(builder.problem().root, sender.pieces.of(builder.input(), piece),
+                 {start > Time::zero() ? builder.hold_until(start) : no_step});
   }
 }
 
-// The timetable only orders the calls. Each goes out when the last piece due before its time has
-// arrived, so the root's link is the clock, and a wrong rate or a stall fills no queue.
 void collect_blocks(Builder& builder, const std::vector<Sender>& senders) {
-  struct Moment {
-    Time time;
-    bool is_call;
-    Rank rank;
-    std::int64_t piece;
-
-    auto operator<=>(const Moment&) const = default;
-  };
   const Problem& problem = builder.problem();
-  std::vector<Moment> timetable;
-  std::vector<std::vector<StepId>> receives(problem.ranks);
   for (Rank rank = 0; rank < problem.ranks; ++rank) {
-    const Sender& sender = senders[rank];
-    for (std::int64_t piece = 0; rank != problem.root && piece < sender.pieces.count(); ++piece) {
-      timetable.push_back({sender.due(piece) - sender.lead, true, rank, piece});
-      timetable.push_back({sender.due(piece), false, rank, piece});
-    }
-  }
-  std::ranges::sort(timetable);
-  StepId last_arrival = no_step;
-  for (const auto [time, is_call, rank, piece] : timetable) {
-    const Sender& sender = senders[rank];
-    if (!is_call) {
-      last_arrival = sender.interval > Time::zero() ? receives[rank][piece] : last_arrival;
-      continue;
-    }
-    const Range place = sender.pieces.of(problem.gathered_block(rank), piece);
-    receives[rank].push_back(builder.receive(rank, place, {last_arrival}));
-    if (sender.waits_for_call(piece)) {
-      builder.send_token(rank, {last_arrival});
+    const Segments& pieces = senders[rank].pieces;
+    for (std::int64_t piece = 0; rank != problem.root && piece < pieces.count(); ++piece) {
+      builder.receive(rank, pieces.of(problem.gathered_block(rank), piece));
     }
   }
   builder.copy(builder.input(), problem.gathered_block(problem.root));
@@ -99,46 +63,47 @@ Inflow inflow_of(const Problem& problem, const Platform& platform) {
   return inflow;
 }
 
-// The pieces under way at once should fit three quarters of the queue; the rest is slack.
-Bytes choose_piece(const Inflow& inflow, Time span, Bytes queue, Bytes worth_a_call) {
+// On average in_turn / span pieces are under way. They should leave a quarter of the queue free
+// for senders that are out of step, and none should keep the root's CPU longer than its link.
+Bytes choose_piece(const Inflow& inflow, Time span, Bytes queue, const RankSpeed& root) {
   const Bytes fitting = Rate::of(queue * 3 / 4, inflow.in_turn).bytes_in(span);
-  const auto piece =
-      std::bit_floor<std::uint64_t>(std::clamp(fitting, smallest_piece, largest_piece));
-  const auto needed =
-      std::bit_ceil<std::uint64_t>(std::max(worth_a_call, inflow.total / most_pieces));
-  return static_cast<Bytes>(std::max(piece, needed));
+  const Bytes needed =
+      std::max(root.link.bytes_in(2 * root.receive_overhead), inflow.total / most_pieces);
+  return static_cast<Bytes>(
+      std::max(std::bit_floor<std::uint64_t>(std::clamp(fitting, smallest_piece, largest_piece)),
+               std::bit_ceil<std::uint64_t>(needed)));
 }
 
 }  // namespace
 
+// The senders go by their own clocks. Having the root call for each piece would be safer against
+// a wrong rate, but stalls its link whenever a round trip outlasts the queue.
 Plan saturating_gather(const Request& request) {
   const Problem& problem = request.problem;
   const Platform& platform = request.platform;
-  const RankSpeed& root = platform[problem.root];
+  const Rate root_link = platform[problem.root].link;
   const Bytes queue = *request.parameters.queue;
   const Inflow inflow = inflow_of(problem, platform);
-  // A smaller piece would keep the root's CPU longer than its link.
-  const Bytes worth_a_call = root.link.bytes_in(root.send_overhead + root.receive_overhead);
 
   std::vector<Sender> senders;
   for (Rank rank = 0; rank < problem.ranks; ++rank) {
-    senders.push_back({.pieces = {problem.gathered_block(rank).size, 0}, .lead = Time{1}});
+    senders.push_back({.pieces = {problem.gathered_block(rank).size, 0}});
   }
   std::string detail = "all at once";
-  if (inflow.total > std::max(queue, worth_a_call * std::ssize(inflow.ranks))) {
-    const Time span = lower_bound(problem, platform);
+  if (inflow.total > queue) {
+    const Time span = root_link.time_for(inflow.total) * 100 / *request.parameters.pace;
     const Bytes asked = *request.parameters.segment;
-    const Bytes piece = asked > 0 ? asked : choose_piece(inflow, span, queue, worth_a_call);
+    const Bytes piece =
+        asked > 0 ? asked : choose_piece(inflow, span, queue, platform[problem.root]);
+    // Running ahead by the free quarter of the queue keeps the link busy when a sender is late.
+    const Time head_start = root_link.time_for(queue / 4);
     std::int64_t turn = 0;
     for (const Rank rank : inflow.ranks) {
       const Segments pieces{problem.gathered_block(rank).size, piece};
-      const Time interval = divide_up(span.count(), pieces.count()) * Time{1};
-      senders[rank] = {.pieces = pieces,
-                       .first_due = interval * ++turn / std::ssize(inflow.ranks),
-                       .interval = interval,
-                       .lead = platform.message_time(problem.root, rank, 0) +
-                               platform.message_time(rank, problem.root, pieces.size()) +
-                               root.link.time_for(queue / 4)};
+      const Time interval = span / pieces.count();
+      const Time first_due = interval * ++turn / std::ssize(inflow.ranks);
+      const Time under_way = platform.message_time(rank, problem.root, pieces.size());
+      senders[rank] = {pieces, first_due - under_way - head_start, interval};
     }
     detail = fmt::format("segment={}", format_bytes(piece));
   }

@@ -86,6 +86,28 @@ TEST(LongMessages, AreRightOnAnyPlatformOrRefuseByName) {
   EXPECT_GE(checked, 690);
 }
 
+TEST(LongMessages, ComeCloseToTheBoundWhereverTheSlowNodesAndTheRootAre) {
+  Random random{2};
+  for (int trial = 0; trial < 25; ++trial) {
+    const int nodes = 4 + random.below(30);
+    const double slow = 10 + random.below(200);
+    std::vector<double> rates;
+    for (int node = 0; node < nodes; ++node) {
+      rates.push_back(slow * (node % 2 == 0 ? 5 + random.below(6) : 1 + node % 3 / 2));
+    }
+    random.shuffle(rates);
+    const int ranks = nodes * (1 + trial % 2);
+    const Platform platform = ethernet(ranks, nodes, rates);
+    const Rank root = random.below(ranks);
+    for (const Collective collective : {bcast, reduce, allreduce, gather}) {
+      EXPECT_LT(over_bound(flagship(collective), {collective, ranks, root, MiB, 8}, platform), 1.08)
+          << name_of(collective) << " trial " << trial;
+    }
+    EXPECT_LT(over_bound("saturating", random_gatherv(ranks, root, MiB, random), platform), 1.08)
+        << "trial " << trial;
+  }
+}
+
 TEST(LongMessages, EnterEachNodeOnceInABroadcastAndLeaveItOnceInAReduction) {
   const Platform platform = ethernet(22, 6, {400, 50, 100});
   for (const std::string name : {"pipeline", "two-level"}) {
@@ -104,12 +126,51 @@ TEST(LongMessages, EnterEachNodeOnceInABroadcastAndLeaveItOnceInAReduction) {
   }
 }
 
+TEST(LongMessages, PlansDoNotFollowMeasuringNoise) {
+  Random random{3};
+  for (const Platform& clean : {ethernet(16, 16, {382, 47.8}), ethernet(12, 12, {382, 95.6, 47.8}),
+                                ethernet(21, 21, {30, 300, 300})}) {
+    for (const Collective collective : {bcast, reduce, allreduce, gather}) {
+      const Problem problem{collective, clean.ranks(), 0, 256 * KiB, 8};
+      const auto time_on_clean = [&](const Platform& measured) {
+        const Plan plan = plan_of(flagship(collective), problem, measured);
+        return to_us(predict(schedules_of(plan, problem), clean).finish);
+      };
+      const double expected = time_on_clean(clean);
+      for (int trial = 0; trial < 10; ++trial) {
+        Platform measured = clean;
+        for (RankSpeed& speed : measured.speeds) {
+          speed.link = Rate::of_mbit(speed.link.mbit() * (0.98 + 0.04 * random.fraction()));
+          speed.send_overhead = from_us(2 + 18 * random.fraction());
+          speed.receive_overhead = from_us(2 + 18 * random.fraction());
+        }
+        EXPECT_NEAR(time_on_clean(measured) / expected, 1, 0.02) << name_of(collective);
+      }
+    }
+  }
+}
+
 TEST(LongMessages, ParametersOverrideTheModel) {
   const Platform platform = ethernet(16, 16, {400, 50});
   EXPECT_EQ(plan_of("pipeline", {allreduce, 16, 0, MiB}, platform,
                     {"fanout=3", "segment=5000", "window=7"})
                 .detail,
             "fanout=3 segment=5000 window=7");
+}
+
+TEST(SaturatingGather, NeverRunsMoreThanAQueueAheadOfTheRootsLink) {
+  const Platform platform = ethernet(24, 24, {400, 100});
+  for (const Rank root : {0, 1}) {
+    const auto messages = play("saturating", {gather, 24, root, 256 * KiB}, platform).messages;
+    ASSERT_GT(messages.size(), 24);
+    for (const Message& probe : messages) {
+      Bytes sent = 0;
+      for (const Message& other : messages) {
+        sent += other.start <= probe.start ? other.size : 0;
+      }
+      ASSERT_LE(sent - platform[root].link.bytes_in(probe.start), 64 * KiB);
+    }
+  }
 }
 
 }  // namespace

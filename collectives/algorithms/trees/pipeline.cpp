@@ -14,11 +14,30 @@ namespace {
 // How many flows, in percent, the slowest link may be given. They lie off the whole numbers, so
 // that noise in two rates with a round ratio does not move a fan-out.
 constexpr int loads_percent[] = {94, 108, 140, 210, 315, 420, 840, 1680};
-constexpr std::int64_t fanout_limits[] = {64, 16, 8, 6, 4, 3, 2, 1};
-constexpr Bytes smallest_segment = 2 * KiB;
+constexpr std::int64_t fanout_limits[] = {1, 2, 3, 4, 6, 8, 16, 64};
+// Below this, a message costs a busy machine far more than calibration saw on an idle one.
+constexpr Bytes smallest_segment = 8 * KiB;
 constexpr Bytes largest_segment = MiB;
-// The model cannot tell plans this close apart, so the one with fewer messages and hops is taken.
-constexpr int tie_percent = 102;
+// The model cannot tell plans this close apart. Of those it takes the one with fewer messages and
+// with more rate to spare on the shared links, which suffers less from what it leaves out.
+constexpr int segment_tie_percent = 101;
+constexpr int tree_tie_percent = 103;
+
+struct Candidate {
+  const Fanouts* fanouts;
+  Bytes segment;
+  PipelineCost cost;
+};
+
+Candidate first_near_best(const std::vector<Candidate>& candidates, int tie_percent) {
+  Time least = Time::max();
+  for (const Candidate& candidate : candidates) {
+    least = std::min(least, candidate.cost.total);
+  }
+  return *std::ranges::find_if(candidates, [&](const Candidate& candidate) {
+    return candidate.cost.total * 100 <= least * tie_percent;
+  });
+}
 
 Rate feeding_rate(const Problem& problem, const RankSpeed& speed) {
   return combines(problem.collective) ? std::min(speed.link, speed.combine) : speed.link;
@@ -50,7 +69,7 @@ std::optional<Fanouts> fill_breadth_first(const std::vector<std::int64_t>& capac
   return fanouts;
 }
 
-// Lightly loaded before heavily loaded, and shallow before deep.
+// Lightly loaded before heavily loaded, and narrow before wide.
 std::vector<Fanouts> candidate_trees(const Problem& problem, const std::vector<RankSpeed>& places,
                                      std::int64_t asked_fanout) {
   Rate slowest = places[0].link;
@@ -126,23 +145,19 @@ Pipeline plan_pipeline(const Request& request) {
   for (const Station& station : stations) {
     places.push_back(station.speed);
   }
-  struct Candidate {
-    const Fanouts* fanouts;
-    Bytes segment;
-    PipelineCost cost;
-  };
   const auto trees = candidate_trees(problem, places, request.parameters.fanout.value_or(0));
-  std::vector<Candidate> candidates;
-  Time least = Time::max();
+  std::vector<std::vector<Candidate>> by_tree(trees.size());
   for (const Bytes segment : candidate_segments(problem, request.parameters.segment.value_or(0))) {
     const PipelinePricer pricer{problem, places, segment};
-    for (const Fanouts& fanouts : trees) {
-      candidates.push_back({&fanouts, segment, pricer.price(fanouts)});
-      least = std::min(least, candidates.back().cost.total);
+    for (std::size_t i = 0; i < trees.size(); ++i) {
+      by_tree[i].push_back({&trees[i], segment, pricer.price(trees[i])});
     }
   }
-  const auto [fanouts, segment, cost] = *std::ranges::find_if(
-      candidates, [&](const auto& plan) { return plan.cost.total * 100 <= least * tie_percent; });
+  std::vector<Candidate> finalists;
+  for (const std::vector<Candidate>& candidates : by_tree) {
+    finalists.push_back(first_near_best(candidates, segment_tie_percent));
+  }
+  const auto [fanouts, segment, cost] = first_near_best(finalists, tree_tie_percent);
 
   std::int64_t window = request.parameters.window.value_or(0);
   if (window == 0) {

@@ -2,11 +2,13 @@
 
 #include <algorithm>
 
+#include "collectives/model/predictor.hpp"
+
 namespace collbench {
 namespace {
 
-// MPI's header, and on average half a packet's.
-constexpr Bytes envelope = 64;
+// What a message adds on the wire: MPI's header, a part-filled packet and its acknowledgements.
+constexpr Bytes envelope = 192;
 // A link that several flows share cannot be kept quite full; this also leaves room for an error
 // in its measured rate.
 constexpr int sharing_percent = 106;
@@ -16,6 +18,8 @@ constexpr int sharing_percent = 106;
 PipelinePricer::PipelinePricer(const Problem& problem, const std::vector<RankSpeed>& places,
                                Bytes segment)
     : directions_{problem.collective == Collective::allreduce ? 2 : 1},
+      in_turns_{problem.collective != Collective::reduce && segment >= problem.bytes &&
+                segment > tcp_eager_limit},
       bytes_{problem.bytes},
       segment_{segment} {
   costs_.reserve(places.size());
@@ -46,11 +50,13 @@ PipelineCost PipelinePricer::price(const Fanouts& fanouts) const {
         std::max({cost.period, flows > 1 ? flows * own.link * sharing_percent / 100 : own.link,
                   children * own.per_child + parents * own.for_parent});
     cost.fill = std::max(cost.fill, reached[place]);
+    Time waited{};
     for (int turn = 1; turn <= children; ++turn, ++child) {
       const Costs& below = costs_[child];
       const Time wire = std::max(children * own.link, below.link) + own.latency + below.latency;
       reached[child] =
-          reached[place] + turn * own.per_child + directions_ * wire + below.for_parent;
+          reached[place] + waited + turn * own.per_child + directions_ * wire + below.for_parent;
+      waited += in_turns_ ? std::max(own.link, below.link) : Time::zero();
     }
   }
   const Time rest = Rate::of(segment_, cost.period).time_for(std::max<Bytes>(0, bytes_ - segment_));

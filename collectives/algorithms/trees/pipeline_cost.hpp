@@ -38,6 +38,8 @@ class PipelinePricer {
   };
 
   int directions_;
+  // A whole message that is too long to be sent eagerly goes down to one child at a time.
+  bool in_turns_;
   Bytes bytes_;
   Bytes segment_;
   std::vector<Costs> costs_;
