@@ -1,5 +1,7 @@
 #include <gtest/gtest.h>
 
+#include <algorithm>
+
 #include "collectives/algorithms/registry.hpp"
 #include "collectives/model/bounds.hpp"
 #include "collectives/model/predictor.hpp"
@@ -166,7 +168,8 @@ TEST(SaturatingGather, NeverRunsMoreThanAQueueAheadOfTheRootsLink) {
     for (const Message& probe : messages) {
       Bytes sent = 0;
       for (const Message& other : messages) {
-        sent += other.start <= probe.start ? other.size : 0;
+        sent += std::clamp<Bytes>(platform[other.from].link.bytes_in(probe.start - other.start), 0,
+                                  other.size);
       }
       ASSERT_LE(sent - platform[root].link.bytes_in(probe.start), 64 * KiB);
     }

@@ -7,6 +7,7 @@
 
 #include "collectives/algorithms/flows/segments.hpp"
 #include "collectives/algorithms/trees/pipeline_cost.hpp"
+#include "collectives/model/predictor.hpp"
 
 namespace collbench {
 namespace {
@@ -96,7 +97,7 @@ std::vector<Fanouts> candidate_trees(const Problem& problem, const std::vector<R
   return trees;
 }
 
-// Largest first.
+// Those that need no handshake come first, largest first; then the others, smallest first.
 std::vector<Bytes> candidate_segments(const Problem& problem, Bytes asked) {
   const auto as_cut = [&](Bytes size) {
     return Segments{problem.bytes, size, problem.element_size}.size();
@@ -107,6 +108,10 @@ std::vector<Bytes> candidate_segments(const Problem& problem, Bytes asked) {
       sizes.push_back(as_cut(size));
     }
   }
+  const auto eager =
+      std::ranges::find_if(sizes, [](Bytes size) { return size <= tcp_eager_limit; });
+  std::reverse(sizes.begin(), eager);
+  std::ranges::rotate(sizes, eager);
   return sizes;
 }
 
