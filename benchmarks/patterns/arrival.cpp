@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "benchmarks/patterns/number_table.hpp"
 #include "benchmarks/patterns/settings.hpp"
-#include "benchmarks/patterns/table.hpp"
 #include "collectives/schedule/random.hpp"
 
 namespace collbench {
@@ -40,7 +40,7 @@ Rows generate_rows(Settings& settings, int ranks, std::uint64_t seed) {
 
 // A rank that stands for several columns is as late as the latest of them.
 Rows read_rows(const InputFile& file, int ranks) {
-  const Table table{file, Table::Shape::any};
+  const NumberTable table{file, NumberTable::Shape::any};
   if (table.columns() < ranks) {
     file.refuse(table.line_of(0),
                 fmt::format("there are {} columns, fewer than the {} ranks; a row is one call, "

@@ -3,13 +3,13 @@
 #include <cmath>
 #include <utility>
 
-#include "benchmarks/patterns/table.hpp"
+#include "benchmarks/patterns/number_table.hpp"
 #include "benchmarks/patterns/traffic_files.hpp"
 
 namespace collbench {
 
 Traffic read_byte_matrix(const InputFile& file, int ranks) {
-  const Table table{file, Table::Shape::square};
+  const NumberTable table{file, NumberTable::Shape::square};
   const std::int64_t count = table.rows();
   if (count < ranks) {
     file.refuse(table.line_of(count - 1),

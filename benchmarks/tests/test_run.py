@@ -4,11 +4,11 @@ import json
 import pytest
 
 QUICK = ("-i", 1, "-x", 0)
-PROMISED_COLUMNS = (
-    "collective variant ranks nodes bytes type op root pattern speeds arrival cluster slow_factor "
-    "start buffers source launch_id status reason samples median_us ci_low_us ci_high_us min_us "
-    "p95_us rank_mean_us setup_us predicted_us bound_us"
-).split()
+PROMISED_HEADER = (
+    "collective,variant,ranks,nodes,bytes,type,op,root,pattern,speeds,arrival,cluster,slow_factor,"
+    "start,buffers,source,launch_id,status,reason,samples,median_us,ci_low_us,ci_high_us,min_us,"
+    "p95_us,rank_mean_us,setup_us,predicted_us,bound_us,"
+)
 
 
 @pytest.mark.parametrize("ranks", [1, 2, 3, 5, 8])
@@ -49,7 +49,7 @@ def test_files_and_tables(collbench, rows, tmp_path):
     done = collbench(*words, *files, ranks=2)
     assert done.returncode == 0
     results = rows("r.csv")
-    assert list(results[0])[: len(PROMISED_COLUMNS)] == PROMISED_COLUMNS
+    assert (tmp_path / "r.csv").read_text().startswith(PROMISED_HEADER)
     assert [(row["variant"], row["bytes"]) for row in results] == [
         (variant, size)
         for size in ("4096", "8192")

@@ -21,10 +21,10 @@ int tries(int on_real_hardware) {
   return time_is_simulated() ? 2 : on_real_hardware;
 }
 
-template <class Action>
-Time time_of(Action action) {
+template <class Work>
+Time time_of(Work work) {
   const Time start = now();
-  action();
+  work();
   return now() - start;
 }
 

@@ -14,7 +14,8 @@ std::vector<Block> outgoing(const Traffic& traffic, Rank rank) {
   const auto row = traffic.sent_by(rank);
   std::vector<Block> blocks{row.begin(), row.end()};
   std::erase_if(blocks, [&](const Block& block) { return block.peer == rank; });
-  std::ranges::rotate(blocks, std::ranges::upper_bound(blocks, rank, {}, &Block::peer));
+  const auto next = std::ranges::upper_bound(blocks, rank, {}, &Block::peer);
+  std::rotate(blocks.begin(), next, blocks.end());
   return blocks;
 }
 

@@ -1,4 +1,4 @@
-#include "benchmarks/patterns/table.hpp"
+#include "benchmarks/patterns/number_table.hpp"
 
 #include <fmt/core.h>
 
@@ -71,7 +71,7 @@ std::vector<Line> lines_without_comments(const InputFile& file) {
 
 }  // namespace
 
-Table::Table(const InputFile& file, Shape shape)
+NumberTable::NumberTable(const InputFile& file, Shape shape)
     : file_{file}, lines_{lines_without_comments(file)} {
   // Titles say nothing about the rows, so lines that start or end with a number decide.
   std::vector<Line> numeric = lines_;
@@ -102,7 +102,7 @@ Table::Table(const InputFile& file, Shape shape)
 }
 
 // A title or a row of names. A row of numbers with a slip in it is neither.
-bool Table::is_heading(const Cells& line) const {
+bool NumberTable::is_heading(const Cells& line) const {
   const auto words = std::ranges::count_if(line, is_text);
   if (words == 1 && line.size() > 1 && is_text(line.front()) && has_index_) {
     return false;
@@ -112,7 +112,7 @@ bool Table::is_heading(const Cells& line) const {
                                      : 2 * words > width_);
 }
 
-void Table::drop_headings() {
+void NumberTable::drop_headings() {
   const Cells last = cells(rows() - 1);
   has_index_ = std::ssize(last) == width_ && width_ > 1 && is_text(last.front());
   Cells header;
@@ -150,7 +150,7 @@ void Table::drop_headings() {
                (header_has_corner && counts_up(labels));
 }
 
-void Table::check_rows() const {
+void NumberTable::check_rows() const {
   for (std::int64_t row = 0; row < rows(); ++row) {
     const Cells line = cells(row);
     if (std::ssize(line) != width_ || line.empty()) {
@@ -163,7 +163,7 @@ void Table::check_rows() const {
   }
 }
 
-void Table::find_numbered_labels(Shape shape) {
+void NumberTable::find_numbered_labels(Shape shape) {
   const bool row_counts = !has_index_ && rows() > 1 && counts_up(cells(0));
   Cells labels;
   for (std::int64_t row = 0; row < rows(); ++row) {
@@ -184,7 +184,7 @@ void Table::find_numbered_labels(Shape shape) {
   }
 }
 
-std::vector<double> Table::values(std::int64_t row) const {
+std::vector<double> NumberTable::values(std::int64_t row) const {
   const Cells line = cells(row);
   std::vector<double> values;
   for (std::size_t column = has_index_ ? 1 : 0; column < line.size(); ++column) {

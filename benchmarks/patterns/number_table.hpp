@@ -9,12 +9,12 @@ namespace collbench {
 
 // The numbers of a file as people save it, found among comments, titles, a header and an index
 // column. Whatever cannot be read one way only is refused. The file must outlive the table.
-class Table {
+class NumberTable {
  public:
   // A square table's shape tells whether a first row or column of 0, 1, 2, ... is data.
   enum class Shape { square, any };
 
-  Table(const InputFile& file, Shape shape);
+  NumberTable(const InputFile& file, Shape shape);
 
   std::int64_t rows() const { return std::ssize(lines_); }
   std::int64_t columns() const { return width_ - (has_index_ ? 1 : 0); }
