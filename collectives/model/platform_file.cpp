@@ -96,7 +96,7 @@ class Field {
 // A rate written as NaN or inf is a syntax error, so the message names the last key before it.
 Json parse_json(std::string_view text) {
   try {
-    return Json::parse(text);
+    return Json::parse(text, nullptr, /*allow_exceptions=*/true, /*ignore_comments=*/true);
   } catch (const Json::exception& error) {
     std::string place;
     const auto note_key = [&](int, Json::parse_event_t event, Json& parsed) {
@@ -105,7 +105,7 @@ Json parse_json(std::string_view text) {
       }
       return event != Json::parse_event_t::object_end;
     };
-    std::ignore = Json::parse(text, note_key, /*allow_exceptions=*/false);
+    std::ignore = Json::parse(text, note_key, /*allow_exceptions=*/false, /*ignore_comments=*/true);
     const std::string_view cause = error.what();
     throw InputError(fmt::format("not JSON{}: {}", place, cause.substr(cause.find(' ') + 1)));
   }

@@ -111,7 +111,7 @@ std::vector<Bytes> candidate_segments(const Problem& problem, Bytes asked) {
   const auto eager =
       std::ranges::find_if(sizes, [](Bytes size) { return size <= tcp_eager_limit; });
   std::reverse(sizes.begin(), eager);
-  std::ranges::rotate(sizes, eager);
+  std::rotate(sizes.begin(), eager, sizes.end());
   return sizes;
 }
 

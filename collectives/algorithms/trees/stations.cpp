@@ -40,7 +40,7 @@ std::vector<Station> stations_of(const Platform& platform, Rank root) {
   } else {
     for (auto& [ranks, link] : nodes_of(platform)) {
       if (platform.share_node(ranks.front(), root)) {
-        std::ranges::rotate(ranks, std::ranges::find(ranks, root));
+        std::rotate(ranks.begin(), std::ranges::find(ranks, root), ranks.end());
       }
       const Rank leader = ranks.front();
       stations.emplace_back(Station{std::move(ranks), platform[leader]}).speed.link = link;

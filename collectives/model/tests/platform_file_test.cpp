@@ -52,8 +52,9 @@ TEST(PlatformFile, RoundTripIsExact) {
   EXPECT_EQ(parse_platform(format_platform(platform), "text"), platform);
 }
 
-TEST(PlatformFile, TakesAByteOrderMarkAndAnyNodeNumbers) {
-  EXPECT_EQ(parse_platform("\xEF\xBB\xBF" + sample_with("\"node\": 1", "\"node\": 70"), "text"),
+TEST(PlatformFile, TakesAByteOrderMarkCommentsAndAnyNodeNumbers) {
+  EXPECT_EQ(parse_platform("\xEF\xBB\xBF// edited\n" + sample_with("\"node\": 1", "\"node\": 70"),
+                           "text"),
             read_platform(sample_path));
 }
 
