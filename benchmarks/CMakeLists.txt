@@ -9,7 +9,9 @@ collbench_layer(cli FOLDERS cli LINKS collbench_schedule CLI11::CLI11)
 target_compile_options(collbench_cli PRIVATE -O0)
 target_compile_definitions(collbench_cli PRIVATE COLLBENCH_VERSION="${PROJECT_VERSION}")
 
-collbench_layer(commands FOLDERS commands LINKS collbench_cli collbench_patterns collbench_harness)
+collbench_layer(commands FOLDERS commands commands/tuning
+  LINKS collbench_cli collbench_patterns collbench_harness)
+collbench_tests(tuning commands/tuning/tests LINKS collbench_commands)
 
 add_executable(collbench main.cpp)
 target_link_libraries(collbench PRIVATE collbench_commands)

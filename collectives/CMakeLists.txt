@@ -15,6 +15,7 @@ if(COLLBENCH_TESTS)
   add_library(collbench_mpi_test_main STATIC runtime/tests/mpi_main.cpp)
   target_link_libraries(collbench_mpi_test_main PUBLIC collbench_runtime GTest::gtest)
 endif()
+collbench_tests(selection runtime/selection/tests LINKS collbench_runtime)
 collbench_mpi_tests(runtime runtime/tests RANKS 1 2 3 5 8)
 collbench_mpi_tests(shared runtime/shared/tests RANKS 1 2 3 5 8)
 

@@ -25,6 +25,12 @@ void add_seed(CLI::App& app, std::uint64_t& seed) {
       ->capture_default_str();
 }
 
+void add_reduction(CLI::App& app, SweepOptions& sweep) {
+  app.add_option("-T,--type", sweep.type, "For reductions: char short int long float double");
+  app.add_option("--op", sweep.op, "sum prod min max band bor bxor noncommutative")
+      ->capture_default_str();
+}
+
 void add_sweep(CLI::App& app, SweepOptions& sweep) {
   app.add_option("collective", sweep.collectives, "Default: all that `collbench list` shows");
   add_repeatable(app, "-a,--variants", sweep.variants,
@@ -32,9 +38,7 @@ void add_sweep(CLI::App& app, SweepOptions& sweep) {
       ->delimiter(',');
   app.add_option("-m,--message-size", sweep.sizes,
                  "Bytes per rank: MIN:MAX (doubling) or A,B,C; default 8:1M");
-  app.add_option("-T,--type", sweep.type, "For reductions: char short int long float double");
-  app.add_option("--op", sweep.op, "sum prod min max band bor bxor noncommutative")
-      ->capture_default_str();
+  add_reduction(app, sweep);
   app.add_option("--root", sweep.root, "A rank, or rotate")->capture_default_str();
   add_repeatable(app, "--speeds", sweep.speeds,
                  "Throttle the ranks, as in 1,1,0.25,0.25; give it again to sweep");
@@ -99,6 +103,33 @@ void add_calibrate(CLI::App& app, CalibrateOptions& calibrate) {
   app.add_option("-o,--output", calibrate.output, "Platform file to write");
   app.add_flag("--all-pairs", calibrate.all_pairs, "Also measure between every two ranks");
   app.add_flag("--force", calibrate.force, "Overwrite the file if it exists");
+}
+
+void add_tune(CLI::App& app, TuneOptions& tune) {
+  SweepOptions& sweep = tune.sweep;
+  app.add_option("collective", sweep.collectives, "Default: all");
+  app.add_option("-o,--output", tune.output, "Tuning file to write")
+      ->required()
+      ->check([](const std::string& path) { return path.empty() ? "needs a file name" : ""; });
+  app.add_option("-m,--message-size", sweep.sizes,
+                 "MIN:MAX (doubling) or A,B,C; default 8 sizes from 8 to 1M");
+  add_repeatable(app, "-a,--variants", sweep.variants,
+                 "Only these compete with native; default all")
+      ->delimiter(',');
+  add_repeatable(app, "--pattern", sweep.patterns,
+                 "Traffic of alltoallv and gatherv; give it again for more");
+  app.add_option("--root", sweep.root, "Ranks as in 0,1, or rotate for one of each speed class")
+      ->capture_default_str();
+  add_reduction(app, sweep);
+  app.add_option("--platform", sweep.platform, "Speeds from `calibrate`; default: measure them");
+  app.add_option("--time-limit", tune.time_limit_seconds,
+                 "Seconds; the largest sizes are left out first")
+      ->check(CLI::Range(0.001, 86'400.0))
+      ->capture_default_str();
+  app.add_option("--ompi-rules", tune.ompi_rules,
+                 "Also write Open MPI's dynamic rules to this file");
+  app.add_flag("--force", tune.force, "Overwrite files that exist");
+  add_seed(app, sweep.seed);
 }
 
 void add_explain(CLI::App& app, ExplainOptions& explain) {
@@ -190,6 +221,7 @@ Command parse_command_line(const std::vector<std::string>& arguments) {
   RunOptions run{.arguments = arguments};
   ListOptions list;
   CalibrateOptions calibrate;
+  TuneOptions tune;
   ExplainOptions explain;
   PatternOptions pattern;
   LabOptions lab{{.command = inner}};
@@ -197,6 +229,7 @@ Command parse_command_line(const std::vector<std::string>& arguments) {
   add_command("run", "Measure collectives (under mpirun)", run, add_run);
   add_command("list", "Name every variant", list, add_list);
   add_command("calibrate", "Measure each rank's speeds (under mpirun)", calibrate, add_calibrate);
+  add_command("tune", "Find the best variant for each size (under mpirun)", tune, add_tune);
   add_command("explain", "Show a variant's schedule", explain, add_explain);
   add_command("pattern", "Print a traffic pattern's byte matrix", pattern, add_pattern);
   add_command("lab", "Run on an Ethernet cluster emulated on this machine", lab, add_testbed);

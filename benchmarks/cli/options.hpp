@@ -60,6 +60,14 @@ struct CalibrateOptions {
   bool force = false;
 };
 
+struct TuneOptions {
+  SweepOptions sweep;
+  double time_limit_seconds = 300;
+  std::string output;
+  std::string ompi_rules;
+  bool force = false;
+};
+
 struct ExplainOptions {
   std::string collective;
   std::string variant;
@@ -91,8 +99,8 @@ struct PrintText {
   std::string text;
 };
 
-using Command = std::variant<PrintText, RunOptions, ListOptions, CalibrateOptions, ExplainOptions,
-                             PatternOptions, LabOptions, SimOptions>;
+using Command = std::variant<PrintText, RunOptions, ListOptions, CalibrateOptions, TuneOptions,
+                             ExplainOptions, PatternOptions, LabOptions, SimOptions>;
 
 // The words after the program's name. Throws InputError.
 Command parse_command_line(const std::vector<std::string>& arguments);

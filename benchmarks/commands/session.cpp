@@ -31,7 +31,8 @@ bool needs_mpi(const std::vector<std::string>& arguments) {
     return true;
   }
   const auto is_help = [](const std::string& word) { return word == "-h" || word == "--help"; };
-  return !arguments.empty() && (arguments[0] == "run" || arguments[0] == "calibrate") &&
+  return !arguments.empty() &&
+         (arguments[0] == "run" || arguments[0] == "calibrate" || arguments[0] == "tune") &&
          std::ranges::none_of(arguments, is_help);
 }
 

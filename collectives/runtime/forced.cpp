@@ -17,14 +17,17 @@ bool is_among(const std::string& name, std::initializer_list<std::string_view> n
 
 }  // namespace
 
+bool keeps_rank_order(const ForcedAlgorithm& algorithm) {
+  return is_among(algorithm.name, {"linear", "basic_linear", "in-order_binary", "nonoverlapping",
+                                   "recursive_doubling"});
+}
+
 void require_forcible(const ForcedAlgorithm& algorithm, const Problem& problem) {
   if (algorithm.name == "two_proc" && problem.ranks != 2) {
     throw Unsupported("needs exactly 2 ranks");
   }
   // Forcing skips Open MPI's own check of this.
-  if (!problem.commutative &&
-      !is_among(algorithm.name, {"linear", "basic_linear", "in-order_binary", "nonoverlapping",
-                                 "recursive_doubling"})) {
+  if (!problem.commutative && !keeps_rank_order(algorithm)) {
     throw Unsupported("needs a commutative operation");
   }
 }

@@ -32,6 +32,9 @@ struct ForcedAlgorithm {
 
 std::vector<ForcedAlgorithm> forced_algorithms(Collective collective);
 
+// Whether a reduction by it is right for a non-commutative operation.
+bool keeps_rank_order(const ForcedAlgorithm& algorithm);
+
 // Throws Unsupported where the algorithm would fail or give a wrong result.
 void require_forcible(const ForcedAlgorithm& algorithm, const Problem& problem);
 

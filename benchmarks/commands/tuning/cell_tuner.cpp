@@ -1,0 +1,170 @@
+#include "benchmarks/commands/tuning/cell_tuner.hpp"
+
+#include <algorithm>
+
+#include "benchmarks/commands/tuning/judging.hpp"
+#include "benchmarks/commands/tuning/ompi_rules.hpp"
+
+namespace collbench {
+namespace {
+
+using namespace std::chrono_literals;
+
+// Calls this short are all measured, whatever the model says of them.
+constexpr Time cheap_call = 10ms;
+// Of dearer ones: how many, and how far above the cheapest price.
+constexpr std::size_t least_entrants = 3;
+constexpr std::size_t most_entrants = 10;
+constexpr int dearest_percent = 150;
+// Until it has been measured, native is taken to be this many times the cheapest price.
+constexpr int native_guess = 4;
+
+constexpr int least_heat_calls = 2;
+constexpr int most_heat_calls = 120;
+constexpr Time heat_length = 500ms;
+// A warm-up and the six rounds of an interval.
+constexpr int round_calls = 7;
+constexpr Time rounds_cap = 100ms;
+// A check of calls longer than this makes do with three, and without an interval.
+constexpr Time long_call = 200ms;
+constexpr int short_check_calls = 3;
+
+Time cost_of_all(const Arena& arena, int calls, const std::vector<std::string>& names,
+                 const Timings& timings) {
+  Time cost{};
+  for (const std::string& name : names) {
+    cost += arena.cost_of(calls, from_us(timings.contains(name) ? timings.at(name) : 0));
+  }
+  return cost;
+}
+
+// By the model, but no less than the previous size showed.
+Time expected_time(const Assignment& assignment, const std::string& name, Time price) {
+  const Finding* const previous = assignment.previous;
+  if (previous == nullptr || !previous->timings.contains(name)) {
+    return name == "native" ? native_guess * price : price;
+  }
+  const Time before = from_us(previous->timings.at(name));
+  const auto growth = divide_up(assignment.problem.bytes, std::max(previous->size, Bytes{1}));
+  return std::max(price, before > cheap_call ? before * growth : before);
+}
+
+struct Heat {
+  std::vector<std::string> names;
+  // Of one call of each.
+  Time cost{};
+};
+
+Heat draw_heat(const Arena& arena, const Assignment& assignment, Time least_price) {
+  Heat heat;
+  const auto enter = [&](const std::string& name, Time price) {
+    if (std::ranges::find(heat.names, name) == heat.names.end()) {
+      heat.names.push_back(name);
+      heat.cost += arena.cost_of(1, expected_time(assignment, name, price));
+    }
+  };
+  enter("native", least_price);
+  if (assignment.previous != nullptr) {
+    enter(assignment.previous->winner, least_price);
+    enter(assignment.previous->portable, least_price);
+  }
+  // Ours and the forced ones each get their places, since applications can use only the one kind
+  // and Open MPI's rules only the other.
+  std::size_t seen[2] = {0, 0};
+  const bool wants_all_forced =
+      assignment.for_ompi_rules && has_one_ompi_rule(assignment.problem.collective);
+  for (const auto& [name, price] : assignment.candidates) {
+    const bool forced = is_forced(name);
+    const std::size_t place = seen[forced ? 1 : 0]++;
+    const bool is_wanted =
+        forced ? assignment.for_ompi_rules && (place < least_entrants || wants_all_forced)
+               : place < least_entrants;
+    const bool is_promising = place < (forced ? least_entrants : most_entrants) &&
+                              price * 100 <= least_price * dearest_percent;
+    const bool fits = least_heat_calls * heat.cost < assignment.fair_share / 2;
+    if (is_wanted || (fits && (is_promising || price < cheap_call))) {
+      enter(name, price);
+    }
+  }
+  return heat;
+}
+
+std::vector<std::string> checked_variants(const Finding& finding) {
+  if (finding.winner == "native") {
+    return {};
+  }
+  std::vector<std::string> names{finding.winner, "native"};
+  if (finding.portable != finding.winner && finding.portable != "native") {
+    names.push_back(finding.portable);
+  }
+  return names;
+}
+
+std::optional<int> check_calls(const Finding& finding) {
+  const Timings& timings = finding.timings;
+  const bool is_long = timings.contains("native") && from_us(timings.at("native")) > long_call;
+  return is_long ? std::optional{short_check_calls} : std::nullopt;
+}
+
+}  // namespace
+
+std::optional<Finding> tune_cell(Arena& arena, const Assignment& assignment) {
+  const Problem& problem = assignment.problem;
+  const Time least_price = assignment.candidates.empty() ? 0s : assignment.candidates[0].price;
+  const Heat heat = draw_heat(arena, assignment, least_price);
+  // The smallest final and check: one variant against native.
+  const Time sequel = arena.cost_of(round_calls + short_check_calls,
+                                    expected_time(assignment, "native", least_price)) +
+                      arena.cost_of(round_calls + short_check_calls, least_price);
+  if (least_heat_calls * heat.cost + sequel > assignment.limit) {
+    return std::nullopt;
+  }
+  const Time left_before = arena.time_left();
+  const auto calls =
+      std::clamp<std::int64_t>(std::min(heat_length, assignment.fair_share / 2) / heat.cost,
+                               least_heat_calls, most_heat_calls);
+  const Timings timings = timings_of(arena.measure(problem, heat.names, static_cast<int>(calls)));
+
+  const std::string incumbent = assignment.previous != nullptr ? assignment.previous->winner : "";
+  const std::vector<std::string> finalists =
+      finalists_of(timings, incumbent, assignment.for_ompi_rules);
+  const Time spent = left_before - arena.time_left();
+  if (finalists.empty()) {
+    return judge(problem.bytes, timings, {}, incumbent);
+  }
+  if (spent + cost_of_all(arena, round_calls, finalists, timings) > assignment.limit) {
+    return std::nullopt;
+  }
+  const Time cap = std::clamp<Time>(assignment.fair_share / 16, 1us, rounds_cap);
+  return judge(problem.bytes, timings, arena.measure(problem, finalists, std::nullopt, cap),
+               incumbent);
+}
+
+std::optional<Finding> hold_duel(Arena& arena, const Problem& between, const Finding& lower,
+                                 const Finding& upper, Time limit) {
+  const std::vector<std::string> names{lower.winner, upper.winner};
+  const Time cost = cost_of_all(arena, 1, names, upper.timings);
+  const auto calls =
+      std::clamp<std::int64_t>(2 * rounds_cap / cost, short_check_calls, most_heat_calls);
+  if (calls * cost > limit) {
+    return std::nullopt;
+  }
+  return Finding{between.bytes, timings_of(arena.measure(between, names, static_cast<int>(calls)))};
+}
+
+Time cost_of_check(const Arena& arena, const Finding& finding) {
+  return cost_of_all(arena, check_calls(finding).value_or(round_calls), checked_variants(finding),
+                     finding.timings);
+}
+
+Results check_cell(Arena& arena, const Problem& problem, const Finding& finding) {
+  std::vector<std::string> names = checked_variants(finding);
+  const Time left = arena.time_left();
+  if (names.empty() || cost_of_check(arena, finding) > left) {
+    return {};
+  }
+  names[0] = "auto";
+  return arena.measure(problem, names, check_calls(finding), std::min(rounds_cap, left / 64));
+}
+
+}  // namespace collbench

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "benchmarks/commands/tuning/arena.hpp"
+#include "benchmarks/commands/tuning/shortlist.hpp"
+
+// Each function is collective, and measures only what fits into the time that it is given.
+namespace collbench {
+
+struct Assignment {
+  Problem problem;
+  std::vector<Candidate> candidates;
+  // At the next smaller size; may be null.
+  const Finding* previous = nullptr;
+  // What the cell should take, and what it may at most, its later check included.
+  Time fair_share{};
+  Time limit{};
+  bool for_ompi_rules = false;
+};
+
+// Nothing if the time does not suffice.
+std::optional<Finding> tune_cell(Arena& arena, const Assignment& assignment);
+
+// The winners of two sizes against each other, at a size between.
+std::optional<Finding> hold_duel(Arena& arena, const Problem& between, const Finding& lower,
+                                 const Finding& upper, Time limit);
+
+// `auto`, native and what applications get, measured afresh. Empty if the time does not suffice.
+Results check_cell(Arena& arena, const Problem& problem, const Finding& finding);
+Time cost_of_check(const Arena& arena, const Finding& finding);
+
+}  // namespace collbench

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "benchmarks/commands/tuning/finding.hpp"
+#include "collectives/runtime/forced.hpp"
+
+namespace collbench {
+
+struct OmpiRules {
+  // For coll_tuned_dynamic_rules_filename.
+  std::string text;
+  // Whether a rule names an algorithm that only commutative operations survive.
+  bool needs_commutative = false;
+};
+
+// Open MPI's rules know neither root nor pattern, and gather and alltoallv get one for all sizes.
+// So each rule names the forced algorithm that did best over all the cells that it will govern.
+bool has_one_ompi_rule(Collective collective);
+
+// For communicators of exactly this many ranks. `known` gives the algorithms' numbers.
+OmpiRules format_ompi_rules(const std::vector<Series>& all_series, int ranks,
+                            const std::vector<ForcedAlgorithm>& known);
+
+}  // namespace collbench

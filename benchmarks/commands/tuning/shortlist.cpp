@@ -1,0 +1,122 @@
+#include "benchmarks/commands/tuning/shortlist.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "collectives/model/bounds.hpp"
+#include "collectives/runtime/selection/pricing.hpp"
+#include "collectives/runtime/selection/traffic_shape.hpp"
+
+namespace collbench {
+namespace {
+
+constexpr std::size_t most_steps = 100'000;
+constexpr std::size_t most_variations = 2;
+
+// Ours that moves the data as one of Open MPI's does, and so can be priced in its place.
+std::optional<Variant> twin_of(const Variant& forced) {
+  static const std::map<std::string, std::string> renamed{
+      {"basic_linear", "linear"},
+      {"linear_sync", "windowed"},
+      {"pipeline", "chain"},
+      {"chain", "chain:fanout=4"},
+      {"binary_tree", "binary"},
+      {"split_binary_tree", "binary"},
+      {"in-order_binary", "binary"},
+      {"scatter_allgather", "scatter-allgather"},
+      {"scatter_allgather_ring", "scatter-allgather"},
+      {"nonoverlapping", "reduce-bcast"},
+      {"recursive_doubling", "recursive-doubling"},
+      {"segmented_ring", "ring"}};
+  std::string name = forced.family.substr(std::string_view{"native-"}.size());
+  name = renamed.contains(name) ? renamed.at(name) : name;
+  // Allreduce has no flat variant, and its tree is no dearer.
+  name = name == "linear" && forced.collective == Collective::allreduce ? "reduce-bcast" : name;
+  const bool exists = std::ranges::any_of(algorithms(), [&](const Algorithm& algorithm) {
+    return algorithm.collective == forced.collective &&
+           algorithm.name == name.substr(0, name.find(':'));
+  });
+  if (!exists) {
+    return std::nullopt;
+  }
+  Variant twin = find_variant(forced.collective, name);
+  if (twin.parameters.segment) {
+    twin.parameters.segment = forced.parameters.segment.value_or(0);
+  }
+  return twin;
+}
+
+// One parameter changed at a time, and only those that the user left alone.
+std::vector<Variant> variations_of(const Variant& variant, Bytes size) {
+  std::vector<Variant> variations;
+  if (variant.is_native()) {
+    return variations;
+  }
+  const auto vary = [&](auto member, std::initializer_list<std::int64_t> values, Bytes limit) {
+    for (const std::int64_t value : values) {
+      const std::optional<std::int64_t>& usual = variant.defaults.*member;
+      if (usual && usual != value && variant.parameters.*member == usual && value < limit) {
+        variations.emplace_back(variant).parameters.*member = value;
+      }
+    }
+  };
+  vary(&Parameters::segment, {4 * KiB, 16 * KiB, 64 * KiB, 256 * KiB}, size);
+  vary(&Parameters::fanout, {2, 4}, INT64_MAX);
+  vary(&Parameters::radix, {8}, INT64_MAX);
+  vary(&Parameters::window, {2, 8}, variant.defaults.window == 0 ? 0 : INT64_MAX);
+  return variations;
+}
+
+bool has_own_merit(const Variant& variant, const Platform& platform) {
+  const bool has_two_levels = platform.nodes() > 1 && platform.nodes() < platform.ranks();
+  return variant.family != "native" && variant.family != "auto" &&
+         (has_two_levels || !variant.family.starts_with("two-level"));
+}
+
+}  // namespace
+
+std::vector<Candidate> shortlist(const std::vector<const Variant*>& variants,
+                                 const Problem& problem, const Platform& platform) {
+  const Miniature model = miniature_of(problem, platform);
+  // Back up to the size of the real problem.
+  const Time bound = lower_bound(problem, platform);
+  const double scale =
+      to_us(bound) / to_us(std::max(Time{1}, lower_bound(model.problem, model.platform)));
+  const auto price_of = [&](const Variant& variant) -> std::optional<Time> {
+    const std::optional<Variant> twin = variant.is_native() ? twin_of(variant) : variant;
+    const std::optional<Time> time = twin ? price(*twin, model, most_steps) : std::nullopt;
+    return time ? std::optional{from_us(to_us(*time) * scale)} : std::nullopt;
+  };
+
+  std::vector<Candidate> candidates;
+  std::vector<std::string> unpriced;
+  for (const Variant* variant : variants) {
+    if (!has_own_merit(*variant, platform) || !variant->serves(problem, platform)) {
+      continue;
+    }
+    const std::optional<Time> usual = price_of(*variant);
+    if (!usual) {
+      unpriced.push_back(variant->name());
+      continue;
+    }
+    candidates.push_back({variant->name(), *usual});
+    std::vector<Candidate> others;
+    for (const Variant& other : variations_of(*variant, rule_size(problem))) {
+      // The very same price means the very same plan.
+      if (const auto time = price_of(other); time && time != usual) {
+        others.push_back({other.name(), *time});
+      }
+    }
+    std::ranges::stable_sort(others, {}, &Candidate::price);
+    std::copy_n(others.begin(), std::min(most_variations, others.size()),
+                std::back_inserter(candidates));
+  }
+  std::ranges::stable_sort(candidates, {}, &Candidate::price);
+  const Time least = candidates.empty() ? bound : candidates[0].price;
+  for (const std::string& name : unpriced) {
+    candidates.insert(candidates.begin(), {name, least});
+  }
+  return candidates;
+}
+
+}  // namespace collbench

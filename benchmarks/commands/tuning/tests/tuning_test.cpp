@@ -1,0 +1,128 @@
+#include <gtest/gtest.h>
+
+#include <algorithm>
+
+#include "benchmarks/commands/tuning/judging.hpp"
+#include "benchmarks/commands/tuning/ompi_rules.hpp"
+#include "benchmarks/commands/tuning/rules.hpp"
+#include "benchmarks/commands/tuning/shortlist.hpp"
+#include "collectives/schedule/text.hpp"
+
+namespace collbench {
+namespace {
+
+using enum Collective;
+using Names = std::vector<std::string>;
+
+Measurement rounds_of(const std::vector<double>& times_us) {
+  Measurement measurement;
+  for (const double time_us : times_us) {
+    measurement.rounds.push_back({{.time = from_us(time_us)}});
+  }
+  return measurement;
+}
+
+Measurement steady(double time_us) {
+  return rounds_of(std::vector(6, time_us));
+}
+
+Finding won_by(Bytes size, const std::string& winner, Timings timings) {
+  return {size, std::move(timings), {winner}, winner, winner};
+}
+
+TEST(Judging, NativeStaysUnlessBeatenBeyondTheNoise) {
+  const auto winner = [](const Measurement& ours) {
+    return judge(KiB, {}, {{"native", steady(100)}, {"chain", ours}}, "").winner;
+  };
+  EXPECT_EQ(winner(steady(90)), "chain");
+  EXPECT_EQ(winner(steady(99)), "native");
+  EXPECT_EQ(winner(rounds_of({80, 120, 70, 85, 110, 75})), "native");
+}
+
+TEST(Judging, TiesGoToOursAndThenToTheIncumbent) {
+  Results final{{"native", steady(200)},
+                {"native-chain", steady(100)},
+                {"chain", steady(101)},
+                {"pipeline", steady(101.5)}};
+  EXPECT_EQ(judge(KiB, {}, final, "").winner, "chain");
+  EXPECT_EQ(judge(KiB, {}, final, "pipeline").winner, "pipeline");
+  final["native-chain"] = steady(50);
+  const Finding finding = judge(KiB, {}, final, "");
+  EXPECT_EQ(finding.winner, "native-chain");
+  EXPECT_EQ(finding.portable, "chain");
+}
+
+TEST(Judging, NativeSkipsTheFinalOnlyIfHopeless) {
+  EXPECT_EQ(finalists_of({{"native", 900}, {"a", 100}, {"b", 110}, {"c", 200}}, "", false),
+            (Names{"a", "b", "native"}));
+  EXPECT_EQ(finalists_of({{"native", 9e5}, {"a", 2e5}, {"native-b", 1e5}}, "", false),
+            (Names{"native-b", "a"}));
+  EXPECT_EQ(finalists_of({{"native", 100}, {"a", 200}}, "a", false), Names{});
+}
+
+TEST(Rules, BoundaryLiesWhereTheMeasuredCurvesCross) {
+  const Finding lower = won_by(16 * KiB, "a", {{"a", 10}, {"b", 20}});
+  const Finding upper = won_by(64 * KiB, "b", {{"a", 80}, {"b", 30}});
+  EXPECT_EQ(crossing(lower, upper, std::nullopt), 24 * KiB);
+  EXPECT_EQ(crossing(lower, upper, Finding{32 * KiB, {{"a", 20}, {"b", 70}}}), 48 * KiB);
+  EXPECT_EQ(crossing(won_by(16 * KiB, "a", {{"a", 10}}), upper, std::nullopt), 32 * KiB);
+  EXPECT_EQ(midway(0, 1), 1);
+}
+
+TEST(Rules, EqualNeighboursMergeAndTheEndsReachAFactorOfTwo) {
+  Series series{{.collective = reduce},
+                {won_by(KiB, "a", {}), won_by(4 * KiB, "a", {}), won_by(16 * KiB, "b", {})}};
+  series.findings[2].from = 6 * KiB;
+  EXPECT_EQ(rules_of(series),
+            (std::vector<Rule>{
+                {.collective = reduce, .from = 512, .below = 6 * KiB, .variant = "a"},
+                {.collective = reduce, .from = 6 * KiB, .below = 32 * KiB, .variant = "b"}}));
+}
+
+// test_tune.py shows that Open MPI obeys this very file.
+TEST(OmpiRules, AreFencedAndGiveGatherOneRule) {
+  const std::string linear = "native-basic_linear";
+  const std::string pipeline = "native-pipeline:segment=16K";
+  const std::string binomial = "native-binomial";
+  const std::vector<Series> series{
+      {{.collective = bcast},
+       {won_by(64 * KiB, binomial, {{"native", 2}, {binomial, 1}}),
+        won_by(256 * KiB, pipeline, {{"native", 2}, {pipeline, 1}})}},
+      {{.collective = gather},
+       {won_by(8, linear, {{"native", 10}, {binomial, 10}, {linear, 8}}),
+        won_by(MiB, binomial, {{"native", 10}, {binomial, 5}, {linear, 10}})}},
+      {{.collective = reduce}, {won_by(KiB, "chain", {{"native", 2}, {"chain", 1}})}}};
+  const std::vector<ForcedAlgorithm> known{{bcast, "binomial", 6},
+                                           {bcast, "pipeline", 3, true},
+                                           {gather, "basic_linear", 1},
+                                           {gather, "binomial", 2}};
+  EXPECT_EQ(format_ompi_rules(series, 4, known).text,
+            read_file(TEST_FOLDER "/ompi_rules.txt", "the sample", MiB));
+}
+
+TEST(OmpiRules, KeepTheMeasuredFanoutAndOwnUpToNeedingCommutativity) {
+  const Finding finding = won_by(MiB, "native-chain", {{"native", 2}, {"native-chain", 1}});
+  const OmpiRules rules = format_ompi_rules({{{.collective = reduce}, {finding}}}, 8,
+                                            {{reduce, "chain", 2, true, true}});
+  EXPECT_NE(rules.text.find("\n524288 2 4 0 "), std::string::npos);
+  EXPECT_TRUE(rules.needs_commutative);
+}
+
+TEST(Shortlist, LeadsWithWhatSuitsTheLinksAndOmitsWhatRefuses) {
+  const std::vector<Variant> all = variants_of(allreduce);
+  std::vector<const Variant*> variants;
+  for (const Variant& variant : all) {
+    variants.push_back(&variant);
+  }
+  const Platform mixed = with_speeds(nominal_platform(8), {1, 0.125});
+  Problem problem{.collective = allreduce, .ranks = 8, .bytes = MiB, .element_size = 8};
+  const std::string leader = shortlist(variants, problem, mixed).at(0).name;
+  EXPECT_TRUE(leader.starts_with("pipeline")) << leader;
+  problem.commutative = false;
+  const std::vector<Candidate> ordered = shortlist(variants, problem, mixed);
+  EXPECT_EQ(std::ranges::count(ordered, "ring", &Candidate::name), 0);
+  EXPECT_EQ(std::ranges::count(ordered, "recursive-doubling", &Candidate::name), 1);
+}
+
+}  // namespace
+}  // namespace collbench

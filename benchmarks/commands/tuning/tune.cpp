@@ -1,0 +1,271 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdio>
+
+#include "benchmarks/commands/axes.hpp"
+#include "benchmarks/commands/commands.hpp"
+#include "benchmarks/commands/surroundings.hpp"
+#include "benchmarks/commands/sweep.hpp"
+#include "benchmarks/commands/tuning/cell_tuner.hpp"
+#include "benchmarks/commands/tuning/gains.hpp"
+#include "benchmarks/commands/tuning/ompi_rules.hpp"
+#include "benchmarks/commands/tuning/rules.hpp"
+#include "collectives/runtime/selection/choice.hpp"
+#include "collectives/schedule/errors.hpp"
+#include "collectives/schedule/text.hpp"
+#include "harness/results/output_file.hpp"
+
+namespace collbench {
+namespace {
+
+constexpr const char* default_sizes = "8,64,512,4K,16K,64K,256K,1M";
+
+SweepOptions cells_of(SweepOptions options) {
+  options.sizes = options.sizes.empty() ? default_sizes : options.sizes;
+  options.root = "0";
+  return options;
+}
+
+// For "rotate", all ranks.
+std::vector<Rank> parse_root_list(const std::string& text, int ranks) {
+  std::vector<Rank> roots;
+  for (const std::string& word : split(text, ',')) {
+    if (word != "rotate") {
+      roots.push_back(parse_roots(word, ranks, 0)[0]);
+    }
+    for (Rank rank = 0; word == "rotate" && rank < ranks; ++rank) {
+      roots.push_back(rank);
+    }
+  }
+  return roots;
+}
+
+std::vector<ForcedAlgorithm> all_forced_algorithms() {
+  std::vector<ForcedAlgorithm> all;
+  for (const Collective collective : all_collectives()) {
+    std::ranges::move(forced_algorithms(collective), std::back_inserter(all));
+  }
+  return all;
+}
+
+// A cell of the sweep at one root.
+struct Task {
+  const Cell* cell;
+  Rank root;
+  std::size_t series;
+  std::string title;
+};
+
+class Tuner {
+ public:
+  explicit Tuner(const TuneOptions& options)
+      : options_{options},
+        deadline_{Arena::Clock::now() + from_us(options.time_limit_seconds * 1e6)},
+        ranks_{Communicator::duplicate(MPI_COMM_WORLD)},
+        sweep_{cells_of(options.sweep), ranks_} {
+    const std::vector<Rank> roots = parse_root_list(options.sweep.root, ranks_.size());
+    if (!options.ompi_rules.empty() && all_forced_algorithms().empty()) {
+      throw InputError("--ompi-rules needs Open MPI with its `tuned` component");
+    }
+    ranks_.on_first_rank([&] {
+      check_outputs({options.output, options.ompi_rules}, options.force);
+    });
+    Surroundings surroundings{ranks_, options.sweep.platform};
+    tuning_.platform = surroundings.speeds_for({}, /*planners_need_them=*/true).platform;
+    tuning_.platform.node_kind = surroundings.node_kind();
+    const Placement placement = find_placement(ranks_);
+    if (!std::ranges::equal(tuning_.platform.speeds, placement.node_of, {}, &RankSpeed::node)) {
+      throw InputError(options.sweep.platform +
+                       " places the ranks on other nodes than this job does");
+    }
+    tuning_.hosts = host_names(ranks_, placement.leaders);
+    list_tasks(roots);
+    arena_.emplace(ranks_, tuning_, sweep_.reduction(), options.sweep.seed, deadline_);
+  }
+
+  int run() {
+    // Small sizes first: they are cheap, and they tell what the next will cost.
+    std::vector<Task> by_size = tasks_;
+    std::ranges::stable_sort(by_size, {}, [](const Task& task) { return task.cell->size; });
+    for (std::size_t i = 0; i < by_size.size(); ++i) {
+      tune(by_size[i], static_cast<int>(by_size.size() - i));
+    }
+    place_boundaries();
+    write_files();
+    report();
+    return arena_->faults().empty() ? 0 : 1;
+  }
+
+ private:
+  // One root of each speed class; within a node they are all alike.
+  void list_tasks(const std::vector<Rank>& roots) {
+    const auto classes = speed_classes(tuning_.platform);
+    const bool has_classes = tuning_.platform.nodes() > 1 && classes.size() > 1;
+    for (const Cell& cell : sweep_.cells()) {
+      const bool by_class = has_classes && has_root(cell.collective);
+      for (int index = 0; index < (by_class ? std::ssize(classes) : 1); ++index) {
+        const auto root =
+            by_class ? std::ranges::find_first_of(roots, classes[index]) : roots.begin();
+        if (root == roots.end()) {
+          continue;
+        }
+        const Rule scope{.collective = cell.collective,
+                         .root_class = by_class ? std::optional{index + 1} : std::nullopt,
+                         .pattern = sweep_.key(cell, *cell.variants[0], {}).pattern};
+        const std::size_t series =
+            std::ranges::find(series_, scope, &Series::scope) - series_.begin();
+        if (series == series_.size()) {
+          series_.push_back({scope});
+        }
+        tasks_.push_back({&cell, has_root(cell.collective) ? *root : 0, series,
+                          sweep_.title(cell) + (by_class ? fmt::format(" root:{}", *root) : "")});
+      }
+    }
+    std::ranges::stable_sort(tasks_, {}, &Task::series);
+  }
+
+  // Without what the checks of the cells tuned so far will take.
+  Time time_to_spare() const { return arena_->time_left() - time_for_checks_; }
+
+  // Rank 0 alone asks the model, which spares the others' cores.
+  std::vector<Candidate> candidates_for(const Task& task, const Problem& problem) const {
+    std::string names;
+    std::vector<Time> prices;
+    if (ranks_.is_first()) {
+      for (const auto& [name, price] : shortlist(task.cell->variants, problem, tuning_.platform)) {
+        names += name + "\n";
+        prices.push_back(price);
+      }
+    }
+    const std::vector<std::string> lines = split(ranks_.broadcast_list(names), '\n');
+    std::vector<Candidate> candidates;
+    for (const Time price : ranks_.broadcast_list(prices)) {
+      candidates.push_back({lines[candidates.size()], price});
+    }
+    return candidates;
+  }
+
+  void tune(const Task& task, int tasks_left) {
+    Series& series = series_[task.series];
+    if (cut_short_.contains(task.series) || time_to_spare() <= Time::zero()) {
+      return;
+    }
+    Assignment assignment{.problem = sweep_.problem(*task.cell, task.root),
+                          .previous = series.findings.empty() ? nullptr : &series.findings.back(),
+                          .for_ompi_rules = !options_.ompi_rules.empty()};
+    assignment.candidates = candidates_for(task, assignment.problem);
+    assignment.limit = time_to_spare();
+    assignment.fair_share = assignment.limit / tasks_left;
+    const std::optional<Finding> finding = tune_cell(*arena_, assignment);
+    if (!finding) {
+      cut_short_.insert(task.series);
+      return;
+    }
+    series.findings.push_back(*finding);
+    if (has_traffic(series.scope.collective)) {
+      series.scope.shape = shape_of(*assignment.problem.traffic);
+    }
+    time_for_checks_ += cost_of_check(*arena_, *finding);
+    if (ranks_.is_first()) {
+      fmt::print(stderr, "[{}/{}] {}: {}, of {} measured\n", tasks_.size() - tasks_left + 1,
+                 tasks_.size(), task.title, finding->winner, finding->timings.size());
+    }
+  }
+
+  // Null if the cell was left out.
+  Finding* finding_of(const Task& task) {
+    std::vector<Finding>& findings = series_[task.series].findings;
+    const auto found = std::ranges::find(findings, task.cell->size, &Finding::size);
+    return found == findings.end() ? nullptr : &*found;
+  }
+
+  void place_boundaries() {
+    for (const Task& task : tasks_) {
+      Finding* const upper = finding_of(task);
+      if (upper == nullptr || upper == series_[task.series].findings.data()) {
+        continue;
+      }
+      const Finding& lower = *std::prev(upper);
+      Cell between = *task.cell;
+      const Bytes element_size = sweep_.reduction().element_size();
+      between.size = midway(lower.size, upper->size) / element_size * element_size;
+      std::optional<Finding> duel;
+      if (lower.winner != upper->winner && lower.size < between.size &&
+          between.size < upper->size) {
+        const Problem problem = sweep_.problem(between, task.root);
+        duel = hold_duel(*arena_, problem, lower, *upper, time_to_spare());
+      }
+      upper->from = crossing(lower, *upper, duel);
+    }
+  }
+
+  void write_files() {
+    for (const Series& series : series_) {
+      std::ranges::move(rules_of(series), std::back_inserter(tuning_.rules));
+    }
+    ranks_.on_first_rank([&] {
+      if (tuning_.rules.empty()) {
+        throw InputError(fmt::format("--time-limit {} is too short to tune a single cell here",
+                                     options_.time_limit_seconds));
+      }
+      replace_file(options_.output, format_tuning(tuning_));
+      if (!options_.ompi_rules.empty()) {
+        ompi_rules_ = format_ompi_rules(series_, ranks_.size(), all_forced_algorithms());
+        replace_file(options_.ompi_rules, ompi_rules_.text);
+      }
+    });
+  }
+
+  void report() {
+    std::vector<CheckedCell> cells;
+    for (const Task& task : tasks_) {
+      CheckedCell& cell = cells.emplace_back(CheckedCell{task.title, finding_of(task)});
+      if (cell.finding != nullptr) {
+        cell.fresh = check_cell(*arena_, sweep_.problem(*task.cell, task.root), *cell.finding);
+      }
+    }
+    const Time spent = from_us(options_.time_limit_seconds * 1e6) - arena_->time_left();
+    if (!ranks_.is_first()) {
+      return;
+    }
+    fmt::print("{}Wrote {} rules to {} in {}.\n", format_gains(cells), tuning_.rules.size(),
+               options_.output, format_time(spent));
+    if (!options_.ompi_rules.empty()) {
+      fmt::print(
+          "For Open MPI alone: --mca coll_tuned_use_dynamic_rules 1 "
+          "--mca coll_tuned_dynamic_rules_filename {}\n",
+          options_.ompi_rules);
+    }
+    if (ompi_rules_.needs_commutative) {
+      fmt::print(stderr,
+                 "warning: under {}, a non-commutative reduction gives wrong results; "
+                 "tune with --op noncommutative for programs that have one\n",
+                 options_.ompi_rules);
+    }
+    for (const std::string& fault : arena_->faults()) {
+      fmt::print(stderr, "collbench: {}\n", fault);
+    }
+  }
+
+  const TuneOptions& options_;
+  Arena::Clock::time_point deadline_;
+  Communicator ranks_;
+  Sweep sweep_;
+  Tuning tuning_;
+  std::optional<Arena> arena_;
+  std::vector<Task> tasks_;
+  std::vector<Series> series_;
+  // Series whose next size did not fit into the time, so that no larger one will.
+  std::set<std::size_t> cut_short_;
+  Time time_for_checks_{};
+  OmpiRules ompi_rules_;
+};
+
+}  // namespace
+
+int execute(const TuneOptions& options) {
+  return Tuner{options}.run();
+}
+
+}  // namespace collbench
