@@ -12,3 +12,13 @@ target_compile_features(collbench_library INTERFACE cxx_std_14)
 collbench_exports(collbench_library)
 set_target_properties(collbench_library PROPERTIES
   OUTPUT_NAME collbench EXPORT_NAME collbench VERSION ${PROJECT_VERSION} SOVERSION 0)
+
+collbench_mpi_tests(api tests RANKS 2 5 LINKS collbench_api)
+if(COLLBENCH_TESTS)
+  # Idle ranks yield, since there may be more threads than cores.
+  add_test(NAME api_with_threads
+           COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 2 $<TARGET_FILE:api_tests>
+                   --gtest_brief=1 --gtest_filter=Threads.*)
+  set_tests_properties(api_with_threads PROPERTIES TIMEOUT 120 RUN_SERIAL ON ENVIRONMENT
+    "${COLLBENCH_MPI_TEST_ENVIRONMENT};OMPI_MPI_THREAD_LEVEL=3;OMPI_MCA_mpi_yield_when_idle=1")
+endif()

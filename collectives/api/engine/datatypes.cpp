@@ -29,6 +29,11 @@ class Solitude {
   std::lock_guard<std::mutex> lock_{mutex};
 };
 
+// For calls that any number of threads may make on it at once.
+MPI_Comm returning_errors() {
+  return Solitude{}.handle();
+}
+
 struct Envelope {
   int integers = 0;
   int addresses = 0;
@@ -169,7 +174,8 @@ void pack(const void* elements, int count, MPI_Datatype type, Bytes size, std::b
     return send_to_self(elements, count, type, packed, 1, run_of_bytes(size).get());
   }
   int position = 0;
-  check_mpi(PMPI_Pack(elements, count, type, packed, to_count(size), &position, MPI_COMM_SELF));
+  check_mpi(
+      PMPI_Pack(elements, count, type, packed, to_count(size), &position, returning_errors()));
 }
 
 void unpack(const std::byte* packed, Bytes size, void* elements, int count, MPI_Datatype type) {
@@ -177,7 +183,8 @@ void unpack(const std::byte* packed, Bytes size, void* elements, int count, MPI_
     return send_to_self(packed, 1, run_of_bytes(size).get(), elements, count, type);
   }
   int position = 0;
-  check_mpi(PMPI_Unpack(packed, to_count(size), &position, elements, count, type, MPI_COMM_SELF));
+  check_mpi(
+      PMPI_Unpack(packed, to_count(size), &position, elements, count, type, returning_errors()));
 }
 
 bool is_predefined(MPI_Op op) {

@@ -1,0 +1,133 @@
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <collbench/collbench.hpp>
+#include <functional>
+#include <numeric>
+#include <string>
+#include <vector>
+
+#include "collectives/runtime/handles.hpp"
+#include "collectives/runtime/variant.hpp"
+
+namespace collbench {
+
+using Ints = std::vector<int>;
+using OwnedComm = Owned<MPI_Comm, MPI_Comm_free>;
+
+inline constexpr int untouched = -7;
+
+inline Ints counting(int count, int first = 0) {
+  Ints numbers(count);
+  std::iota(numbers.begin(), numbers.end(), first);
+  return numbers;
+}
+
+inline OwnedType contiguous(int count, MPI_Datatype element) {
+  MPI_Datatype type = MPI_DATATYPE_NULL;
+  MPI_Type_contiguous(count, element, &type);
+  return commit(type);
+}
+
+inline OwnedType resized(MPI_Datatype element, MPI_Aint extent) {
+  MPI_Datatype type = MPI_DATATYPE_NULL;
+  MPI_Type_create_resized(element, 0, extent, &type);
+  return commit(type);
+}
+
+inline OwnedComm copy_of(MPI_Comm original) {
+  MPI_Comm copy = MPI_COMM_NULL;
+  MPI_Comm_dup(original, &copy);
+  return OwnedComm{copy};
+}
+
+class LibraryTest : public testing::Test {
+ protected:
+  LibraryTest() {
+    MPI_Comm_rank(world, &rank);
+    MPI_Comm_size(world, &ranks);
+  }
+
+  void force(const std::string& list) const { EXPECT_TRUE(reconfigure(world, {.force = list})); }
+
+  // `native` is left out: it is the MPI library's own behaviour, as is `auto` on one node.
+  void under_every_variant(Collective collective, const std::function<void()>& check) const {
+    int threads = MPI_THREAD_SINGLE;
+    MPI_Query_thread(&threads);
+    int served = 0;
+    for (const Variant& variant : variants_of(collective)) {
+      if (variant.family == "native" || variant.family == "auto" ||
+          (variant.is_native() && threads == MPI_THREAD_MULTIPLE)) {
+        continue;
+      }
+      const std::string forced = name_of(collective) + "=" + variant.name();
+      SCOPED_TRACE(forced);
+      force(forced);
+      const std::int64_t before = statistics(world).handled;
+      check();
+      served += statistics(world).handled > before ? 1 : 0;
+    }
+    EXPECT_GE(served, 3);
+  }
+
+  void under_every_variant(const std::function<void(Collective)>& check) const {
+    for (const Collective collective : all_collectives()) {
+      under_every_variant(collective, [&] { check(collective); });
+    }
+  }
+
+  // One ordinary call, checked.
+  static void expect_plain_call(Collective collective, MPI_Comm comm, int count, int root = 0) {
+    int me = 0;
+    int size = 0;
+    MPI_Comm_rank(comm, &me);
+    MPI_Comm_size(comm, &size);
+    const Ints counts(size, count);
+    Ints starts(size);
+    std::exclusive_scan(counts.begin(), counts.end(), starts.begin(), 0);
+    Ints in = counting(count, me * count);
+    Ints wanted = counting(size * count);
+    if (combines(collective) || collective == Collective::bcast) {
+      wanted.resize(count);
+    }
+    for (int i = 0; combines(collective) && i < count; ++i) {
+      wanted[i] = size * i + count * size * (size - 1) / 2;
+    }
+    Ints out = collective == Collective::bcast && me == root ? wanted : Ints(wanted.size());
+    switch (collective) {
+      case Collective::bcast:
+        bcast(out.data(), count, MPI_INT, root, comm);
+        break;
+      case Collective::gather:
+        gather(in.data(), count, MPI_INT, out.data(), count, MPI_INT, root, comm);
+        break;
+      case Collective::gatherv:
+        gatherv(in.data(), count, MPI_INT, out.data(), counts.data(), starts.data(), MPI_INT, root,
+                comm);
+        break;
+      case Collective::reduce:
+        reduce(in.data(), out.data(), count, MPI_INT, MPI_SUM, root, comm);
+        break;
+      case Collective::allreduce:
+        allreduce(in.data(), out.data(), count, MPI_INT, MPI_SUM, comm);
+        break;
+      case Collective::alltoallv:
+        in.resize(wanted.size());
+        for (int i = 0; i < size * count; ++i) {
+          in[i] = me * count + i % count + 1'000'000 * (i / count);
+          wanted[i] += 1'000'000 * me;
+        }
+        alltoallv(in.data(), counts.data(), starts.data(), MPI_INT, out.data(), counts.data(),
+                  starts.data(), MPI_INT, comm);
+    }
+    const bool has_result = me == root || collective == Collective::bcast || !has_root(collective);
+    EXPECT_TRUE(!has_result || out == wanted) << name_of(collective) << " of " << count;
+  }
+
+  MPI_Comm world = MPI_COMM_WORLD;
+  Rank rank = 0;
+  int ranks = 0;
+};
+
+}  // namespace collbench

@@ -1,0 +1,181 @@
+// When plans are made, kept and dropped.
+#include "collectives/api/engine/admission.hpp"
+#include "collectives/api/tests/every_variant.hpp"
+
+namespace collbench {
+namespace {
+
+class Plans : public LibraryTest {
+ protected:
+  Plans() {
+    force(
+        "bcast=binomial,gather=binomial,gatherv=binomial,reduce=binomial,allreduce=ring,"
+        "alltoallv=pairwise");
+  }
+
+  void call(Collective collective, int count) const { expect_plain_call(collective, comm, count); }
+  Statistics so_far() const { return statistics(comm); }
+
+  OwnedComm owned = copy_of(world);
+  MPI_Comm comm = owned.get();
+};
+
+TEST_F(Plans, RepeatedCallsShareOne) {
+  for (int repeat = 0; repeat < 30; ++repeat) {
+    for (const Collective collective : all_collectives()) {
+      call(collective, 1 + repeat % 3);
+    }
+  }
+  EXPECT_EQ(so_far().plans_made, 18);
+  EXPECT_EQ(so_far().handled, 180);
+}
+
+TEST_F(Plans, CallsThatNeverRepeatSoonGetNone) {
+  for (const Collective collective : all_collectives()) {
+    const std::int64_t before = so_far().plans_made;
+    for (int count = 512; count < 712; ++count) {
+      call(collective, count);
+    }
+    EXPECT_LE(so_far().plans_made - before, has_traffic(collective) ? 8 : 64);
+  }
+}
+
+TEST_F(Plans, ACallThatSettlesGetsOneAgain) {
+  for (const Collective collective : {Collective::bcast, Collective::alltoallv}) {
+    for (int count = 1; count < 200; ++count) {
+      call(collective, std::min(count, 80));
+    }
+    const std::int64_t before = so_far().handled;
+    call(collective, 80);
+    EXPECT_EQ(so_far().handled, before + 1);
+  }
+}
+
+TEST_F(Plans, APatternThatChangesOnTwoRanksOnlyIsNoticedByAll) {
+  const Ints in(10, rank);
+  const Ints zeros(ranks);
+  for (const int count : {2, 5, 2, 5}) {
+    Ints sent(ranks);
+    Ints received(ranks);
+    sent[0] = rank == 1 ? count : 0;
+    received[1] = rank == 0 ? count : 0;
+    Ints out(10);
+    alltoallv(in.data(), sent.data(), zeros.data(), MPI_INT, out.data(), received.data(),
+              zeros.data(), MPI_INT, comm);
+    EXPECT_EQ(std::accumulate(out.begin(), out.end(), 0), received[1]);
+  }
+  EXPECT_EQ(so_far().plans_made, 2);
+}
+
+// Only the root holds scratch space, yet all ranks must drop the same plans.
+TEST_F(Plans, AllRanksKeepTheSameBoundedCache) {
+  reconfigure(comm, {.force = "allreduce=reduce-bcast"});
+  if (ranks > 2) {
+    GTEST_SKIP() << "two ranks show it at less cost";
+  }
+  std::vector<char> data(24 * MiB);
+  for (int call = 0; call < 14; ++call) {
+    allreduce(MPI_IN_PLACE, data.data(), 24 * MiB - call % 13, MPI_BYTE, MPI_BOR, comm);
+  }
+  Statistics first = so_far();
+  MPI_Bcast(&first, sizeof first, MPI_BYTE, 0, world);
+  EXPECT_EQ(so_far().plans_made, 14);
+  EXPECT_EQ(so_far().cached_plans, first.cached_plans);
+  EXPECT_LT(so_far().cached_plans, 13);
+  EXPECT_LE(so_far().cached_bytes, PlanCache::most_bytes);
+}
+
+TEST_F(Plans, APlannedCallFollowsReconfigurationAndOutlivesItsCommunicator) {
+  std::optional<OwnedComm> own = copy_of(world);
+  Ints in(ranks);
+  Ints out(ranks);
+  PlannedCall planned = PlannedCall::alltoallv(
+      in.data(), Ints(ranks, 1).data(), counting(ranks).data(), MPI_INT, out.data(),
+      Ints(ranks, 1).data(), counting(ranks).data(), MPI_INT, own->get());
+  int round = 0;
+  for (const std::string name : {"pairwise", "delay", "native"}) {
+    for (int repeat = 0; repeat < 3; ++repeat) {
+      if (round > 0 && repeat == 0) {
+        reconfigure(own->get(), {.force = "alltoallv=" + name});
+      }
+      std::ranges::fill(in, rank + ++round);
+      EXPECT_EQ(planned.run(), MPI_SUCCESS);
+      EXPECT_EQ(out, counting(ranks, round));
+      EXPECT_EQ(planned.variant(), name);
+    }
+  }
+  EXPECT_EQ(statistics(own->get()).plans_made, 2);
+  own.reset();
+  EXPECT_EQ(planned.run(), MPI_ERR_COMM);
+}
+
+TEST_F(Plans, OptionsThatDifferAreRefusedByAll) {
+  EXPECT_FALSE(reconfigure(comm, {.force = rank == 1 ? "bcast=chain" : "bcast=binomial"}));
+  call(Collective::bcast, 10);
+  EXPECT_EQ(so_far().passed_on, 1);
+}
+
+TEST(PlanCache, DropsThePlanUsedLongestAgo) {
+  PlanCache cache;
+  for (std::int64_t i = 0; i <= std::int64_t{PlanCache::most_plans}; ++i) {
+    const std::int64_t last_used = i == 0 ? 5000 : i;
+    cache.insert(
+        std::make_unique<ReadyPlan>(ReadyPlan{.key = {.bytes = i}, .last_used = last_used}));
+  }
+  EXPECT_EQ(cache.size(), PlanCache::most_plans);
+  EXPECT_NE(cache.find({.bytes = 0}), nullptr);
+  EXPECT_EQ(cache.find({.bytes = 1}), nullptr);
+}
+
+TEST(Admission, NeverChangesItsMindAboutAReduction) {
+  Admission admission;
+  std::vector<bool> first;
+  for (int call = 0; call < 300; ++call) {
+    const bool admitted = admission.admits({Collective::allreduce, 0, 4096 + call % 100}, call);
+    first.push_back(admitted);
+    EXPECT_EQ(admitted, first[call % 100]);
+  }
+  EXPECT_TRUE(first.front());
+  EXPECT_FALSE(first.back());
+}
+
+TEST(Admission, SizesThatComeTwiceCostFewPlans) {
+  Admission admission;
+  int plans = 0;
+  for (int call = 0; call < 20'000; ++call) {
+    plans += admission.admits({.bytes = call / 2}, call) ? 1 : 0;
+  }
+  EXPECT_LT(plans, 20'000 / 40);
+}
+
+TEST(Backoff, StopsComparingCountsThatNeverMatch) {
+  Backoff backoff;
+  int compared = 0;
+  for (int call = 0; call < 20'000; ++call) {
+    if (!backoff.skips_this_call()) {
+      ++compared;
+      backoff.note(false);
+    }
+  }
+  EXPECT_LT(compared, 20'000 / 100);
+}
+
+// The first call at which a watch is surprised, or 0.
+int first_surprise(const std::function<int(int)>& microseconds_of_call) {
+  Watch watch{from_us(10)};
+  for (int call = 1; call < 200; ++call) {
+    if (watch.is_due() && watch.is_surprised_by(from_us(microseconds_of_call(call)))) {
+      return call;
+    }
+  }
+  return 0;
+}
+
+TEST(Watch, NoticesALastingChangeSoonButNoStall) {
+  EXPECT_NEAR(first_surprise([](int call) { return call < 50 ? 1000 : 1500; }), 54, 2);
+  EXPECT_NEAR(first_surprise([](int call) { return call < 50 ? 1500 : 1000; }), 54, 2);
+  EXPECT_EQ(first_surprise([](int call) { return call % 7 < 2 ? 9000 : 1000 + call; }), 0);
+}
+
+}  // namespace
+}  // namespace collbench
