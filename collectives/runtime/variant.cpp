@@ -6,6 +6,7 @@
 #include "collectives/runtime/forced.hpp"
 #include "collectives/runtime/native.hpp"
 #include "collectives/runtime/selection/automatic.hpp"
+#include "collectives/runtime/shared/board.hpp"
 #include "collectives/runtime/shared/variants.hpp"
 #include "collectives/schedule/errors.hpp"
 
@@ -70,6 +71,27 @@ Variant forced_variant(const ForcedAlgorithm& algorithm) {
                            const Platform& /*platform*/) { require_forcible(algorithm, problem); }};
 }
 
+void require_small_elements(const Problem& problem) {
+  if (combines(problem.collective) && problem.element_size > Board::largest_note) {
+    throw Unsupported("an element is too large for the shared ring");
+  }
+}
+
+void require_one_node(const Problem& problem, const Platform& platform) {
+  require_small_elements(problem);
+  if (platform.nodes() > 1) {
+    throw Unsupported("needs all ranks on one node");
+  }
+}
+
+// Errs on the side of refusing: with some placements, rank order could be kept.
+void require_two_levels(const Problem& problem, const Platform& platform) {
+  require_small_elements(problem);
+  if (platform.nodes() == 1 || platform.nodes() == platform.ranks() || !problem.commutative) {
+    throw Unsupported("needs several nodes, several ranks on one, and a commutative operation");
+  }
+}
+
 std::shared_ptr<const Traffic> exchange_counts(const Traffic& known, const Communicator& ranks) {
   std::vector<Transfer> row;
   for (const Block& block : known.sent_by(ranks.rank())) {
@@ -112,7 +134,10 @@ std::vector<Variant> variants_of(Collective collective) {
       variants.push_back(schedule_variant(algorithm));
     }
   }
-  std::ranges::move(shared_variants(collective), std::back_inserter(variants));
+  for (Variant& variant : shared_variants(collective)) {
+    variant.check = variant.family == "shared" ? require_one_node : require_two_levels;
+    variants.push_back(std::move(variant));
+  }
   for (const ForcedAlgorithm& algorithm : forced_algorithms(collective)) {
     variants.push_back(forced_variant(algorithm));
     if (algorithm.takes_segment) {

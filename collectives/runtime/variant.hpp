@@ -53,7 +53,7 @@ struct Variant {
   std::string name() const { return family + format_parameters(parameters, defaults); }
   bool is_native() const { return family.starts_with("native"); }
 
-  // Whether `prepare` would accept the problem, given with all counts. Needs no other rank.
+  // Whether the problem, given with all counts, is one for this variant. Needs no other rank.
   bool serves(const Problem& problem, const Platform& platform) const;
 
   // Collective. The problem's traffic need hold only this rank's row and column.

@@ -141,6 +141,12 @@ TEST(Choice, RulesHoldOnlyWhereTheyWereMeasured) {
             "model");
 }
 
+TEST(Choice, SharedMemoryIsNotPickedAcrossNodes) {
+  const Tuning tuning =
+      parse_tuning(edited(R"("ring")", R"("shared", "otherwise": "two-level-shared")"), "");
+  EXPECT_EQ(chosen({allreduce, 4, 0, MiB}, tuning.platform, &tuning), "model");
+}
+
 TEST(Choice, ModelKeepsNativeUnlessItIsClearlyBeaten) {
   const Platform even = nominal_platform(8);
   Platform one_node = even;
