@@ -4,9 +4,8 @@ add_subdirectory(patterns)
 add_subdirectory(planning)
 add_subdirectory(overhead)
 
-collbench_layer(cli FOLDERS cli LINKS collbench_schedule CLI11::CLI11)
 # Parsing a command line needs no speed, and optimising CLI11 takes long.
-target_compile_options(collbench_cli PRIVATE -O0)
+collbench_layer(cli UNOPTIMISED FOLDERS cli LINKS collbench_schedule CLI11::CLI11)
 target_compile_definitions(collbench_cli PRIVATE COLLBENCH_VERSION="${PROJECT_VERSION}")
 
 collbench_layer(commands FOLDERS commands commands/tuning

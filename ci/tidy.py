@@ -27,7 +27,11 @@ def sources_by_flags(build: Path) -> dict[Flags, list[str]]:
     for entry in json.loads((build / "compile_commands.json").read_text()):
         words = shlex.split(entry["command"])
         # CMake ends each command with "-o OBJECT -c SOURCE".
-        groups[tuple(words[1 : words.index("-o")])].append(entry["file"])
+        flags = words[1 : words.index("-o")]
+        if "-Winvalid-pch" in flags:
+            # The flags for the compiler's precompiled header come last; clang-tidy cannot read it.
+            flags = flags[: flags.index("-Winvalid-pch")]
+        groups[tuple(flags)].append(entry["file"])
     return groups
 
 

@@ -3,15 +3,22 @@ if(fmt_VERSION VERSION_GREATER_EQUAL 12)
   target_compile_definitions(fmt::fmt INTERFACE FMT_DEPRECATED_HEAVY_CORE)
 endif()
 
-# collbench_layer(NAME FOLDERS folder... [LINKS target...])
+include(${CMAKE_CURRENT_LIST_DIR}/Precompiled.cmake)
+
+# collbench_layer(NAME [UNOPTIMISED] FOLDERS folder... [LINKS target...])
 # The static library collbench_NAME, from the sources directly in each folder.
 function(collbench_layer name)
-  cmake_parse_arguments(arg "" "" "FOLDERS;LINKS" ${ARGN})
+  cmake_parse_arguments(arg "UNOPTIMISED" "" "FOLDERS;LINKS" ${ARGN})
   list(TRANSFORM arg_FOLDERS APPEND "/*.cpp")
   file(GLOB sources CONFIGURE_DEPENDS ${arg_FOLDERS})
   add_library(collbench_${name} STATIC ${sources})
   target_include_directories(collbench_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
   target_link_libraries(collbench_${name} PUBLIC ${arg_LINKS})
+  if(arg_UNOPTIMISED)
+    target_compile_options(collbench_${name} PRIVATE -O0)
+  else()
+    target_precompile_headers(collbench_${name} REUSE_FROM layer_headers)
+  endif()
 endfunction()
 
 function(collbench_test_program name folder)
@@ -20,6 +27,9 @@ function(collbench_test_program name folder)
   target_link_libraries(${name}_tests PRIVATE ${ARGN})
   # Optimising GoogleTest's macros doubles the build time and buys nothing.
   target_compile_options(${name}_tests PRIVATE -O0)
+  target_precompile_headers(${name}_tests REUSE_FROM test_headers)
+  # Position-independent like the precompiled headers, which an executable's -fPIE would void.
+  target_compile_options(${name}_tests PRIVATE -fPIC)
   target_compile_definitions(${name}_tests
                              PRIVATE TEST_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/${folder}")
 endfunction()

@@ -23,7 +23,9 @@ function(collbench_sim_module)
   target_compile_definitions(collbench_sim
     PRIVATE COLLBENCH_SIMULATED SMPI_NO_OVERRIDE_MALLOC main=collbench_main)
   # Its own speed does not show in simulated time, so spend less time optimising it.
-  target_compile_options(collbench_sim PRIVATE -O1 "SHELL:-include smpi_helpers.h")
+  target_compile_options(collbench_sim PRIVATE -O1)
+  # SMPI's macros must come first, so that no header sees both meanings of a name.
+  target_precompile_headers(collbench_sim PRIVATE <smpi_helpers.h> ${COLLBENCH_COMMON_HEADERS})
   target_link_libraries(collbench_sim PRIVATE ${SIMGRID_LIBRARY})
   # Each rank loads a copy, so keep it small, and export nothing that the copies could share.
   target_link_options(collbench_sim PRIVATE
