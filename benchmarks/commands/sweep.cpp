@@ -98,8 +98,9 @@ void Sweep::add_cells(Cell shape, const std::string& sizes) {
   for (; shape.pattern < (is_irregular ? pattern_facts_.size() : 1); ++shape.pattern) {
     const std::optional<Bytes> own_size = pattern_facts_[shape.pattern].own_size;
     const bool keeps_own_size = is_irregular && own_size && sizes.empty();
-    for (const Bytes size :
-         keeps_own_size ? std::vector{*own_size} : parse_sizes(sizes, element_size)) {
+    const std::vector<Bytes> asked =
+        keeps_own_size ? std::vector{*own_size} : parse_sizes(sizes, element_size);
+    for (const Bytes size : has_size(shape.collective) ? asked : std::vector<Bytes>{0}) {
       cells_.emplace_back(shape).size = size;
     }
   }
@@ -120,7 +121,13 @@ std::vector<std::string> Sweep::traits(const Cell& cell) const {
 }
 
 std::string Sweep::title(const Cell& cell) const {
-  return name_of(cell.collective) + " " + join(traits(cell), " ");
+  std::vector<std::string> words = traits(cell);
+  if (!has_size(cell.collective)) {
+    words.erase(words.begin());
+  }
+  words.insert(words.begin(), name_of(cell.collective) +
+                                  (cell.collective == Collective::pingpong ? " (one way)" : ""));
+  return join(words, " ");
 }
 
 std::vector<std::string> Sweep::case_names() const {

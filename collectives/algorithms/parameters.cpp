@@ -20,10 +20,14 @@ struct Field {
 
 constexpr std::int64_t many = 1'000'000;
 constexpr Field fields[] = {
-    {"fanout", &Parameters::fanout, 1, many},        {"radix", &Parameters::radix, 2, many},
-    {"window", &Parameters::window, 1, many},        {"gap", &Parameters::gap, 0, many},
-    {"pace", &Parameters::pace, 10, 1000},           {"queue", &Parameters::queue, 0, GiB, true},
+    {"fanout", &Parameters::fanout, 1, many},
+    {"radix", &Parameters::radix, 2, many},
+    {"window", &Parameters::window, 1, many},
+    {"gap", &Parameters::gap, 0, many},
+    {"pace", &Parameters::pace, 10, 1000},
+    {"queue", &Parameters::queue, 0, GiB, true},
     {"segment", &Parameters::segment, 0, GiB, true},
+    {"compute", &Parameters::compute, 0, 10 * many},
 };
 
 std::string format_value(const Field& field, std::int64_t value) {

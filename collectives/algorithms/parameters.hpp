@@ -24,6 +24,8 @@ struct Parameters {
   std::optional<std::int64_t> pace;
   // Bytes that a switch port can hold.
   std::optional<Bytes> queue;
+  // Work outside MPI, in microseconds.
+  std::optional<std::int64_t> compute;
 
   bool operator==(const Parameters&) const = default;
 };

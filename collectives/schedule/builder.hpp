@@ -39,6 +39,8 @@ class Builder {
 
   StepId hold_until(Time since_entry, After after = {});
   StepId hold_for(Time span, After after);
+  // Keeps the rank busy outside MPI, while the messages that it has started are in flight.
+  StepId compute(Time span, After after = {});
 
   Schedule finish() && { return std::move(schedule_); }
 

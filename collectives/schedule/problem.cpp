@@ -1,5 +1,7 @@
 #include "collectives/schedule/problem.hpp"
 
+#include <algorithm>
+
 #include "collectives/schedule/errors.hpp"
 #include "collectives/schedule/text.hpp"
 
@@ -9,16 +11,38 @@ namespace {
 using enum Collective;
 
 const std::vector<std::string>& names() {
-  static const std::vector<std::string> in_enum_order{"bcast",  "gather",    "gatherv",
-                                                      "reduce", "allreduce", "alltoallv"};
+  static const std::vector<std::string> in_enum_order{
+      "bcast",   "gather",  "gatherv",   "reduce",   "allreduce", "alltoallv",
+      "barrier", "scatter", "allgather", "alltoall", "pingpong",  "overlap"};
   return in_enum_order;
+}
+
+std::vector<Collective> up_to(Collective last) {
+  std::vector<Collective> collectives;
+  for (int index = 0; index <= static_cast<int>(last); ++index) {
+    collectives.push_back(static_cast<Collective>(index));
+  }
+  return collectives;
+}
+
+bool is_among(Collective collective, std::initializer_list<Collective> some) {
+  return std::ranges::find(some, collective) != some.end();
 }
 
 }  // namespace
 
 const std::vector<Collective>& all_collectives() {
-  static const std::vector all{bcast, gather, gatherv, reduce, allreduce, alltoallv};
+  static const std::vector all = up_to(alltoallv);
   return all;
+}
+
+const std::vector<Collective>& library_collectives() {
+  static const std::vector offered = up_to(alltoallv);
+  return offered;
+}
+
+bool is_in_library(Collective collective) {
+  return collective <= library_collectives().back();
 }
 
 std::string name_of(Collective collective) {
@@ -35,7 +59,7 @@ Collective parse_collective(std::string_view name) {
 }
 
 bool has_root(Collective collective) {
-  return collective != allreduce && collective != alltoallv;
+  return !is_among(collective, {allreduce, alltoallv, barrier, allgather, alltoall});
 }
 
 bool combines(Collective collective) {
@@ -46,47 +70,96 @@ bool has_traffic(Collective collective) {
   return collective == gatherv || collective == alltoallv;
 }
 
+bool has_size(Collective collective) {
+  return collective != barrier;
+}
+
+bool is_point_to_point(Collective collective) {
+  return collective == pingpong || collective == overlap;
+}
+
+Time reported_time(Collective collective, Time whole_call) {
+  return collective == pingpong ? whole_call / 2 : whole_call;
+}
+
 Bytes Problem::input_size(Rank rank) const {
-  if (has_traffic(collective)) {
-    return traffic->total_sent(rank);
+  switch (collective) {
+    case bcast:
+    case barrier:
+      return 0;
+    case gather:
+    case reduce:
+    case allreduce:
+    case allgather:
+      return bytes;
+    case gatherv:
+    case alltoallv:
+      return traffic->total_sent(rank);
+    case scatter:
+      return rank == root ? ranks * bytes : 0;
+    case alltoall:
+      return ranks * bytes;
+    case pingpong:
+    case overlap:
+      return rank == root ? bytes : 0;
   }
-  return collective == bcast ? 0 : bytes;
+  return 0;
 }
 
 Bytes Problem::output_size(Rank rank) const {
-  if (has_traffic(collective)) {
-    return traffic->total_received(rank);
+  switch (collective) {
+    case barrier:
+      return 0;
+    case bcast:
+    case allreduce:
+    case scatter:
+      return bytes;
+    case gather:
+      return rank == root ? ranks * bytes : 0;
+    case reduce:
+      return rank == root ? bytes : 0;
+    case gatherv:
+    case alltoallv:
+      return traffic->total_received(rank);
+    case allgather:
+    case alltoall:
+      return ranks * bytes;
+    case pingpong:
+      return rank == root || rank == partner() ? bytes : 0;
+    case overlap:
+      return rank == partner() ? bytes : 0;
   }
-  if (collective == bcast || collective == allreduce) {
-    return bytes;
-  }
-  if (rank != root) {
-    return 0;
-  }
-  return collective == gather ? ranks * bytes : bytes;
+  return 0;
 }
 
 Range Problem::gathered_block(Rank rank) const {
-  return collective == gatherv ? received_block(rank, root)
-                               : Range{Buffer::output, rank * bytes, bytes};
+  return received_block(rank, root);
 }
 
 Range Problem::sent_block(Rank from, Rank to) const {
+  if (!has_traffic(collective)) {
+    return {Buffer::input, to * bytes, bytes};
+  }
   const Block block = traffic->at_sender(from, to);
   return {Buffer::input, block.offset, block.size};
 }
 
 Range Problem::received_block(Rank from, Rank to) const {
+  if (!has_traffic(collective)) {
+    return {Buffer::output, collective == scatter ? 0 : from * bytes, bytes};
+  }
   const Block block = traffic->at_receiver(from, to);
   return {Buffer::output, block.offset, block.size};
 }
 
 bool Problem::is_in_place(Rank rank) const {
-  return in_place && collective != bcast && (!has_root(collective) || rank == root);
+  return in_place && !is_among(collective, {bcast, barrier, scatter, pingpong, overlap}) &&
+         (!has_root(collective) || rank == root);
 }
 
 Range Problem::input_in_output(Rank rank) const {
-  return collective == gather || collective == gatherv ? gathered_block(rank) : whole_output(rank);
+  return is_among(collective, {gather, gatherv, allgather}) ? gathered_block(rank)
+                                                            : whole_output(rank);
 }
 
 }  // namespace collbench
