@@ -8,7 +8,7 @@ add_subdirectory(overhead)
 collbench_layer(cli UNOPTIMISED FOLDERS cli LINKS collbench_schedule CLI11::CLI11)
 target_compile_definitions(collbench_cli PRIVATE COLLBENCH_VERSION="${PROJECT_VERSION}")
 
-collbench_layer(commands FOLDERS commands commands/tuning
+collbench_layer(commands FOLDERS commands commands/prediction commands/tuning
   LINKS collbench_cli collbench_patterns collbench_harness)
 collbench_tests(tuning commands/tuning/tests LINKS collbench_commands)
 

@@ -83,10 +83,16 @@ void add_benchmark_flags(CLI::App& run, BenchmarkFlags& flags) {
   }
 }
 
+CLI::Option* add_model(CLI::App& app, std::string& model, const char* help) {
+  return app.add_option("--model", model, help)
+      ->transform(CLI::IsMember({"hockney", "loggp", "loggps", "loggpo"}, CLI::ignore_case));
+}
+
 void add_run(CLI::App& app, RunOptions& run) {
   add_sweep(app, run.sweep);
   app.add_option("--tuning", run.sweep.tuning, "Rules for `auto`, and speeds, from `tune`");
   add_sampling(app, run.sampling);
+  add_model(app, run.sampling.model, "Cost model of predicted_us; default loggpo");
   app.add_option("-o,--output", run.output, "Result CSV; FILE.meta.json goes beside it");
   app.add_option("--samples", run.samples, "CSV of every sample");
   app.add_option("--timeline", run.timeline, "JSON of when each message was due, and travelled");
@@ -130,6 +136,41 @@ void add_tune(CLI::App& app, TuneOptions& tune) {
                  "Also write Open MPI's dynamic rules to this file");
   app.add_flag("--force", tune.force, "Overwrite files that exist");
   add_seed(app, sweep.seed);
+}
+
+void add_scaling(CLI::App& app, ScalingOptions& scaling) {
+  add_repeatable(app, "--ranks", scaling.ranks, "Rank counts instead of the platform's: 64,1024")
+      ->delimiter(',')
+      ->check(CLI::Range(1, most_ranks));
+  app.add_option("--ranks-per-node", scaling.ranks_per_node, "Instead of the platform's placement")
+      ->check(CLI::Range(1, most_ranks));
+  const CLI::Range factor{0.001, 1000.0};
+  app.add_option("--latency-factor", scaling.latency_factor, "Multiplies latencies between nodes")
+      ->check(CLI::Range(0.0, 1000.0));
+  app.add_option("--rate-factor", scaling.rate_factor, "Multiplies link rates")->check(factor);
+  app.add_option("--compute-factor", scaling.compute_factor, "Multiplies a trace's compute times")
+      ->check(CLI::Range(0.0, 1000.0))
+      ->needs("--trace");
+}
+
+void add_predict(CLI::App& app, PredictCommandOptions& predict) {
+  add_sweep(app, predict.sweep);
+  app.get_option("--platform")->description("Speeds from `calibrate`");
+  CLI::Option* const trace =
+      app.add_option("--trace", predict.trace, "Replay the program that COLLBENCH_TRACE recorded");
+  for (const char* flag :
+       {"collective", "-m", "-T", "--op", "--root", "--pattern", "--arrival", "--seed"}) {
+    trace->excludes(flag);
+  }
+  app.add_option("--cluster", predict.cluster, "A cluster's name or file, instead of a platform")
+      ->excludes("--platform");
+  add_model(app, predict.model, "Cost model")->capture_default_str();
+  add_scaling(app, predict.scaling);
+  app.add_option("--export", predict.export_folder,
+                 "Write the trace's matrices and arrival times into this folder")
+      ->needs(trace);
+  app.add_option("-o,--output", predict.output, "Result CSV; with --trace, each rank's times");
+  app.add_flag("--force", predict.force, "Overwrite files that exist");
 }
 
 void add_explain(CLI::App& app, ExplainOptions& explain) {
@@ -222,6 +263,7 @@ Command parse_command_line(const std::vector<std::string>& arguments) {
   ListOptions list;
   CalibrateOptions calibrate;
   TuneOptions tune;
+  PredictCommandOptions predict{.arguments = arguments};
   ExplainOptions explain;
   PatternOptions pattern;
   LabOptions lab{{.command = inner}};
@@ -230,6 +272,8 @@ Command parse_command_line(const std::vector<std::string>& arguments) {
   add_command("list", "Name every variant", list, add_list);
   add_command("calibrate", "Measure each rank's speeds (under mpirun)", calibrate, add_calibrate);
   add_command("tune", "Find the best variant for each size (under mpirun)", tune, add_tune);
+  add_command("predict", "Price collectives or a traced program under a model", predict,
+              add_predict);
   add_command("explain", "Show a variant's schedule", explain, add_explain);
   add_command("pattern", "Print a traffic pattern's byte matrix", pattern, add_pattern);
   add_command("lab", "Run on an Ethernet cluster emulated on this machine", lab, add_testbed);

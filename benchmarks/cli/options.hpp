@@ -28,13 +28,15 @@ struct SweepOptions {
   std::uint64_t seed = 1;
 };
 
-// How each case is measured.
+// How each case is measured, and priced beside that.
 struct SamplingOptions {
   std::optional<int> iterations;
   std::optional<int> warmup;
   double max_seconds = 1;
   std::string start = "clock";
   std::string buffers = "fresh";
+  // Empty: the default one, and only where speeds are known anyway.
+  std::string model;
 };
 
 struct RunOptions {
@@ -68,6 +70,28 @@ struct TuneOptions {
   bool force = false;
 };
 
+// What `predict` changes in the platform that it is given.
+struct ScalingOptions {
+  std::vector<int> ranks;
+  std::optional<int> ranks_per_node;
+  double latency_factor = 1;
+  double rate_factor = 1;
+  double compute_factor = 1;
+};
+
+struct PredictCommandOptions {
+  SweepOptions sweep;
+  std::string cluster;
+  std::string model = "loggpo";
+  ScalingOptions scaling;
+  std::string trace;
+  std::string export_folder;
+  std::string output;
+  bool force = false;
+  // For the record.
+  std::vector<std::string> arguments;
+};
+
 struct ExplainOptions {
   std::string collective;
   std::string variant;
@@ -99,8 +123,9 @@ struct PrintText {
   std::string text;
 };
 
-using Command = std::variant<PrintText, RunOptions, ListOptions, CalibrateOptions, TuneOptions,
-                             ExplainOptions, PatternOptions, LabOptions, SimOptions>;
+using Command =
+    std::variant<PrintText, RunOptions, ListOptions, CalibrateOptions, TuneOptions,
+                 PredictCommandOptions, ExplainOptions, PatternOptions, LabOptions, SimOptions>;
 
 // The words after the program's name. Throws InputError.
 Command parse_command_line(const std::vector<std::string>& arguments);

@@ -2,54 +2,14 @@
 
 #include <algorithm>
 
-#include "collectives/model/bounds.hpp"
-#include "collectives/model/predictor.hpp"
+#include "benchmarks/commands/prediction/model_figures.hpp"
 
 namespace collbench {
 namespace {
 
-// A prediction is a courtesy: past this it would keep the allocation waiting.
-constexpr std::size_t most_steps_to_predict = 500'000;
-
-bool needs_speeds(const Cell& cell) {
-  return std::ranges::any_of(cell.variants, [](const Variant* one) { return one->needs.speeds; });
-}
-
-std::optional<Prediction> predict_plan(const Plan& plan, const Problem& problem,
-                                       const Platform& platform, const PredictOptions& options) {
-  const auto schedules = schedules_within(most_steps_to_predict, plan, problem);
-  return schedules ? std::optional{predict(*schedules, platform, options)} : std::nullopt;
-}
-
-void add_model_figures(CellResult& result, const Outcome& outcome, const Contest& contest,
-                       const CellSpeeds& speeds) {
-  // A median over several roots or arrivals is no single call that the model could price.
-  const bool is_one_call = contest.roots.size() == 1 && contest.arrivals.size() <= 1;
-  const PredictOptions options{
-      .record_messages = contest.record_timelines,
-      .entries = contest.arrivals.empty() ? std::vector<Time>{} : contest.arrivals[0]};
-  Row::Number bound_us;
-  if (speeds.for_bounds && contest.roots.size() == 1) {
-    bound_us = to_us(lower_bound(result.problem, *speeds.for_bounds));
-  }
-  for (std::size_t i = 0; i < result.rows.size(); ++i) {
-    Row& row = result.rows[i];
-    row.bound_us = bound_us;
-    if (row.status != Status::ok || !outcome.plans[i]) {
-      continue;
-    }
-    std::optional<Prediction> prediction;
-    if (speeds.are_known && (is_one_call || contest.record_timelines)) {
-      prediction = predict_plan(*outcome.plans[i], result.problem, speeds.platform, options);
-    }
-    if (prediction && is_one_call) {
-      row.predicted_us = to_us(prediction->finish);
-    }
-    if (contest.record_timelines) {
-      result.timelines.push_back(
-          {row.key, prediction.value_or(Prediction{}).messages, outcome.timelines[i]});
-    }
-  }
+bool needs_speeds(const Cell& cell, const SamplingOptions& sampling) {
+  return !sampling.model.empty() ||
+         std::ranges::any_of(cell.variants, [](const Variant* one) { return one->needs.speeds; });
 }
 
 }  // namespace
@@ -67,7 +27,7 @@ CellRunner::CellRunner(const Communicator& ranks, Surroundings& surroundings, co
 
 void CellRunner::calibrate() {
   for (const Cell& cell : sweep_.cells()) {
-    surroundings_.speeds_for(sweep_.speeds(cell), needs_speeds(cell));
+    surroundings_.speeds_for(sweep_.speeds(cell), needs_speeds(cell, sampling_));
   }
 }
 
@@ -91,7 +51,8 @@ Contest CellRunner::contest_for(const Cell& cell) const {
 }
 
 CellResult CellRunner::run(const Cell& cell, const CellObserver& observer) {
-  const CellSpeeds speeds = surroundings_.speeds_for(sweep_.speeds(cell), needs_speeds(cell));
+  const CellSpeeds speeds =
+      surroundings_.speeds_for(sweep_.speeds(cell), needs_speeds(cell, sampling_));
   CaseKey common = surroundings_.where(speeds);
   common.start = sampling_.start;
   common.buffers = sampling_.buffers;
@@ -114,7 +75,7 @@ CellResult CellRunner::run(const Cell& cell, const CellObserver& observer) {
 
   result.rows = summarise(keys, outcome.measurements);
   if (ranks_.is_first()) {
-    add_model_figures(result, outcome, contest, speeds);
+    add_model_figures(result, outcome, contest, speeds, parse_model(sampling_.model));
   }
   result.measurements = std::move(outcome.measurements);
   return result;

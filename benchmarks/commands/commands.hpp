@@ -10,6 +10,7 @@ int execute(const RunOptions& options);
 int execute(const ListOptions& options);
 int execute(const CalibrateOptions& options);
 int execute(const TuneOptions& options);
+int execute(const PredictCommandOptions& options);
 int execute(const ExplainOptions& options);
 int execute(const PatternOptions& options);
 int execute(const LabOptions& options);

@@ -12,8 +12,8 @@ namespace collbench {
 namespace {
 
 constexpr const char* buffer_names[] = {"input", "output", "scratch"};
-constexpr const char* action_names[] = {"send", "receive",    "combine",
-                                        "copy", "hold_until", "hold_for"};
+constexpr const char* action_names[] = {"send",       "receive",  "combine", "copy",
+                                        "hold_until", "hold_for", "compute"};
 
 std::string range_text(Range range) {
   return range.size == 0 ? "a token"
@@ -36,6 +36,8 @@ std::string step_text(const Step& step) {
       return fmt::format("hold until {} after entry", format_time(step.delay));
     case Action::hold_for:
       return fmt::format("hold for {}", format_time(step.delay));
+    case Action::compute:
+      return fmt::format("compute for {}", format_time(step.delay));
   }
   return "";
 }
@@ -51,7 +53,8 @@ std::string step_json(const Step& step) {
     fields += fmt::format(R"("peer":{},"tag":{},"synchronous":{},)", step.peer, step.tag,
                           step.synchronous);
   }
-  if (step.action == Action::hold_until || step.action == Action::hold_for) {
+  if (step.action == Action::hold_until || step.action == Action::hold_for ||
+      step.action == Action::compute) {
     fields += fmt::format(R"("delay_us":{},)", to_us(step.delay));
   } else {
     fields += step.action == Action::receive ? "" : R"("source":)" + range_json(step.source) + ",";

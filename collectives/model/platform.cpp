@@ -24,13 +24,28 @@ Path Platform::path(Rank from, Rank to) const {
   return {speeds[from].latency + speeds[to].latency, std::min(speeds[from].link, speeds[to].link)};
 }
 
+Overheads Platform::overheads(Rank rank, Rank peer) const {
+  if (node_overheads && share_node(rank, peer)) {
+    return *node_overheads;
+  }
+  const RankSpeed& speed = speeds[rank];
+  return {speed.send_overhead, speed.receive_overhead, speed.gap, speed.send_per_byte,
+          speed.receive_per_byte};
+}
+
 Time Platform::message_time(Rank from, Rank to, Bytes size) const {
   const auto [latency, rate] = path(from, to);
-  return speeds[from].send_overhead + latency + rate.time_for(size) + speeds[to].receive_overhead;
+  return overheads(from, to).send + latency + rate.time_for(size) + overheads(to, from).receive;
 }
 
 Platform Platform::subset(const std::vector<Rank>& members) const {
-  Platform part{.burst = burst, .within_node = within_node, .node_kind = node_kind};
+  Platform part{.burst = burst,
+                .within_node = within_node,
+                .node_kind = node_kind,
+                .network_protocol = network_protocol,
+                .node_protocol = node_protocol,
+                .node_overheads = node_overheads,
+                .port_queue = port_queue};
   std::map<int, int> renumbered;
   for (const Rank member : members) {
     RankSpeed& speed = part.speeds.emplace_back(speeds[member]);

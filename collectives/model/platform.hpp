@@ -1,11 +1,52 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "collectives/schedule/units.hpp"
 
 namespace collbench {
+
+// Of Open MPI over TCP, less room for its headers.
+inline constexpr Bytes tcp_eager_limit = 64 * KiB - 128;
+
+// CPU time that grows with a message's size.
+struct ByteCost {
+  std::int64_t picoseconds = 0;
+
+  Time time_for(Bytes size) const {
+    return Time{size / 1000 * picoseconds + size % 1000 * picoseconds / 1000};
+  }
+  auto operator<=>(const ByteCost&) const = default;
+};
+
+// What a message costs the rank at one of its ends.
+struct Overheads {
+  Time send{};
+  Time receive{};
+  // The least time from the start of one send to the start of the next.
+  Time gap{};
+  ByteCost send_per_byte;
+  ByteCost receive_per_byte;
+
+  bool operator==(const Overheads&) const = default;
+};
+
+// How the MPI library moves messages over one kind of path.
+struct Protocol {
+  // A longer message is announced, and travels once its receiver has answered.
+  Bytes eager_limit = tcp_eager_limit;
+  // How much of such a message leaves with the announcement.
+  Bytes sent_ahead = tcp_eager_limit;
+  // How much the system takes off a sender's hands and moves by itself, as a socket does.
+  Bytes buffer = 0;
+  // Dependent progress: this end plays its part only while it is inside MPI.
+  bool needs_sender = true;
+  bool needs_receiver = true;
+
+  bool operator==(const Protocol&) const = default;
+};
 
 struct RankSpeed {
   // CPU time for each message, whatever its size.
@@ -18,6 +59,10 @@ struct RankSpeed {
   Rate combine;
   // Nodes are numbered from 0 in the order of their lowest ranks.
   int node = 0;
+  // As in Overheads.
+  Time gap{};
+  ByteCost send_per_byte;
+  ByteCost receive_per_byte;
 
   bool operator==(const RankSpeed&) const = default;
 };
@@ -41,6 +86,12 @@ struct Platform {
   std::vector<Path> pairs;
   // What the hosts were, without their names: CPU model, fabric, ranks per node.
   std::string node_kind;
+  Protocol network_protocol;
+  Protocol node_protocol;
+  // For messages within a node. None: as for any other message of the rank.
+  std::optional<Overheads> node_overheads;
+  // How much may wait at a switch port before packets are lost. None: no loss is known.
+  std::optional<Bytes> port_queue;
 
   int ranks() const { return static_cast<int>(speeds.size()); }
   int nodes() const;
@@ -48,7 +99,12 @@ struct Platform {
   bool share_node(Rank one, Rank other) const { return speeds[one].node == speeds[other].node; }
 
   Path path(Rank from, Rank to) const;
-  // From the start of a send until its receive is done, with nothing else going on.
+  const Protocol& protocol(Rank from, Rank to) const {
+    return share_node(from, to) ? node_protocol : network_protocol;
+  }
+  // What `rank` pays for messages to and from `peer`.
+  Overheads overheads(Rank rank, Rank peer) const;
+  // From the start of a send until its receive is done under LogGP, with nothing else going on.
   Time message_time(Rank from, Rank to, Bytes size) const;
   // The platform of a communicator made of these ranks, in this order.
   Platform subset(const std::vector<Rank>& members) const;

@@ -81,7 +81,9 @@ class Simulation {
     return options_.entries.empty() ? Time::zero() : options_.entries.at(rank);
   }
   Bytes size_of(Index send) const { return graph_.step(send).source.size; }
-  bool is_eager(Index send) const { return size_of(send) <= options_.eager_limit; }
+  bool is_eager(Index send) const {
+    return size_of(send) <= options_.eager_limit.value_or(tcp_eager_limit);
+  }
   bool is_expected(Index send) const {
     return states_[graph_.counterpart(send)].started != not_yet;
   }
@@ -108,7 +110,8 @@ class Simulation {
       case EventKind::injection:
         return inject(subject, now);
       case EventKind::clearance:
-        return transmit(subject, options_.eager_limit, size_of(subject), now);
+        return transmit(subject, options_.eager_limit.value_or(tcp_eager_limit), size_of(subject),
+                        now);
       case EventKind::arrival:
         return arrive(subject, now);
     }
@@ -143,6 +146,8 @@ class Simulation {
                        index);
       case Action::hold_until:
         return done_at(std::max(now, entry_of(rank) + step.delay), index);
+      case Action::compute:
+        return done_at(use_cpu(rank, step.delay, now), index);
       case Action::hold_for:
         return done_at(now + std::max(step.delay, Time::zero()), index);
     }
@@ -166,7 +171,9 @@ class Simulation {
 
   void inject(Index send, Time now) {
     states_[send].injected = true;
-    transmit(send, 0, is_eager(send) || is_expected(send) ? size_of(send) : options_.eager_limit,
+    transmit(send, 0,
+             is_eager(send) || is_expected(send) ? size_of(send)
+                                                 : options_.eager_limit.value_or(tcp_eager_limit),
              now);
     if (is_eager(send) && !graph_.step(send).synchronous) {
       finish(send, now);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+#include <stdexcept>
 #include <vector>
 
 #include "collectives/model/message.hpp"
@@ -8,28 +10,58 @@
 
 namespace collbench {
 
-// Of Open MPI over TCP, less room for its headers.
-inline constexpr Bytes tcp_eager_limit = 64 * KiB - 128;
+// Each adds to the one before it. docs/models.md has their formulas.
+enum class Model : std::uint8_t {
+  hockney,  // a start-up time and a rate
+  loggp,    // CPU overheads and a gap between sends
+  loggps,   // a handshake above the eager limit, and overheads that grow with size
+  loggpo,   // progress that depends on being inside MPI
+};
+
+std::string name_of(Model model);
+// Empty text gives the default. Throws InputError.
+Model parse_model(std::string_view name);
 
 struct PredictOptions {
+  Model model = Model::loggpo;
   bool record_messages = false;
-  // A send of up to this size is done once its overhead is paid. Of a longer one, only this much
-  // leaves before the receive has started.
-  Bytes eager_limit = tcp_eager_limit;
+  // Instead of the platform's.
+  std::optional<Bytes> eager_limit;
   // When each rank enters the call, from 0 on. Empty: all at once.
   std::vector<Time> entries;
+};
+
+// What a rank's CPU did between its entry and its finish. For the rest it waited.
+struct CpuUse {
+  // In compute steps.
+  Time compute{};
+  // On messages, copies and combines.
+  Time overhead{};
 };
 
 struct Prediction {
   // Of the last rank.
   Time finish{};
   std::vector<Time> rank_finish;
+  std::vector<CpuUse> rank_cpu;
   // If asked for, in the order in which they end.
   std::vector<Message> messages;
+  // More waited at a switch port than Platform::port_queue: a real run would lose packets, and
+  // no model here prices that.
+  bool overflows_a_queue = false;
+};
+
+// The schedules wait for one another for ever.
+struct Deadlock : std::logic_error {
+  Deadlock(const std::string& what, std::vector<StepId> steps)
+      : std::logic_error{what}, stuck_at{std::move(steps)} {}
+
+  // Each rank's first step that is not done, or no_step.
+  std::vector<StepId> stuck_at;
 };
 
 // Plays one schedule per rank on the platform. Equal arguments give equal results on any machine.
-// Throws std::logic_error if a message has no counterpart or the schedules deadlock.
+// Throws std::logic_error if a message has no counterpart, and Deadlock.
 Prediction predict(const std::vector<Schedule>& schedules, const Platform& platform,
                    const PredictOptions& options = {});
 

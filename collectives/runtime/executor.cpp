@@ -77,7 +77,9 @@ void Executor::run(const Call& call) {
 void Executor::make_ready(StepId id) {
   const Step& step = schedule_.steps[id];
   waits_for_[id] = static_cast<int>(step.after.size());
-  (step.action == Action::copy || step.action == Action::combine ? local_ : urgent_).push(id);
+  const bool is_local = step.action == Action::copy || step.action == Action::combine ||
+                        step.action == Action::compute;
+  (is_local ? local_ : urgent_).push(id);
 }
 
 void Executor::start(StepId id) {
@@ -90,6 +92,9 @@ void Executor::start(StepId id) {
       return set_timer(entry_ + step.delay, id);
     case Action::hold_for:
       return set_timer(now() + step.delay, id);
+    case Action::compute:
+      spin_until(now() + step.delay);
+      return finish(id);
     case Action::copy:
     case Action::combine:
       return work_locally(id);

@@ -26,6 +26,7 @@ enum class Action : std::uint8_t {
   copy,        // target = source
   hold_until,  // done `delay` after the rank entered the collective
   hold_for,    // done `delay` after the steps that it follows
+  compute,     // keeps the CPU busy for `delay`, outside MPI
 };
 
 using StepId = std::int32_t;

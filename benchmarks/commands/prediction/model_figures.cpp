@@ -1,0 +1,51 @@
+#include "benchmarks/commands/prediction/model_figures.hpp"
+
+#include "collectives/model/bounds.hpp"
+
+namespace collbench {
+namespace {
+
+// A prediction is a courtesy: past this it would keep the allocation waiting.
+constexpr std::size_t most_steps_to_predict = 500'000;
+
+std::optional<Prediction> predict_plan(const Plan& plan, const Problem& problem,
+                                       const Platform& platform, const PredictOptions& options) {
+  const auto schedules = schedules_within(most_steps_to_predict, plan, problem);
+  return schedules ? std::optional{predict(*schedules, platform, options)} : std::nullopt;
+}
+
+}  // namespace
+
+void add_model_figures(CellResult& result, const Outcome& outcome, const Contest& contest,
+                       const CellSpeeds& speeds, Model model) {
+  // A median over several roots or arrivals is no single call that the model could price.
+  const bool is_one_call = contest.roots.size() == 1 && contest.arrivals.size() <= 1;
+  const PredictOptions options{
+      .model = model,
+      .record_messages = contest.record_timelines,
+      .entries = contest.arrivals.empty() ? std::vector<Time>{} : contest.arrivals[0]};
+  Row::Number bound_us;
+  if (speeds.for_bounds && contest.roots.size() == 1) {
+    bound_us = to_us(lower_bound(result.problem, *speeds.for_bounds));
+  }
+  for (std::size_t i = 0; i < result.rows.size(); ++i) {
+    Row& row = result.rows[i];
+    row.bound_us = bound_us;
+    if (row.status != Status::ok || !outcome.plans[i]) {
+      continue;
+    }
+    std::optional<Prediction> prediction;
+    if (speeds.are_known && (is_one_call || contest.record_timelines)) {
+      prediction = predict_plan(*outcome.plans[i], result.problem, speeds.platform, options);
+    }
+    if (prediction && is_one_call) {
+      row.predicted_us = to_us(prediction->finish);
+    }
+    if (contest.record_timelines) {
+      result.timelines.push_back(
+          {row.key, prediction.value_or(Prediction{}).messages, outcome.timelines[i]});
+    }
+  }
+}
+
+}  // namespace collbench
