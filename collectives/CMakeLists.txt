@@ -7,6 +7,8 @@ collbench_tests(model model/tests LINKS collbench_model)
 collbench_layer(algorithms
   FOLDERS algorithms algorithms/catalogue algorithms/trees algorithms/flows algorithms/bcast
           algorithms/gather algorithms/reduce algorithms/allreduce algorithms/alltoallv
+          algorithms/barrier algorithms/scatter algorithms/allgather algorithms/alltoall
+          algorithms/pair
   LINKS collbench_model)
 collbench_tests(algorithms algorithms/tests LINKS collbench_algorithms)
 
