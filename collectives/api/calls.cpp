@@ -66,7 +66,7 @@ Statistics statistics(MPI_Comm comm) {
   Statistics sums{.adaptations = engine->tally().adaptations,
                   .cached_plans = std::ssize(engine->cache()),
                   .cached_bytes = engine->cache().bytes()};
-  for (const Collective collective : all_collectives()) {
+  for (const Collective collective : library_collectives()) {
     const Tally::Line& line = engine->tally().lines[collective];
     sums.handled += line.handled;
     sums.passed_on += line.passed_on;

@@ -87,8 +87,9 @@ inline Arguments alltoallv_arguments(const void* input, const int* send_counts,
     case Collective::alltoallv:
       return PMPI_Alltoallv(send.buffer, send.counts, send.displacements, send.type, call.output(),
                             receive.counts, receive.displacements, receive.type, comm);
+    default:
+      return MPI_ERR_ARG;
   }
-  return MPI_ERR_ARG;
 }
 
 }  // namespace collbench

@@ -30,7 +30,7 @@ void Engine::follow(std::shared_ptr<const Policy> policy, const std::vector<Rank
   backoffs_ = {};
   policy_ = std::move(policy);
   platform_ = policy_->platform_of(members);
-  for (const Collective collective : all_collectives()) {
+  for (const Collective collective : library_collectives()) {
     steers_[collective] = size_ > 1 && policy_->steers(collective);
   }
 }
@@ -66,10 +66,12 @@ int Engine::call_anew(const Arguments& call) {
   if (by_peer) {
     backoffs_[call.collective].note(plan != nullptr && (plan->runnable || plan->watch));
   }
-  if (plan == nullptr && !admission_.admits(key, calls_)) {
-    return pass_on(call);
-  }
-  if (combines(call.collective) && !can_combine(call, *view)) {
+  if ((combines(call.collective) && !can_combine(call, *view)) ||
+      (plan == nullptr && !admission_.admits(key, calls_))) {
+    // For a reduction both answers are final.
+    if (combines(call.collective) && view->is_lasting) {
+      shortcuts_.add(call, declined_, *view);
+    }
     return pass_on(call);
   }
   if (plan == nullptr) {

@@ -99,6 +99,8 @@ class Engine : public std::enable_shared_from_this<Engine> {
   PlanCache cache_;
   std::map<const void*, Pinned> pinned_;
   Shortcuts shortcuts_;
+  // Where the shortcuts of calls that will never get a plan lead.
+  ReadyPlan declined_;
   Admission admission_;
   ByCollective<Backoff> backoffs_;
   Staging staging_;

@@ -131,11 +131,11 @@ void give_first_policy(Engine& engine, MPI_Comm comm) {
   std::unique_lock lock{process().mutex};
   auto policy = process().world_policy;
   lock.unlock();
-  if (!policy) {
-    policy = std::make_shared<Policy>(Settings::from_environment(Idle::choose), engine.ranks());
-    members = own_numbers(comm);
+  if (policy) {
+    engine.follow(std::move(policy), members);
+  } else {
+    configure(comm, Settings::from_environment(Idle::choose));
   }
-  engine.follow(std::move(policy), members);
 }
 
 }  // namespace

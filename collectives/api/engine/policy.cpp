@@ -40,6 +40,14 @@ void require_same(const std::string& what, const std::string& text, const Commun
   });
 }
 
+Collective parse_offered(std::string_view name) {
+  const Collective collective = parse_collective(name);
+  if (!is_in_library(collective)) {
+    throw InputError(name_of(collective) + " is only benchmarked; applications keep MPI's own");
+  }
+  return collective;
+}
+
 bool has_threads(const Communicator& ranks) {
   int level = MPI_THREAD_SINGLE;
   PMPI_Query_thread(&level);
@@ -103,7 +111,7 @@ void Policy::read_forced(const std::string& list, bool has_threads) {
       if (sign == std::string::npos) {
         throw InputError("write COLLECTIVE=VARIANT, as in bcast=chain:segment=8K,reduce=binomial");
       }
-      const Collective collective = parse_collective(trim(item.substr(0, sign)));
+      const Collective collective = parse_offered(trim(item.substr(0, sign)));
       const std::string name{trim(item.substr(sign + 1))};
       if (forced_[collective]) {
         throw InputError(name_of(collective) + " is named twice");
@@ -130,7 +138,7 @@ void Policy::find_platform(const Communicator& ranks) {
     return forced_[collective] && forced_[collective]->needs.speeds;
   };
   if (placement.nodes() > 1 &&
-      (chooses_ || adapts_ || std::ranges::any_of(all_collectives(), needs_speeds))) {
+      (chooses_ || adapts_ || std::ranges::any_of(library_collectives(), needs_speeds))) {
     platform_ = calibrate(ranks, placement);
     return;
   }

@@ -23,7 +23,7 @@ std::string names_over(const Communicator& ranks, const std::set<std::string>& m
 }  // namespace
 
 void Tally::add(const Tally& other) {
-  for (const Collective collective : all_collectives()) {
+  for (const Collective collective : library_collectives()) {
     const Line& more = other.lines[collective];
     Line& line = lines[collective];
     line.handled += more.handled;
@@ -36,7 +36,7 @@ void Tally::add(const Tally& other) {
 
 void print_report(const Tally& tally, const Communicator& ranks) {
   std::string text = fmt::format("collbench: calls, summed over {} ranks\n", ranks.size());
-  for (const Collective collective : all_collectives()) {
+  for (const Collective collective : library_collectives()) {
     const Tally::Line& line = tally.lines[collective];
     const std::int64_t handled = sum_over(ranks, line.handled);
     const std::int64_t passed_on = sum_over(ranks, line.passed_on);

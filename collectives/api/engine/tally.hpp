@@ -10,6 +10,7 @@
 
 namespace collbench {
 
+// A value for each of library_collectives().
 template <class Value>
 class ByCollective {
  public:

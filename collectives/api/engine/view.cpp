@@ -45,11 +45,10 @@ std::optional<View> view_of(const Arguments& call, Rank rank, int ranks) {
   if (has_traffic(collective)) {
     return view;
   }
-  const Bytes sent = sends ? call.send.count * view.send.size : 0;
-  view.bytes = receives ? call.receive.count * view.receive.size : sent;
-  if (sends && sent != view.bytes) {
-    return std::nullopt;
-  }
+  // MPI forbids a gather's root more room than is sent, but libraries let it pass. Only the root
+  // sees it, so it must go by what is sent, as the others do.
+  const Bytes room = receives ? call.receive.count * view.receive.size : 0;
+  view.bytes = sends ? call.send.count * view.send.size : room;
   if (combines(collective)) {
     int commutative = 0;
     check_mpi(PMPI_Op_commutative(call.op, &commutative));
@@ -61,7 +60,8 @@ std::optional<View> view_of(const Arguments& call, Rank rank, int ranks) {
   const bool input_is_apart =
       collective == bcast || !receives ||
       (call.in_place() ? collective == allreduce : call.send.buffer != call.receive.buffer);
-  view.is_direct = view.send.is_plain() && view.receive.is_plain() && input_is_apart;
+  view.is_direct = view.send.is_plain() && view.receive.is_plain() && input_is_apart &&
+                   (!receives || room == view.bytes);
   return view;
 }
 

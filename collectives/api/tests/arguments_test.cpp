@@ -96,6 +96,8 @@ TEST_F(Arguments, BcastBetweenDifferentTypes) {
 }
 
 TEST_F(Arguments, BcastDoesNotWriteAtTheRoot) {
+  // Open MPI's scatter_allgather does.
+  forces_native = false;
   constexpr int count = 64 * KiB;
   const Mapping memory{count};
   if (rank == 0) {
@@ -133,6 +135,19 @@ TEST_F(Arguments, GatherBetweenDifferentTypes) {
       EXPECT_TRUE(all.memory == all.holding(counting(rank == root ? ranks * ints : 0)));
     });
   }
+}
+
+// An error by the standard, but a common one, and only the root can see it.
+TEST_F(Arguments, GatherWithMoreRoomThanIsSent) {
+  under_every_variant(Collective::gather, [&] {
+    Ints all(std::size_t{3} * ranks, untouched);
+    Ints wanted = all;
+    for (Rank peer = 0; rank == 0 && peer < ranks; ++peer) {
+      wanted[3 * peer] = peer;
+    }
+    gather(&rank, 1, MPI_INT, all.data(), 3, MPI_INT, 0, world);
+    EXPECT_EQ(all, wanted);
+  });
 }
 
 TEST_F(Arguments, AlltoallvBetweenDifferentTypesWithBlocksInReverse) {
@@ -278,11 +293,14 @@ TEST_F(Arguments, DISABLED_SubtreeAndStridedBlockPastTwoGibibytes) {
   const Mapping mine{Bytes{count} * 8};
   const Mapping all{Bytes{count} * 8 * 5};
   mine.as<double>()[count - 1] = rank + 1;
-  force("gather=binomial,bcast=binomial");
-  gather(mine.as<double>(), count, MPI_DOUBLE, all.as<double>(), count, MPI_DOUBLE, 0, world);
-  for (Rank peer = 0; rank == 0 && peer < ranks; ++peer) {
-    EXPECT_EQ(all.as<double>()[Bytes{count} * (peer + 1) - 1], peer + 1);
-  }
+  under_every_variant(Collective::gather, [&] {
+    gather(mine.as<double>(), count, MPI_DOUBLE, all.as<double>(), count, MPI_DOUBLE, 0, world);
+    for (Rank peer = 0; rank == 0 && peer < ranks; ++peer) {
+      EXPECT_EQ(std::exchange(all.as<double>()[Bytes{count} * (peer + 1) - 1], 0), peer + 1);
+    }
+  });
+  force("bcast=binomial");
+  all.as<double>()[Bytes{count} * 3 - 1] = rank == 0 ? 3 : 0;
   MPI_Datatype made = MPI_DATATYPE_NULL;
   MPI_Type_vector(2, count, 2 * count, MPI_DOUBLE, &made);
   const OwnedType strided = commit(made);
@@ -355,6 +373,8 @@ TEST_F(Arguments, PairsWithAndWithoutPadding) {
       double value;
       int index;
     } padded[2] = {{1.0 * rank, rank}, {-1.0 * rank, rank}};
+    // The second call takes the shortcut.
+    allreduce(MPI_IN_PLACE, padded, 2, MPI_DOUBLE_INT, MPI_MAXLOC, world);
     allreduce(MPI_IN_PLACE, padded, 2, MPI_DOUBLE_INT, MPI_MAXLOC, world);
     EXPECT_EQ((Ints{padded[0].index, padded[1].index}), (Ints{ranks - 1, 0}));
     Ints dense{rank, rank, -rank, rank};

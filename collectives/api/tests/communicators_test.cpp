@@ -139,12 +139,16 @@ TEST_F(Communicators, AttributesAreNotCopied) {
 
 int errors_seen = 0;
 
+void count_error(MPI_Comm* /*comm*/, int* /*code*/, ...) {
+  ++errors_seen;
+}
+
 TEST_F(Communicators, ErrorsReachTheHandlerOnce) {
   force("bcast=binomial,allreduce=ring");
   const OwnedComm owned = copy_of(world);
   MPI_Comm comm = owned.get();
   MPI_Errhandler counter = MPI_ERRHANDLER_NULL;
-  MPI_Comm_create_errhandler([](MPI_Comm*, int*, ...) { ++errors_seen; }, &counter);
+  MPI_Comm_create_errhandler(count_error, &counter);
   MPI_Comm_set_errhandler(comm, counter);
   MPI_Errhandler_free(&counter);
   MPI_Datatype uncommitted = MPI_DATATYPE_NULL;
@@ -170,6 +174,7 @@ TEST_F(Threads, EachWithItsOwnCommunicators) {
   if (level != MPI_THREAD_MULTIPLE) {
     GTEST_SKIP() << "set OMPI_MPI_THREAD_LEVEL=3";
   }
+  forces_native = false;
   const OwnedComm other = copy_of(world);
   under_every_variant([&](Collective collective) {
     const std::jthread beside{[&] {

@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <collbench/collbench.hpp>
+#include <cstdlib>
 #include <functional>
 #include <numeric>
 #include <string>
@@ -49,16 +50,24 @@ class LibraryTest : public testing::Test {
     MPI_Comm_size(world, &ranks);
   }
 
-  void force(const std::string& list) const { EXPECT_TRUE(reconfigure(world, {.force = list})); }
+  // On several nodes a tuning file gives the speeds, which would otherwise be measured each time.
+  static std::string speeds_file() {
+    const char* const path = std::getenv("COLLBENCH_TUNING");
+    return path == nullptr ? "" : path;
+  }
+
+  void force(const std::string& list) const {
+    EXPECT_TRUE(reconfigure(world, {.tuning_file = speeds_file(), .force = list}));
+  }
 
   // `native` is left out: it is the MPI library's own behaviour, as is `auto` on one node.
+  // With a file of speeds it takes only the variants to which they make a difference.
   void under_every_variant(Collective collective, const std::function<void()>& check) const {
-    int threads = MPI_THREAD_SINGLE;
-    MPI_Query_thread(&threads);
     int served = 0;
     for (const Variant& variant : variants_of(collective)) {
       if (variant.family == "native" || variant.family == "auto" ||
-          (variant.is_native() && threads == MPI_THREAD_MULTIPLE)) {
+          (!variant.needs.speeds && !speeds_file().empty()) ||
+          (variant.is_native() && !forces_native)) {
         continue;
       }
       const std::string forced = name_of(collective) + "=" + variant.name();
@@ -68,11 +77,11 @@ class LibraryTest : public testing::Test {
       check();
       served += statistics(world).handled > before ? 1 : 0;
     }
-    EXPECT_GE(served, 3);
+    EXPECT_GE(served, speeds_file().empty() ? 3 : 1);
   }
 
   void under_every_variant(const std::function<void(Collective)>& check) const {
-    for (const Collective collective : all_collectives()) {
+    for (const Collective collective : library_collectives()) {
       under_every_variant(collective, [&] { check(collective); });
     }
   }
@@ -120,6 +129,9 @@ class LibraryTest : public testing::Test {
         }
         alltoallv(in.data(), counts.data(), starts.data(), MPI_INT, out.data(), counts.data(),
                   starts.data(), MPI_INT, comm);
+        break;
+      default:
+        ADD_FAILURE() << "the library does not offer it";
     }
     const bool has_result = me == root || collective == Collective::bcast || !has_root(collective);
     EXPECT_TRUE(!has_result || out == wanted) << name_of(collective) << " of " << count;
@@ -128,6 +140,8 @@ class LibraryTest : public testing::Test {
   MPI_Comm world = MPI_COMM_WORLD;
   Rank rank = 0;
   int ranks = 0;
+  // Whether Open MPI's own algorithms count among the variants.
+  bool forces_native = true;
 };
 
 }  // namespace collbench

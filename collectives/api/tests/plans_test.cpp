@@ -22,7 +22,7 @@ class Plans : public LibraryTest {
 
 TEST_F(Plans, RepeatedCallsShareOne) {
   for (int repeat = 0; repeat < 30; ++repeat) {
-    for (const Collective collective : all_collectives()) {
+    for (const Collective collective : library_collectives()) {
       call(collective, 1 + repeat % 3);
     }
   }
@@ -31,7 +31,7 @@ TEST_F(Plans, RepeatedCallsShareOne) {
 }
 
 TEST_F(Plans, CallsThatNeverRepeatSoonGetNone) {
-  for (const Collective collective : all_collectives()) {
+  for (const Collective collective : library_collectives()) {
     const std::int64_t before = so_far().plans_made;
     for (int count = 512; count < 712; ++count) {
       call(collective, count);
@@ -113,6 +113,41 @@ TEST_F(Plans, OptionsThatDifferAreRefusedByAll) {
   EXPECT_FALSE(reconfigure(comm, {.force = rank == 1 ? "bcast=chain" : "bcast=binomial"}));
   call(Collective::bcast, 10);
   EXPECT_EQ(so_far().passed_on, 1);
+}
+
+TEST_F(Plans, ACollectiveThatIsOnlyBenchmarkedCannotBeForced) {
+  EXPECT_FALSE(reconfigure(comm, {.force = "allgather=native"}));
+}
+
+class Lab : public LibraryTest {};
+
+TEST_F(Lab, AllRanksAdaptAtTheSameCall) {
+  if (std::getenv("COLLBENCH_SET_LINK_RATE") == nullptr) {
+    GTEST_SKIP() << "needs `collbench lab`, with links of 200 Mbit/s or more";
+  }
+  const OwnedComm comm = copy_of(world);
+  EXPECT_TRUE(reconfigure(comm.get(), {.tuning_file = speeds_file(), .adapt = true}));
+  const auto adaptations_after_call = [&] {
+    expect_plain_call(Collective::allreduce, comm.get(), 32 * KiB);
+    const std::int64_t mine = statistics(comm.get()).adaptations;
+    std::int64_t extremes[] = {mine, -mine};
+    MPI_Allreduce(MPI_IN_PLACE, extremes, 2, MPI_INT64_T, MPI_MAX, world);
+    EXPECT_EQ(extremes[0], -extremes[1]);
+    return extremes[0];
+  };
+  std::int64_t before = 0;
+  for (int call = 0; call < 6; ++call) {
+    before = adaptations_after_call();
+  }
+  EXPECT_TRUE(rank != 0 || std::system("\"$COLLBENCH_SET_LINK_RATE\" 1 25") == 0);
+  int calls = 0;
+  while (adaptations_after_call() == before && calls < 200) {
+    ++calls;
+  }
+  EXPECT_LT(calls, 200);
+  const std::int64_t plans = statistics(comm.get()).plans_made;
+  adaptations_after_call();
+  EXPECT_EQ(statistics(comm.get()).plans_made, plans + 1);
 }
 
 TEST(PlanCache, DropsThePlanUsedLongestAgo) {
