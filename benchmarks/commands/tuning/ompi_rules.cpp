@@ -13,11 +13,10 @@ namespace collbench {
 namespace {
 
 // By Open MPI's numbers. It has no rules for gatherv.
-constexpr std::pair<int, Collective> ruled[] = {{2, Collective::allreduce},
-                                                {4, Collective::alltoallv},
-                                                {7, Collective::bcast},
-                                                {9, Collective::gather},
-                                                {11, Collective::reduce}};
+constexpr std::pair<int, Collective> ruled[] = {
+    {0, Collective::allgather}, {2, Collective::allreduce}, {3, Collective::alltoall},
+    {4, Collective::alltoallv}, {6, Collective::barrier},   {7, Collective::bcast},
+    {9, Collective::gather},    {11, Collective::reduce},   {15, Collective::scatter}};
 // What a forced chain was measured with; a rule's 0 would mean a single chain.
 constexpr int default_chain_fanout = 4;
 constexpr double least_mean_gain = 1.03;
@@ -105,7 +104,9 @@ std::string fence(int ranks) {
 }  // namespace
 
 bool has_one_ompi_rule(Collective collective) {
-  return collective == Collective::gather || collective == Collective::alltoallv;
+  using enum Collective;
+  return collective == gather || collective == scatter || collective == alltoallv ||
+         collective == barrier;
 }
 
 OmpiRules format_ompi_rules(const std::vector<Series>& all_series, int ranks,
@@ -120,8 +121,10 @@ OmpiRules format_ompi_rules(const std::vector<Series>& all_series, int ranks,
     ++collectives;
     rules.text += fmt::format("{} # {}\n3 # blocks\n{}{} # ranks\n{}\n", id, name_of(collective),
                               fence(1), ranks, stretches.size());
-    for (const Stretch& stretch : stretches) {
-      add_stretch(rules, collective, stretch, known);
+    // Open MPI looks these two up by the size of all blocks together.
+    const bool by_total = collective == Collective::allgather || collective == Collective::alltoall;
+    for (const auto& [from, variant] : stretches) {
+      add_stretch(rules, collective, {by_total ? from * ranks : from, variant}, known);
     }
     rules.text += fence(ranks + 1);
   }

@@ -12,8 +12,9 @@ struct OmpiRules {
   bool needs_commutative = false;
 };
 
-// Open MPI's rules know neither root nor pattern, and gather and alltoallv get one for all sizes.
-// So each rule names the forced algorithm that did best over all the cells that it will govern.
+// Open MPI's rules know neither root nor pattern, and some collectives get one for all sizes:
+// its gather and scatter can hang under rules by size. So each rule names the forced algorithm
+// that did best over all the cells that it will govern.
 bool has_one_ompi_rule(Collective collective);
 
 // For communicators of exactly this many ranks. `known` gives the algorithms' numbers.

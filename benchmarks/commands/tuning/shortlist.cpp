@@ -27,11 +27,23 @@ std::optional<Variant> twin_of(const Variant& forced) {
       {"scatter_allgather_ring", "scatter-allgather"},
       {"nonoverlapping", "reduce-bcast"},
       {"recursive_doubling", "recursive-doubling"},
+      {"linear_nb", "linear"},
+      {"modified_bruck", "bruck"},
+      {"neighbor", "ring"},
       {"segmented_ring", "ring"}};
+  // Where a collective lacks the usual twin, one that is no dearer.
+  static const std::map<std::pair<Collective, std::string>, std::string> stand_ins{
+      {{Collective::allreduce, "linear"}, "reduce-bcast"},
+      {{Collective::allgather, "linear"}, "gather-bcast"},
+      {{Collective::alltoall, "windowed"}, "linear"},
+      {{Collective::barrier, "bruck"}, "dissemination"},
+      {{Collective::barrier, "double_ring"}, "linear"}};
   std::string name = forced.family.substr(std::string_view{"native-"}.size());
   name = renamed.contains(name) ? renamed.at(name) : name;
-  // Allreduce has no flat variant, and its tree is no dearer.
-  name = name == "linear" && forced.collective == Collective::allreduce ? "reduce-bcast" : name;
+  if (const auto stand_in = stand_ins.find({forced.collective, name});
+      stand_in != stand_ins.end()) {
+    name = stand_in->second;
+  }
   const bool exists = std::ranges::any_of(algorithms(), [&](const Algorithm& algorithm) {
     return algorithm.collective == forced.collective &&
            algorithm.name == name.substr(0, name.find(':'));

@@ -24,6 +24,19 @@ constexpr const char* default_sizes = "8,64,512,4K,16K,64K,256K,1M";
 SweepOptions cells_of(SweepOptions options) {
   options.sizes = options.sizes.empty() ? default_sizes : options.sizes;
   options.root = "0";
+  // The others would share the time limit, but only Open MPI's rules can put them to use.
+  if (options.collectives.empty()) {
+    for (const Collective collective : library_collectives()) {
+      options.collectives.push_back(name_of(collective));
+    }
+  }
+  for (const Collective collective : parse_collectives(options.collectives)) {
+    if (is_point_to_point(collective)) {
+      throw InputError(
+          fmt::format("{0} has no algorithm to tune; measure it with `collbench run {0}`",
+                      name_of(collective)));
+    }
+  }
   return options;
 }
 

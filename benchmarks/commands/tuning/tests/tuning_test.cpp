@@ -100,6 +100,28 @@ TEST(OmpiRules, AreFencedAndGiveGatherOneRule) {
             read_file(TEST_FOLDER "/ompi_rules.txt", "the sample", MiB));
 }
 
+// And this one.
+TEST(OmpiRules, KeyAllgatherAndAlltoallOnAllBlocksAndGiveScatterOneRule) {
+  const auto only = [](Bytes size, const std::string& winner) {
+    return won_by(size, winner, {{"native", 2}, {winner, 1}});
+  };
+  const Timings scatters{{"native", 2}, {"native-binomial", 1}};
+  const std::vector<Series> series{
+      {{.collective = barrier}, {only(0, "native-double_ring")}},
+      {{.collective = scatter},
+       {won_by(8, "native-binomial", scatters), won_by(MiB, "native-binomial", scatters)}},
+      {{.collective = allgather},
+       {only(64 * KiB, "native-linear"), only(256 * KiB, "native-ring")}},
+      {{.collective = alltoall}, {only(64 * KiB, "native-modified_bruck")}}};
+  const std::vector<ForcedAlgorithm> known{{barrier, "double_ring", 2},
+                                           {scatter, "binomial", 2},
+                                           {allgather, "linear", 1},
+                                           {allgather, "ring", 4},
+                                           {alltoall, "modified_bruck", 3}};
+  EXPECT_EQ(format_ompi_rules(series, 4, known).text,
+            read_file(TEST_FOLDER "/ompi_rules_by_total.txt", "the sample", MiB));
+}
+
 TEST(OmpiRules, KeepTheMeasuredFanoutAndOwnUpToNeedingCommutativity) {
   const Finding finding = won_by(MiB, "native-chain", {{"native", 2}, {"native-chain", 1}});
   const OmpiRules rules = format_ompi_rules({{{.collective = reduce}, {finding}}}, 8,
