@@ -16,6 +16,17 @@ constexpr Bytes period_length = 1021;
 constexpr int spoiled = 0xa5;
 // Follows the output, where an overrun would land.
 constexpr Bytes fence = 64;
+// Stands for the receiver of a block that is the same for all who get it.
+constexpr Rank whoever = 0;
+
+bool has_block_for_each(Collective collective) {
+  return collective == Collective::scatter || collective == Collective::alltoall;
+}
+
+bool hears_only_root(Collective collective) {
+  return collective == Collective::bcast || collective == Collective::scatter ||
+         is_point_to_point(collective);
+}
 
 std::byte* allocate(Bytes size) {
   void* const memory = std::aligned_alloc(page, divide_up(size + fence, page) * page);
@@ -70,16 +81,21 @@ std::vector<Workload::Content> Workload::given() const {
     for (const auto& [to, offset, size] : problem_.traffic->sent_by(rank_)) {
       contents.push_back(block(input.slice(offset, size), rank_, to));
     }
-  } else if (problem_.collective == Collective::gather) {
-    contents.push_back(block(input, rank_, problem_.root));
-  } else if (rank_ == problem_.root) {
+  } else if (problem_.collective == Collective::bcast && rank_ == problem_.root) {
     contents = expected();
+  } else if (has_block_for_each(problem_.collective)) {
+    for (Rank to = 0; to < problem_.ranks && input.size > 0; ++to) {
+      contents.push_back(block(problem_.sent_block(rank_, to), rank_, to));
+    }
+  } else {
+    contents.push_back(block(input, rank_, whoever));
   }
   return contents;
 }
 
 std::vector<Workload::Content> Workload::expected() const {
   const Range output = problem_.whole_output(rank_);
+  const Rank addressee = has_block_for_each(problem_.collective) ? rank_ : whoever;
   std::vector<Content> contents;
   if (combines(problem_.collective)) {
     contents.push_back(elements(output, [&](std::byte* element, std::uint64_t key) {
@@ -89,11 +105,11 @@ std::vector<Workload::Content> Workload::expected() const {
     for (const auto& [from, offset, size] : problem_.traffic->received_by(rank_)) {
       contents.push_back(block(output.slice(offset, size), from, rank_));
     }
-  } else if (problem_.collective == Collective::bcast) {
-    contents.push_back(block(output, problem_.root, problem_.root));
-  } else if (rank_ == problem_.root) {
-    for (Rank from = 0; from < problem_.ranks; ++from) {
-      contents.push_back(block(problem_.gathered_block(from), from, rank_));
+  } else if (hears_only_root(problem_.collective)) {
+    contents.push_back(block(output, problem_.root, addressee));
+  } else {
+    for (Rank from = 0; from < problem_.ranks && output.size > 0; ++from) {
+      contents.push_back(block(problem_.received_block(from, rank_), from, addressee));
     }
   }
   return contents;

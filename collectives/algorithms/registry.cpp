@@ -12,7 +12,7 @@ const std::vector<Algorithm>& algorithms() {
   static const std::vector<Algorithm> all = [] {
     std::vector<Algorithm> joined;
     for (const auto family : {classic_algorithms, short_message_algorithms, long_message_algorithms,
-                              paced_algorithms}) {
+                              paced_algorithms, benchmark_only_algorithms}) {
       std::ranges::move(family(), std::back_inserter(joined));
     }
     std::ranges::stable_sort(joined, {}, &Algorithm::collective);

@@ -10,36 +10,57 @@ namespace {
 
 using enum Collective;
 
-// Pairs of different ranks between which data must get, directly or not. Allreduce has far more,
-// but every rank is at both ends of one of these.
+// Every rank must hear from every other.
+bool is_all_to_all(Collective collective) {
+  return !has_root(collective) && !has_traffic(collective);
+}
+
+bool spreads_from_root(Collective collective) {
+  return collective == bcast || collective == scatter;
+}
+
+// Pairs of different ranks between which news must get, directly or not. From all to all there
+// are far more, but every rank is at both ends of one of these.
 std::vector<Transfer> demands_of(const Problem& problem) {
+  const Collective collective = problem.collective;
   std::vector<Transfer> demands;
-  if (has_traffic(problem.collective)) {
+  if (has_traffic(collective)) {
     demands = problem.traffic->transfers();
   } else {
+    const Bytes size = has_size(collective) ? problem.bytes : 0;
     for (Rank rank = 0; rank < problem.ranks; ++rank) {
-      if (problem.collective == bcast || problem.collective == allreduce) {
-        demands.push_back({problem.root, rank, problem.bytes});
+      if (spreads_from_root(collective) || is_all_to_all(collective)) {
+        demands.push_back({problem.root, rank, size});
       }
-      if (problem.collective != bcast) {
-        demands.push_back({rank, problem.root, problem.bytes});
+      if (!spreads_from_root(collective)) {
+        demands.push_back({rank, problem.root, size});
       }
     }
   }
   std::erase_if(demands, [&](const Transfer& demand) {
-    return demand.from == demand.to || demand.size == 0 ||
-           (problem.collective == gatherv && demand.to != problem.root);
+    return demand.from == demand.to || (demand.size == 0 && has_size(collective)) ||
+           (collective == gatherv && demand.to != problem.root);
   });
   return demands;
 }
 
-Time busiest_link(const Problem& problem, const Platform& platform,
-                  const std::vector<Transfer>& demands) {
-  const std::vector<Node> nodes = nodes_of(platform);
+// By node, what must cross its link in the busier direction.
+std::vector<Bytes> link_loads(const Problem& problem, const Platform& platform,
+                              const std::vector<Node>& nodes,
+                              const std::vector<Transfer>& demands) {
+  std::vector<Bytes> received(nodes.size());
+  if (problem.collective == allgather || problem.collective == alltoall) {
+    std::ranges::transform(nodes, received.begin(), [&](const Node& node) {
+      const Bytes here = std::ssize(node.ranks);
+      const Bytes away = problem.ranks - here;
+      const Bytes blocks = problem.collective == alltoall ? here * away : std::max(here, away);
+      return away == 0 ? 0 : blocks * problem.bytes;
+    });
+    return received;
+  }
   // Copies of one message, or vectors that can be combined, need to cross a link only once.
   const bool merges = problem.collective == bcast || combines(problem.collective);
   std::vector<Bytes> sent(nodes.size());
-  std::vector<Bytes> received(nodes.size());
   for (const auto [from, to, size] : demands) {
     if (!platform.share_node(from, to)) {
       for (Bytes* load : {&sent[platform[from].node], &received[platform[to].node]}) {
@@ -47,9 +68,18 @@ Time busiest_link(const Problem& problem, const Platform& platform,
       }
     }
   }
+  std::ranges::transform(sent, received, sent.begin(),
+                         [](Bytes out, Bytes in) { return std::max(out, in); });
+  return sent;
+}
+
+Time busiest_link(const Problem& problem, const Platform& platform,
+                  const std::vector<Transfer>& demands) {
+  const std::vector<Node> nodes = nodes_of(platform);
+  const std::vector<Bytes> loads = link_loads(problem, platform, nodes, demands);
   Time longest{};
   for (std::size_t node = 0; node < nodes.size(); ++node) {
-    longest = std::max(longest, nodes[node].link.time_for(std::max(sent[node], received[node])));
+    longest = std::max(longest, nodes[node].link.time_for(loads[node]));
   }
   return longest;
 }
@@ -104,16 +134,33 @@ Time message_costs(const Problem& problem, const Platform& platform,
   const Time send = least(platform, &RankSpeed::send_overhead);
   const Time receive = least(platform, &RankSpeed::receive_overhead);
   const Time hop = send + latency + receive;
-  if (problem.collective == allreduce) {
+  if (is_all_to_all(problem.collective)) {
     return std::max(longest, spreading_time(problem.ranks - 1, std::max(send, receive), hop));
   }
   return std::max(
-      longest, spreading_time(demands.size(), problem.collective == bcast ? send : receive, hop));
+      longest,
+      spreading_time(demands.size(), spreads_from_root(problem.collective) ? send : receive, hop));
+}
+
+// A message that may not be passed on by others.
+Time direct_message(const Problem& problem, const Platform& platform, Rank from, Rank to) {
+  if (from == to) {
+    return Time::zero();
+  }
+  return std::max(busiest_link(problem, platform, {{from, to, problem.bytes}}),
+                  platform[from].send_overhead + platform.path(from, to).latency +
+                      platform[to].receive_overhead);
 }
 
 }  // namespace
 
 Time lower_bound(const Problem& problem, const Platform& platform) {
+  if (is_point_to_point(problem.collective)) {
+    const Time there = direct_message(problem, platform, problem.root, problem.partner());
+    return problem.collective == overlap
+               ? there
+               : there + direct_message(problem, platform, problem.partner(), problem.root);
+  }
   const std::vector<Transfer> demands = demands_of(problem);
   if (demands.empty()) {
     return Time::zero();

@@ -1,6 +1,7 @@
 #include "collectives/runtime/forced.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cstdlib>
 #include <deque>
 
@@ -25,6 +26,15 @@ bool keeps_rank_order(const ForcedAlgorithm& algorithm) {
 void require_forcible(const ForcedAlgorithm& algorithm, const Problem& problem) {
   if (algorithm.name == "two_proc" && problem.ranks != 2) {
     throw Unsupported("needs exactly 2 ranks");
+  }
+  // Open MPI would silently run another algorithm.
+  if (algorithm.collective == Collective::allgather) {
+    if (algorithm.name == "recursive_doubling" && !std::has_single_bit<unsigned>(problem.ranks)) {
+      throw Unsupported("needs a rank count that is a power of two");
+    }
+    if (algorithm.name == "neighbor" && problem.ranks % 2 != 0) {
+      throw Unsupported("needs an even rank count");
+    }
   }
   // Forcing skips Open MPI's own check of this.
   if (!problem.commutative && !keeps_rank_order(algorithm)) {
@@ -94,7 +104,8 @@ bool takes_segment(Collective collective, const std::string& name) {
   if (collective == Collective::gather) {
     return name == "linear_sync";
   }
-  return is_among(name, {"chain", "pipeline", "split_binary_tree", "binary_tree", "binary",
+  return collective != Collective::scatter &&
+         is_among(name, {"chain", "pipeline", "split_binary_tree", "binary_tree", "binary",
                          "binomial", "knomial", "in-order_binary", "segmented_ring"});
 }
 

@@ -61,6 +61,19 @@ class Native final : public Runnable {
         return PMPI_Alltoallv(input, sent_.counts.data(), sent_.offsets.data(), MPI_BYTE,
                               call.output, received_.counts.data(), received_.offsets.data(),
                               MPI_BYTE, communicator_);
+      case Collective::barrier:
+        return PMPI_Barrier(communicator_);
+      case Collective::scatter:
+        return PMPI_Scatter(input, count_, MPI_BYTE, call.output, count_, MPI_BYTE, root_,
+                            communicator_);
+      case Collective::allgather:
+        return PMPI_Allgather(input, count_, MPI_BYTE, call.output, count_, MPI_BYTE,
+                              communicator_);
+      case Collective::alltoall:
+        return PMPI_Alltoall(input, count_, MPI_BYTE, call.output, count_, MPI_BYTE, communicator_);
+      case Collective::pingpong:
+      case Collective::overlap:
+        break;
     }
     return MPI_ERR_ARG;
   }

@@ -12,4 +12,8 @@ namespace collbench {
 // Throws Unsupported, on all ranks, for a problem too large for MPI's int arguments.
 std::unique_ptr<Runnable> make_native(const Problem& problem, const Communicator& communicator);
 
+// The same for pingpong and overlap, as plain MPI calls. Overlap's sender computes for this long.
+std::unique_ptr<Runnable> make_native_pair(const Problem& problem, const Communicator& communicator,
+                                           Time compute);
+
 }  // namespace collbench

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "collectives/algorithms/pair/pair.hpp"
 #include "collectives/runtime/executor.hpp"
 #include "collectives/runtime/forced.hpp"
 #include "collectives/runtime/native.hpp"
@@ -45,6 +46,24 @@ Variant native_variant(Collective collective) {
           .make = [](const Problem& problem, const Site& site, const Parameters& /*parameters*/) {
             return Prepared{make_native(problem, site.communicator)};
           }};
+}
+
+Variant native_pair_variant(Collective collective) {
+  const bool overlaps = collective == Collective::overlap;
+  const Parameters defaults = overlaps ? overlap_defaults : Parameters{};
+  return {.collective = collective,
+          .family = "native",
+          .description = overlaps ? "MPI_Isend, compute, MPI_Wait against MPI_Recv"
+                                  : "Half a round trip by MPI_Send and MPI_Recv",
+          .defaults = defaults,
+          .parameters = defaults,
+          .make =
+              [](const Problem& problem, const Site& site, const Parameters& set) {
+                const std::chrono::microseconds compute{set.compute.value_or(0)};
+                return Prepared{make_native_pair(problem, site.communicator, compute)};
+              },
+          .check = [](const Problem& problem,
+                      const Platform& /*platform*/) { require_partner(problem); }};
 }
 
 Variant forced_variant(const ForcedAlgorithm& algorithm) {
@@ -128,13 +147,18 @@ Prepared Variant::prepare(const Problem& problem, const Site& site) const {
 }
 
 std::vector<Variant> variants_of(Collective collective) {
-  std::vector<Variant> variants{native_variant(collective), automatic_variant(collective)};
+  // Between two ranks the variants are different experiments, with nothing for `auto` to choose.
+  std::vector<Variant> variants =
+      is_point_to_point(collective)
+          ? std::vector{native_pair_variant(collective)}
+          : std::vector{native_variant(collective), automatic_variant(collective)};
   for (const Algorithm& algorithm : algorithms()) {
     if (algorithm.collective == collective) {
       variants.push_back(schedule_variant(algorithm));
     }
   }
-  for (Variant& variant : shared_variants(collective)) {
+  for (Variant& variant :
+       is_in_library(collective) ? shared_variants(collective) : std::vector<Variant>{}) {
     variant.check = variant.family == "shared" ? require_one_node : require_two_levels;
     variants.push_back(std::move(variant));
   }

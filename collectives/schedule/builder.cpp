@@ -68,6 +68,10 @@ StepId Builder::hold_for(Time span, After after) {
   return add({.action = Action::hold_for, .delay = span, .after = std::move(after)});
 }
 
+StepId Builder::compute(Time span, After after) {
+  return add({.action = Action::compute, .delay = span, .after = std::move(after)});
+}
+
 StepId Builder::add(Step step) {
   const auto id = static_cast<StepId>(schedule_.steps.size());
   if (step.source.buffer == Buffer::input) {

@@ -39,11 +39,10 @@ class Rehearsal {
     }
   }
 
+  const Partners& partners() const { return partners_; }
+  const std::vector<Place>& finished() const { return finished_; }
+
  private:
-  struct Place {
-    Rank rank;
-    StepId id;
-  };
   struct Progress {
     std::size_t unmet = 0;
     bool started = false;
@@ -77,6 +76,7 @@ class Rehearsal {
 
   void finish(Place place) {
     progress(place).done = true;
+    finished_.push_back(place);
     followers_[place.rank].each_of(place.id, [&](StepId follower) {
       if (--progress({place.rank, follower}).unmet == 0) {
         ready_.push_back({place.rank, follower});
@@ -114,6 +114,7 @@ class Rehearsal {
   std::vector<Followers> followers_;
   std::vector<std::vector<Progress>> progress_;
   std::vector<Place> ready_;
+  std::vector<Place> finished_;
 };
 
 void check(const Problem& problem, const std::vector<Schedule>& schedules) {
@@ -126,7 +127,11 @@ void check(const Problem& problem, const std::vector<Schedule>& schedules) {
     check_races(rank, schedules[rank]);
   }
   Memory memory{problem, schedules};
-  Rehearsal{schedules, memory}.run();
+  Rehearsal rehearsal{schedules, memory};
+  rehearsal.run();
+  if (problem.collective == Collective::barrier) {
+    check_barrier(schedules, rehearsal.partners(), rehearsal.finished());
+  }
   check_results(problem, schedules, memory);
 }
 

@@ -23,6 +23,8 @@ std::string describe(const Step& step) {
       return fmt::format("combine {} into {}", source, target);
     case Action::copy:
       return fmt::format("copy {} to {}", source, target);
+    case Action::compute:
+      return "compute " + format_time(step.delay);
     default:
       return "hold " + format_time(step.delay);
   }

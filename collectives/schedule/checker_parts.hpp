@@ -36,6 +36,16 @@ void check_races(Rank rank, const Schedule& schedule);
 using Partners = std::vector<std::vector<StepId>>;
 Partners match_messages(const std::vector<Schedule>& schedules);
 
+struct Place {
+  Rank rank;
+  StepId id;
+};
+
+// Nobody can leave before everybody has entered. `order` has all steps, as they finished in a run
+// with synchronous sends.
+void check_barrier(const std::vector<Schedule>& schedules, const Partners& partners,
+                   const std::vector<Place>& order);
+
 // One value for each byte of a buffer. An entry holds from its offset to the next entry's.
 template <class Value>
 class ByteMap {

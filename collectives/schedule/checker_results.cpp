@@ -35,18 +35,34 @@ class Results {
 
   void check(Rank rank) {
     const Range output = problem_.whole_output(rank);
-    if (combines(problem_.collective)) {
-      expect_reduction(rank, output);
-    } else if (has_traffic(problem_.collective)) {
-      for (const auto [from, offset, size] : problem_.traffic->received_by(rank)) {
-        expect_copy(rank, output.slice(offset, size), from, problem_.sent_block(from, rank).offset);
-      }
-    } else if (problem_.collective == Collective::bcast) {
-      expect_copy(rank, output, problem_.root, 0);
-    } else if (rank == problem_.root) {
-      for (Rank from = 0; from < problem_.ranks; ++from) {
-        expect_copy(rank, problem_.gathered_block(from), from, 0);
-      }
+    switch (problem_.collective) {
+      using enum Collective;
+      case reduce:
+      case allreduce:
+        return expect_reduction(rank, output);
+      case gatherv:
+      case alltoallv:
+        for (const auto [from, offset, size] : problem_.traffic->received_by(rank)) {
+          expect_copy(rank, output.slice(offset, size), from,
+                      problem_.sent_block(from, rank).offset);
+        }
+        return;
+      case bcast:
+      case pingpong:
+      case overlap:
+        return expect_copy(rank, output, problem_.root, 0);
+      case scatter:
+        return expect_copy(rank, output, problem_.root, rank * problem_.bytes);
+      case gather:
+      case allgather:
+      case alltoall:
+        for (Rank from = 0; from < problem_.ranks && output.size > 0; ++from) {
+          expect_copy(rank, problem_.received_block(from, rank), from,
+                      problem_.collective == alltoall ? rank * problem_.bytes : 0);
+        }
+        return;
+      case barrier:
+        return;
     }
   }
 

@@ -32,7 +32,7 @@ bool is_among(Collective collective, std::initializer_list<Collective> some) {
 }  // namespace
 
 const std::vector<Collective>& all_collectives() {
-  static const std::vector all = up_to(alltoallv);
+  static const std::vector all = up_to(overlap);
   return all;
 }
 

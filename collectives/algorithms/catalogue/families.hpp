@@ -12,5 +12,7 @@ std::vector<Algorithm> short_message_algorithms();
 std::vector<Algorithm> long_message_algorithms();
 // Alltoallv that keeps switch queues short: delay insertion and its rivals.
 std::vector<Algorithm> paced_algorithms();
+// The textbook algorithms of what the application library does not offer.
+std::vector<Algorithm> benchmark_only_algorithms();
 
 }  // namespace collbench

@@ -13,24 +13,24 @@ std::vector<Algorithm> long_message_algorithms() {
   const Parameters one_way{.segment = 0, .fanout = 0};
   const Parameters both_ways{.segment = 0, .fanout = 0, .window = 0};
   const Parameters paced{.segment = 0, .pace = 100, .queue = 64 * KiB};
-  const std::string saturating = "senders pace themselves to keep the root's link just full";
+  const std::string saturating = "Senders pace themselves to keep the root's link just full";
   return {
-      {bcast, "pipeline", "segments down a tree whose fan-outs fit the links", pipeline_bcast,
+      {bcast, "pipeline", "Segments down a tree whose fan-outs fit the links", pipeline_bcast,
        one_way, speeds},
-      {bcast, "two-level", "a pipeline between nodes, then a tree within each", two_level_bcast,
+      {bcast, "two-level", "A pipeline between nodes, then a tree within each", two_level_bcast,
        one_way, speeds},
-      {reduce, "pipeline", "segments up a tree whose fan-outs fit the links", pipeline_reduce,
+      {reduce, "pipeline", "Segments up a tree whose fan-outs fit the links", pipeline_reduce,
        one_way, speeds},
-      {reduce, "two-level", "a tree within each node, then a pipeline between them",
+      {reduce, "two-level", "A tree within each node, then a pipeline between them",
        two_level_reduce, one_way, speeds},
-      {allreduce, "pipeline", "segments up and down at once on a tree that fits the links",
+      {allreduce, "pipeline", "Segments up and down at once on a tree that fits the links",
        pipeline_allreduce, both_ways, speeds},
-      {allreduce, "two-level", "trees within the nodes around a two-way pipeline between them",
+      {allreduce, "two-level", "Trees within the nodes around a two-way pipeline between them",
        two_level_allreduce, both_ways, speeds},
       {gather, "saturating", saturating, saturating_gather, paced, speeds},
       {gather,
        "two-level",
-       "a tree within each node, then one message from each",
+       "A tree within each node, then one message from each",
        two_level_gather,
        {},
        speeds},

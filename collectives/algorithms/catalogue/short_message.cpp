@@ -108,32 +108,32 @@ std::vector<Algorithm> short_message_algorithms() {
     const Needs needs{.speeds = true, .all_counts = has_traffic(collective)};
     return Algorithm{collective, name, description, planner, {}, needs};
   };
-  const char* const greedy = "the best of a few fastest-first trees, for any speeds";
-  const char* const optimal = "the best tree in the model, for few speed classes";
+  const char* const greedy = "The best of a few fastest-first trees, for any speeds";
+  const char* const optimal = "The best tree in the model, for few speed classes";
   return {
-      line(bcast, "fastest-first", "the soonest free sender informs the fastest waiting rank",
+      line(bcast, "fastest-first", "The soonest free sender informs the fastest waiting rank",
            by_order<fastest_node_first>),
-      line(bcast, "speed-binomial", "binomial tree with fast ranks above the most descendants",
+      line(bcast, "speed-binomial", "Binomial tree with fast ranks above the most descendants",
            speed_binomial),
-      line(bcast, "earliest-edge", "the edge that completes soonest, by per-link costs",
+      line(bcast, "earliest-edge", "The edge that completes soonest, by per-link costs",
            by_edge<Lookahead::none>),
       line(bcast, "earliest-edge-lookahead",
-           "earliest edge, counting the receiver's cheapest onward edge",
+           "Earliest edge, counting the receiver's cheapest onward edge",
            by_edge<Lookahead::cheapest_onward_edge>),
-      line(bcast, "logp", "the LogP-optimal tree for the median rank's speeds", logp),
+      line(bcast, "logp", "The LogP-optimal tree for the median rank's speeds", logp),
       line(bcast, "greedy", greedy, by_order<greedy_tree>),
       line(bcast, "optimal", optimal, by_class<optimal_tree>),
       line(gather, "greedy", greedy, by_order<greedy_tree>),
-      line(gather, "two-class", "a near-optimal tree for two speed classes, in linear time",
+      line(gather, "two-class", "A near-optimal tree for two speed classes, in linear time",
            by_class<two_class_tree, 2>),
       line(gather, "optimal", optimal, by_class<optimal_tree>),
-      line(gatherv, "size-aware", "neighbouring runs of ranks merge in the cheaper direction",
+      line(gatherv, "size-aware", "Neighbouring runs of ranks merge in the cheaper direction",
            size_aware),
-      line(reduce, "slowest-first", "the slowest ranks send first, whenever two ranks are free",
+      line(reduce, "slowest-first", "The slowest ranks send first, whenever two ranks are free",
            by_order<slowest_node_first>),
       line(reduce, "greedy", greedy, by_order<greedy_tree>),
       line(reduce, "optimal", optimal, by_class<optimal_tree>),
-      line(allreduce, "greedy", "greedy reduce to the fastest rank, then greedy broadcast",
+      line(allreduce, "greedy", "Greedy reduce to the fastest rank, then greedy broadcast",
            reduce_then_broadcast),
   };
 }

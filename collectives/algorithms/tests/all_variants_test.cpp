@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <cctype>
 #include <tuple>
 
 #include "collectives/algorithms/tests/random_cases.hpp"
@@ -50,7 +51,8 @@ class EveryVariant : public testing::TestWithParam<std::size_t> {
     } catch (const Unsupported& refusal) {
       const std::string reason = refusal.what();
       const auto mentions = [&](const char* word) { return reason.find(word) != reason.npos; };
-      EXPECT_TRUE((!problem.commutative && mentions("commutative")) || mentions("budget"))
+      EXPECT_TRUE((!problem.commutative && mentions("commutative")) || mentions("budget") ||
+                  (problem.ranks == 1 && is_point_to_point(problem.collective)))
           << reason;
       return;
     }
@@ -101,7 +103,7 @@ TEST_P(EveryVariant, SolvesTinyAndHugeProblemsWithItsDefaults) {
 
 TEST_P(EveryVariant, IsFoundByItsName) {
   EXPECT_EQ(&find_algorithm(algorithm.collective, algorithm.name), &algorithm);
-  EXPECT_NE(algorithm.description, "");
+  EXPECT_TRUE(std::isupper(algorithm.description.at(0))) << algorithm.description;
 }
 
 std::string test_name(const testing::TestParamInfo<std::size_t>& info) {

@@ -112,6 +112,7 @@ inline Parameters random_parameters(Random& random, Parameters defaults, const P
   vary(defaults.gap, random.below(100));
   vary(defaults.pace, one_of(random, {10, 90, 100, 1000}));
   vary(defaults.queue, one_of<Bytes>(random, {0, 1000, 64 * KiB, 4 * MiB}));
+  vary(defaults.compute, random.below(1000));
   return defaults;
 }
 

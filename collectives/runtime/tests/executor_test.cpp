@@ -49,6 +49,28 @@ TEST_F(Runtime, EveryAllreduceWorksInPlaceAndAgain) {
   }
 }
 
+TEST_F(Runtime, EveryAllgatherAndAlltoallWorksInPlace) {
+  const int ranks = world.size();
+  const int me = world.rank();
+  for (const Collective collective : {Collective::allgather, Collective::alltoall}) {
+    const bool is_personal = collective == Collective::alltoall;
+    const Problem problem{
+        .collective = collective, .ranks = ranks, .bytes = sizeof(int), .in_place = true};
+    for (const Variant& variant : variants_of(collective)) {
+      std::vector<int> data(ranks);
+      std::vector<int> wanted(ranks);
+      for (int peer = 0; peer < ranks; ++peer) {
+        data[peer] = 100 * me + peer;
+        wanted[peer] = 100 * peer + (is_personal ? me : peer);
+      }
+      if (variant.serves(problem, platform)) {
+        variant.prepare(problem, {world, platform}).runnable->run({nullptr, data.data()});
+        EXPECT_EQ(data, wanted) << name_of(collective) << " " << variant.name();
+      }
+    }
+  }
+}
+
 TEST_F(Runtime, AHoldKeepsTheApplicationsMessagesMoving) {
   if (world.size() != 2) {
     GTEST_SKIP();

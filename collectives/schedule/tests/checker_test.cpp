@@ -292,5 +292,71 @@ TEST(Checker, NeedsTheSameBitsOnAllRanks) {
             "in another order than on rank 0, so the bits may differ");
 }
 
+// Every rank reports to rank 0, which then releases it.
+Case central_barrier(int ranks) {
+  return {{.collective = barrier, .ranks = ranks}, [ranks](Builder& builder) {
+            if (builder.rank() > 0) {
+              builder.send_token(0);
+              builder.receive_token(0);
+              return;
+            }
+            Builder::After reports;
+            for (Rank rank = 1; rank < ranks; ++rank) {
+              reports.push_back(builder.receive_token(rank));
+            }
+            const StepId all_here = builder.hold_for({}, reports);
+            for (Rank rank = 1; rank < ranks; ++rank) {
+              builder.send_token(rank, {all_here});
+            }
+          }};
+}
+
+TEST(Checker, LetsNobodyLeaveABarrierBeforeAllHaveEntered) {
+  for (const int ranks : {3, 600}) {
+    Case planted = central_barrier(ranks);
+    EXPECT_EQ(planted.fault(), "sound");
+    planted.step(0, ranks - 1).after.pop_back();
+    EXPECT_EQ(planted.fault(),
+              "rank 1 can leave before rank " + std::to_string(ranks - 1) + " has entered");
+  }
+}
+
+TEST(Checker, OnlyASynchronousSendShowsThatItsReceiverHasEntered) {
+  Case planted{{.collective = barrier, .ranks = 2}, [](Builder& builder) {
+                 builder.rank() == 0 ? builder.send_token(1) : builder.receive_token(0);
+               }};
+  EXPECT_EQ(planted.fault(), "rank 0 can leave before rank 1 has entered");
+  planted.step(0, 0).synchronous = true;
+  EXPECT_EQ(planted.fault(), "sound");
+}
+
+TEST(Checker, WantsEachRanksOwnBlock) {
+  const auto first_block_for_all = [](Builder& builder) {
+    const Problem& problem = builder.problem();
+    const Rank rank = builder.rank();
+    if (builder.input().size > 0) {
+      builder.copy(builder.input().slice(0, 8), problem.received_block(rank, rank));
+      builder.send(1 - rank, builder.input().slice(0, 8));
+    }
+    if (problem.input_size(1 - rank) > 0) {
+      builder.receive(1 - rank, problem.received_block(1 - rank, rank));
+    }
+  };
+  EXPECT_EQ(Case({allgather, 2, 0, 8}, first_block_for_all).fault(), "sound");
+  for (const Collective collective : {scatter, alltoall}) {
+    const std::string fault = Case({collective, 2, 0, 8}, first_block_for_all).fault();
+    EXPECT_TRUE(fault.ends_with("rank 0's data from offset 0, not rank 0's from offset 8"))
+        << fault;
+  }
+}
+
+TEST(Checker, WantsTheMessageOfAPingpongBack) {
+  const auto one_way = [](Builder& builder) {
+    builder.rank() == 0 ? builder.send(1, builder.input()) : builder.receive(0, builder.output());
+  };
+  EXPECT_EQ(Case({overlap, 2, 0, 8}, one_way).fault(), "sound");
+  EXPECT_EQ(Case({pingpong, 2, 0, 8}, one_way).fault(), "rank 0 leaves output[0, 8) unwritten");
+}
+
 }  // namespace
 }  // namespace collbench

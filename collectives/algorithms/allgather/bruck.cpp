@@ -1,0 +1,33 @@
+#include <algorithm>
+
+#include "collectives/algorithms/allgather/classic.hpp"
+
+namespace collbench {
+
+// A rank lines the blocks up from its own on. In round k it gets as many again from the rank 2^k
+// after it, and at the end it rotates them into rank order. Takes ceil(log P) rounds for any P.
+Plan bruck_allgather(const Request& /*request*/) {
+  return {[](Builder& builder) {
+    const int ranks = builder.problem().ranks;
+    const Bytes block = builder.problem().bytes;
+    const Rank rank = builder.rank();
+    const Range output = builder.output();
+    const Range line = rank == 0 ? output : builder.scratch(output.size);
+    builder.copy(builder.input(), line.slice(0, block));
+    StepId received = no_step;
+    for (int held = 1; held < ranks && block > 0; held *= 2) {
+      const Bytes size = std::min(held, ranks - held) * block;
+      received = builder.receive((rank + held) % ranks, line.slice(held * block, size), {received});
+      builder.send((rank - held + ranks) % ranks,
+                   held == 1 ? builder.input() : line.slice(0, size));
+    }
+    if (rank > 0) {
+      const Bytes before = rank * block;
+      const Bytes rest = output.size - before;
+      builder.copy(line.slice(0, rest), output.slice(before, rest));
+      builder.copy(line.slice(rest, before), output.slice(0, before));
+    }
+  }};
+}
+
+}  // namespace collbench

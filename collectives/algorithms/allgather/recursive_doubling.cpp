@@ -1,0 +1,48 @@
+#include <algorithm>
+#include <bit>
+
+#include "collectives/algorithms/allgather/classic.hpp"
+
+namespace collbench {
+
+// Ranks that differ in one bit swap all that they have, bit by bit. If P is no power of two, the
+// first ranks pair up and the even one acts for both, so what a rank has is always one range.
+Plan recursive_doubling_allgather(const Request& /*request*/) {
+  return {[](Builder& builder) {
+    const Problem& problem = builder.problem();
+    const Rank rank = builder.rank();
+    if (problem.bytes == 0) {
+      return;
+    }
+    const auto corners = static_cast<int>(std::bit_floor(static_cast<unsigned>(problem.ranks)));
+    const int pairs = problem.ranks - corners;
+    const bool is_paired = rank < 2 * pairs;
+    if (is_paired && rank % 2 == 1) {
+      builder.send(rank - 1, builder.input());
+      builder.receive(rank - 1, builder.output());
+      return;
+    }
+    const auto rank_at = [&](int corner) { return corner + std::min(corner, pairs); };
+    const auto blocks_around = [&](int corner, int width) {
+      const int first = corner / width * width;
+      return builder.output().slice(rank_at(first) * problem.bytes,
+                                    (rank_at(first + width) - rank_at(first)) * problem.bytes);
+    };
+    builder.copy(builder.input(), problem.gathered_block(rank));
+    if (is_paired) {
+      builder.receive(rank + 1, problem.gathered_block(rank + 1));
+    }
+    const int corner = is_paired ? rank / 2 : rank - pairs;
+    StepId received = no_step;
+    for (int bit = 1; bit < corners; bit *= 2) {
+      const Rank peer = rank_at(corner ^ bit);
+      received = builder.receive(peer, blocks_around(corner ^ bit, bit), {received});
+      builder.send(peer, bit == 1 && !is_paired ? builder.input() : blocks_around(corner, bit));
+    }
+    if (is_paired) {
+      builder.send(rank + 1, builder.output());
+    }
+  }};
+}
+
+}  // namespace collbench

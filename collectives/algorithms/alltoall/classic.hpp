@@ -1,0 +1,9 @@
+#pragma once
+
+#include "collectives/algorithms/plan.hpp"
+
+namespace collbench {
+
+Plan bruck_alltoall(const Request& request);
+
+}  // namespace collbench

@@ -1,0 +1,68 @@
+#include "collectives/algorithms/pair/pair.hpp"
+
+#include "collectives/schedule/errors.hpp"
+
+namespace collbench {
+namespace {
+
+enum class Work { none, during_message, after_message };
+
+// One message, even if it is empty, and the computation that each end does around it.
+Plan overlap(const Request& request, Work sender, Work receiver) {
+  require_partner(request.problem);
+  const Time span = std::chrono::microseconds{*request.parameters.compute};
+  return {[=](Builder& builder) {
+    const Problem& problem = builder.problem();
+    const auto do_work = [&](Work work, StepId message) {
+      if (work != Work::none) {
+        builder.compute(span, {work == Work::after_message ? message : no_step});
+      }
+    };
+    if (builder.rank() == problem.root) {
+      do_work(sender, builder.send(problem.partner(), builder.input()));
+    } else if (builder.rank() == problem.partner()) {
+      do_work(receiver, builder.receive(problem.root, builder.output()));
+    }
+  }};
+}
+
+}  // namespace
+
+void require_partner(const Problem& problem) {
+  if (problem.ranks < 2) {
+    throw Unsupported("needs at least 2 ranks");
+  }
+}
+
+// The partner returns what it got. An empty message travels too.
+Plan blocking_pingpong(const Request& request) {
+  require_partner(request.problem);
+  return {[](Builder& builder) {
+    const Problem& problem = builder.problem();
+    if (builder.rank() == problem.root) {
+      const StepId ping = builder.send(problem.partner(), builder.input());
+      builder.receive(problem.partner(), builder.output(), {ping});
+    } else if (builder.rank() == problem.partner()) {
+      const StepId ping = builder.receive(problem.root, builder.output());
+      builder.send(problem.root, builder.output(), {ping});
+    }
+  }};
+}
+
+Plan sender_overlap(const Request& request) {
+  return overlap(request, Work::during_message, Work::none);
+}
+
+Plan receiver_overlap(const Request& request) {
+  return overlap(request, Work::none, Work::during_message);
+}
+
+Plan both_overlap(const Request& request) {
+  return overlap(request, Work::during_message, Work::during_message);
+}
+
+Plan blocking_overlap(const Request& request) {
+  return overlap(request, Work::after_message, Work::none);
+}
+
+}  // namespace collbench
