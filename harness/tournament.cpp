@@ -169,8 +169,13 @@ class Tournament {
       workload_->refill();
     }
     const auto& rows = contest_.arrivals;
-    return sampler_.take(*entrant.prepared.runnable, workload_->call(),
-                         rows.empty() ? std::span<const Time>{} : rows[number % rows.size()]);
+    Sample sample =
+        sampler_.take(*entrant.prepared.runnable, workload_->call(),
+                      rows.empty() ? std::span<const Time>{} : rows[number % rows.size()]);
+    for (Time* time : {&sample.time, &sample.from_last, &sample.rank_mean}) {
+      *time = reported_time(entrant.variant.collective, *time);
+    }
+    return sample;
   }
 
   void check_last_call() const {

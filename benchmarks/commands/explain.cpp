@@ -39,6 +39,9 @@ Problem problem_of(const ExplainOptions& options, int ranks) {
                   .ranks = ranks,
                   .root = options.root,
                   .bytes = one_size(options.size, std::nullopt)};
+  if (!has_size(problem.collective)) {
+    problem.bytes = 0;
+  }
   if (combines(problem.collective)) {
     problem.element_size = problem.bytes % sizeof(float) == 0 ? sizeof(float) : 1;
     problem.commutative = !options.noncommutative;

@@ -29,13 +29,15 @@ std::string speeds_name(const std::vector<double>& speeds) {
 
 }  // namespace
 
-Sweep::Sweep(const SweepOptions& options, const Communicator& ranks)
+Sweep::Sweep(const SweepOptions& options, int ranks, const Communicator* peers)
     : ranks_{ranks},
+      peers_{peers},
       reduction_{options.type, options.op},
-      roots_{parse_roots(options.root, ranks.size(), options.seed)},
+      roots_{parse_roots(options.root, ranks, options.seed)},
       root_name_{options.root == "rotate" ? options.root : std::to_string(roots_[0])} {
   const std::vector<Collective> collectives = parse_collectives(options.collectives);
-  ranks.agree_on_input([&] { variants_ = select_variants(collectives, options.variants); });
+  const auto select = [&] { variants_ = select_variants(collectives, options.variants); };
+  peers_ != nullptr ? peers_->agree_on_input(select) : select();
   read_speeds(options);
   read_patterns(options);
   read_arrivals(options);
@@ -48,11 +50,15 @@ Sweep::Sweep(const SweepOptions& options, const Communicator& ranks)
   }
 }
 
+void Sweep::on_first_rank(const std::function<void()>& work) const {
+  peers_ != nullptr ? peers_->on_first_rank(work) : work();
+}
+
 void Sweep::read_speeds(const SweepOptions& options) {
   for (const std::string& text : options.speeds) {
-    if (std::ssize(speeds_.emplace_back(parse_speeds(text))) > ranks_.size()) {
+    if (std::ssize(speeds_.emplace_back(parse_speeds(text))) > ranks_) {
       throw InputError(fmt::format("--speeds {} names {} speeds, but there are only {} ranks", text,
-                                   speeds_.back().size(), ranks_.size()));
+                                   speeds_.back().size(), ranks_));
     }
   }
   refuse_repeats("--speeds", speeds_, speeds_name);
@@ -62,11 +68,12 @@ void Sweep::read_speeds(const SweepOptions& options) {
 void Sweep::read_patterns(const SweepOptions& options) {
   for (const std::string& text : options.patterns) {
     PatternFacts facts;
-    ranks_.on_first_rank([&] {
-      const Pattern& pattern = patterns_.emplace_back(text, ranks_.size(), options.seed);
+    on_first_rank([&] {
+      const Pattern& pattern = patterns_.emplace_back(text, ranks_, options.seed);
       facts = {pattern.name(), pattern.own_size()};
     });
-    pattern_facts_.push_back({ranks_.broadcast_list(facts.name), ranks_.broadcast(facts.own_size)});
+    pattern_facts_.push_back(
+        {from_first_rank(facts.name), from_first_rank(std::vector{facts.own_size})[0]});
   }
   refuse_repeats("--pattern", pattern_facts_, &PatternFacts::name);
 }
@@ -74,11 +81,11 @@ void Sweep::read_patterns(const SweepOptions& options) {
 void Sweep::read_arrivals(const SweepOptions& options) {
   for (const std::string& text : options.arrivals) {
     Arrival& arrival = arrivals_.emplace_back();
-    ranks_.on_first_rank([&] { arrival = make_arrival(text, ranks_.size(), options.seed); });
-    arrival.name = ranks_.broadcast_list(arrival.name);
-    arrival.rows.resize(ranks_.broadcast(arrival.rows.size()));
+    on_first_rank([&] { arrival = make_arrival(text, ranks_, options.seed); });
+    arrival.name = from_first_rank(arrival.name);
+    arrival.rows.resize(from_first_rank(std::vector{arrival.rows.size()})[0]);
     for (std::vector<Time>& row : arrival.rows) {
-      row = ranks_.broadcast_list(row);
+      row = from_first_rank(row);
     }
   }
   refuse_repeats("--arrival", arrivals_, &Arrival::name);
@@ -179,17 +186,15 @@ std::vector<Rank> Sweep::roots(const Cell& cell) const {
 }
 
 Problem Sweep::problem(const Cell& cell, Rank root) const {
-  Problem problem{
-      .collective = cell.collective, .ranks = ranks_.size(), .root = root, .bytes = cell.size};
+  Problem problem{.collective = cell.collective, .ranks = ranks_, .root = root, .bytes = cell.size};
   if (combines(cell.collective)) {
     problem.element_size = reduction_.element_size();
     problem.commutative = reduction_.is_commutative();
   }
   if (has_traffic(cell.collective)) {
     std::vector<Transfer> transfers;
-    ranks_.on_first_rank(
-        [&] { transfers = traffic_of(patterns_[cell.pattern], problem).transfers(); });
-    problem.traffic = std::make_shared<Traffic>(ranks_.size(), ranks_.broadcast_list(transfers));
+    on_first_rank([&] { transfers = traffic_of(patterns_[cell.pattern], problem).transfers(); });
+    problem.traffic = std::make_shared<Traffic>(ranks_, from_first_rank(transfers));
   }
   return problem;
 }

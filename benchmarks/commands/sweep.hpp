@@ -29,7 +29,10 @@ struct Cell {
 class Sweep {
  public:
   // Collective. Throws InputError on all ranks.
-  Sweep(const SweepOptions& options, const Communicator& ranks);
+  Sweep(const SweepOptions& options, const Communicator& ranks)
+      : Sweep{options, ranks.size(), &ranks} {}
+  // For one process that plans for so many ranks. Nothing is collective then, and no MPI is needed.
+  Sweep(const SweepOptions& options, int ranks) : Sweep{options, ranks, nullptr} {}
   Sweep(const Sweep&) = delete;
   Sweep& operator=(const Sweep&) = delete;
 
@@ -58,13 +61,23 @@ class Sweep {
     std::optional<Bytes> own_size;
   };
 
+  Sweep(const SweepOptions& options, int ranks, const Communicator* peers);
+
+  void on_first_rank(const std::function<void()>& work) const;
+  template <class List>
+  List from_first_rank(List list) const {
+    return peers_ != nullptr ? peers_->broadcast_list(std::move(list)) : list;
+  }
+
   void read_speeds(const SweepOptions& options);
   void read_patterns(const SweepOptions& options);
   void read_arrivals(const SweepOptions& options);
   void add_cells(Cell shape, const std::string& sizes);
   std::vector<std::string> traits(const Cell& cell) const;
 
-  const Communicator& ranks_;
+  int ranks_;
+  // Null for a process that plans alone.
+  const Communicator* peers_;
   Reduction reduction_;
   std::vector<Variant> variants_;
   std::vector<Rank> roots_;

@@ -14,6 +14,15 @@ constexpr double shortest_lab_call_us = 5000;
 
 // At least so much crosses the links, whatever the algorithm.
 Bytes least_traffic(const Problem& problem, int nodes) {
+  if (is_point_to_point(problem.collective)) {
+    return problem.bytes;
+  }
+  if (problem.collective == Collective::allgather) {
+    return problem.bytes * problem.ranks * (nodes - 1);
+  }
+  if (problem.collective == Collective::alltoall) {
+    return problem.bytes * problem.ranks * (problem.ranks - problem.ranks / nodes);
+  }
   if (!has_traffic(problem.collective)) {
     return (problem.collective == Collective::allreduce ? 2 : 1) * problem.bytes * (nodes - 1);
   }
