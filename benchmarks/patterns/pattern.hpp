@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "collectives/schedule/matrix_text.hpp"
 #include "collectives/schedule/traffic.hpp"
 
 namespace collbench {
@@ -30,8 +31,5 @@ class Pattern {
   bool from_file_ = false;
   Traffic weights_{0, {}};
 };
-
-// Bare CSV: a line for each sender, a column for each receiver.
-std::string format_matrix(const Traffic& traffic);
 
 }  // namespace collbench

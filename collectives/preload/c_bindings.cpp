@@ -1,12 +1,20 @@
-// The MPI functions that the preload replaces. C++ and mpi4py reach MPI through these too.
+// The MPI functions that the preload can serve. C++ and mpi4py reach MPI through these too.
 #include "collectives/api/engine/engines.hpp"
 #include "collectives/preload/lifetime.hpp"
+#include "collectives/preload/tracing/collective_lines.hpp"
 
 namespace collbench::preload {
 namespace {
 
-[[gnu::always_inline]] inline int intercept(const Arguments& call) {
+[[gnu::always_inline]] inline int make_call(const Arguments& call) {
   return is_active ? serve(call) : call_library(call);
+}
+
+[[gnu::always_inline]] inline int intercept(const Arguments& call) {
+  if (recorder == nullptr) [[likely]] {
+    return make_call(call);
+  }
+  return record_served(call, make_call);
 }
 
 }  // namespace

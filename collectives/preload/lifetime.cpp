@@ -1,6 +1,10 @@
 #include "collectives/preload/lifetime.hpp"
 
+#include <array>
+#include <cstdio>
+
 #include "collectives/api/engine/engines.hpp"
+#include "collectives/preload/tracing/recording.hpp"
 #include "collectives/runtime/forced.hpp"
 
 namespace collbench::preload {
@@ -11,10 +15,23 @@ namespace {
 
 // Not destroyed at exit, when MPI may be gone.
 ForcingSession* forcing = nullptr;
+bool saw_init = false;
+
+// Some Fortran compilers and other tools start MPI under names that the preload does not replace.
+[[gnu::destructor]] void tell_if_bypassed() {
+  int started = 0;
+  if (!saw_init && !trace_folder_setting().empty() && PMPI_Initialized(&started) == MPI_SUCCESS &&
+      started != 0) {
+    std::fputs(
+        "collbench: COLLBENCH_TRACE: no trace, since the program started MPI past the preload\n",
+        stderr);
+  }
+}
 
 }  // namespace
 
 void before_init() {
+  saw_init = true;
   // It slows the start and changes one of Open MPI's settings, so it is opened only on demand.
   const std::string forced = Settings::from_environment(Idle::pass_on).force;
   if (forcing == nullptr && forced.find("native-") != std::string::npos) {
@@ -29,17 +46,25 @@ int after_init(int code) {
   return guarded(MPI_COMM_WORLD, [] {
     const Settings settings = Settings::from_environment(Idle::pass_on);
     // A rank without settings takes part too: launchers often pass variables to some hosts only.
-    int is_wanted = settings.is_empty() ? 0 : 1;
-    check_mpi(PMPI_Allreduce(MPI_IN_PLACE, &is_wanted, 1, MPI_INT, MPI_MAX, MPI_COMM_WORLD));
-    if (is_wanted != 0) {
+    std::array<int, 2> wanted{!settings.is_empty(), !trace_folder_setting().empty()};
+    check_mpi(PMPI_Allreduce(MPI_IN_PLACE, wanted.data(), 2, MPI_INT, MPI_MAX, MPI_COMM_WORLD));
+    const auto [wants_engine, wants_trace] = wanted;
+    if (wants_engine != 0) {
       configure(MPI_COMM_WORLD, settings);
       is_active = true;
+    }
+    if (wants_trace != 0) {
+      start_recording();
     }
     return MPI_SUCCESS;
   });
 }
 
 void before_finalize() {
+  guarded(MPI_COMM_WORLD, [] {
+    finish_recording();
+    return MPI_SUCCESS;
+  });
   delete std::exchange(forcing, nullptr);
 }
 

@@ -25,9 +25,10 @@ enum class Kind : std::uint8_t {
   finish,      // MPI_Finalize, every rank's last event
 };
 
+// The numbers are part of the file format.
 enum class SendMode : std::uint8_t { standard, synchronous, buffered };
 
-// One call may give several events, which share a position; only the first has a gap and only the
+// One call may give several events, a line of the file each; only the first has a gap and only the
 // last a duration. MPI_Waitall gives a wait for each request, MPI_Sendrecv a receive, a send and
 // two waits. A test that succeeded is a wait, and a started persistent request a send or a receive.
 struct Event {
@@ -41,7 +42,7 @@ struct Event {
   // A place in Trace::communicators.
   std::int32_t communicator = 0;
   std::int32_t link = no_event;
-  // Of the call in the rank's file, from 1: for messages to the user.
+  // The line in the rank's file: for messages to the user.
   std::int32_t position = 0;
   // The message's real size, at the receiver too.
   Bytes bytes = 0;

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "collectives/trace/trace.hpp"
+
+// What the recorder and the reader agree on. docs/tracing.md describes the lines.
+namespace collbench::trace {
+
+inline constexpr std::string_view format_name = "collbench-trace";
+inline constexpr int format_version = 1;
+// Of all files of a trace together.
+inline constexpr Bytes largest_trace = 512 * MiB;
+
+// A rank numbers the communicators that it makes from 2, and its requests from 1.
+inline constexpr int no_communicator = -1;
+inline constexpr int world_communicator = 0;
+inline constexpr int self_communicator = 1;
+inline constexpr std::int64_t no_request = 0;
+// A wildcard's source or tag.
+inline constexpr int any = -1;
+
+// By Operation.
+inline constexpr std::string_view operation_names[] = {
+    "barrier",        "bcast",      "gather",   "gatherv",         "scatter", "scatterv",
+    "allgather",      "allgatherv", "alltoall", "alltoallv",       "reduce",  "allreduce",
+    "reduce_scatter", "scan",       "exscan",   "new_communicator"};
+
+std::string file_of_rank(const std::string& folder, Rank rank);
+
+// The ranks that have a file in the folder, in order. Throws InputError if it cannot be listed.
+std::vector<Rank> ranks_with_files(const std::string& folder);
+
+}  // namespace collbench::trace
