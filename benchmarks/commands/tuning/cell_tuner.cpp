@@ -73,13 +73,14 @@ Heat draw_heat(const Arena& arena, const Assignment& assignment, Time least_pric
   std::size_t seen[2] = {0, 0};
   const bool wants_all_forced =
       assignment.for_ompi_rules && has_one_ompi_rule(assignment.problem.collective);
+  const bool is_open = assignment.previous == nullptr || !assignment.previous->at_bound;
   for (const auto& [name, price] : assignment.candidates) {
     const bool forced = is_forced(name);
     const std::size_t place = seen[forced ? 1 : 0]++;
     const bool is_wanted =
         forced ? assignment.for_ompi_rules && (place < least_entrants || wants_all_forced)
                : place < least_entrants;
-    const bool is_promising = place < (forced ? least_entrants : most_entrants) &&
+    const bool is_promising = is_open && place < (forced ? least_entrants : most_entrants) &&
                               price * 100 <= least_price * dearest_percent;
     const bool fits = least_heat_calls * heat.cost < assignment.fair_share / 2;
     if (is_wanted || (fits && (is_promising || price < cheap_call))) {
@@ -127,7 +128,7 @@ std::optional<Finding> tune_cell(Arena& arena, const Assignment& assignment) {
 
   const std::string incumbent = assignment.previous != nullptr ? assignment.previous->winner : "";
   const std::vector<std::string> finalists =
-      finalists_of(timings, incumbent, assignment.for_ompi_rules);
+      finalists_of(timings, incumbent, assignment.for_ompi_rules, assignment.bound);
   const Time spent = left_before - arena.time_left();
   if (finalists.empty()) {
     return judge(problem.bytes, timings, {}, incumbent);

@@ -11,6 +11,7 @@ struct Assignment {
   std::vector<Candidate> candidates;
   // At the next smaller size; may be null.
   const Finding* previous = nullptr;
+  Time bound{};
   // What the cell should take, and what it may at most, its later check included.
   Time fair_share{};
   Time limit{};

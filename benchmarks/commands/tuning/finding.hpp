@@ -25,6 +25,8 @@ struct Finding {
   std::string winner = "native";
   // The best that an application can use.
   std::string portable = "native";
+  // The winner left nothing to gain.
+  bool at_bound = false;
   // Where its rule takes over from the previous size's.
   Bytes from = 0;
 };

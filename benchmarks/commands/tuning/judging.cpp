@@ -14,6 +14,7 @@ constexpr double hopeless_ratio = 2;
 constexpr double hopeless_us = 50'000;
 // A smaller gain may be real in this launch and gone in the next.
 constexpr double least_gain = 1.03;
+constexpr double near_bound = 1.05;
 constexpr double tie_ratio = 1.02;
 
 std::vector<std::string> fastest_first(const Timings& timings) {
@@ -59,8 +60,13 @@ Timings timings_of(const Results& results) {
   return timings;
 }
 
+bool is_at_bound(double time_us, Time bound) {
+  // Well under the bound, a burst has carried the message and the bound says nothing.
+  return time_us <= near_bound * to_us(bound) && near_bound * time_us >= to_us(bound);
+}
+
 std::vector<std::string> finalists_of(const Timings& heat, const std::string& incumbent,
-                                      bool with_best_forced) {
+                                      bool with_best_forced, Time bound) {
   const double native_us = heat.contains("native") ? heat.at("native") : 1e300;
   std::vector<std::string> finalists;
   for (const std::string& name : fastest_first(heat)) {
@@ -70,7 +76,9 @@ std::vector<std::string> finalists_of(const Timings& heat, const std::string& in
     const bool is_close =
         finalists.empty() || heat.at(name) <= close_enough * heat.at(finalists[0]);
     const bool leads_its_kind = std::ranges::count(finalists, is_forced(name), is_forced) == 0;
-    if ((is_close && (finalists.size() < most_leaders || name == incumbent)) ||
+    const bool has_room = finalists.empty() || (finalists.size() < most_leaders &&
+                                                !is_at_bound(heat.at(finalists[0]), bound));
+    if ((is_close && (has_room || name == incumbent)) ||
         (leads_its_kind && (with_best_forced || !is_forced(name)))) {
       finalists.push_back(name);
     }

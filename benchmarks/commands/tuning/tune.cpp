@@ -9,8 +9,10 @@
 #include "benchmarks/commands/sweep.hpp"
 #include "benchmarks/commands/tuning/cell_tuner.hpp"
 #include "benchmarks/commands/tuning/gains.hpp"
+#include "benchmarks/commands/tuning/judging.hpp"
 #include "benchmarks/commands/tuning/ompi_rules.hpp"
 #include "benchmarks/commands/tuning/rules.hpp"
+#include "collectives/model/bounds.hpp"
 #include "collectives/runtime/selection/choice.hpp"
 #include "collectives/schedule/errors.hpp"
 #include "collectives/schedule/text.hpp"
@@ -168,13 +170,17 @@ class Tuner {
                           .previous = series.findings.empty() ? nullptr : &series.findings.back(),
                           .for_ompi_rules = !options_.ompi_rules.empty()};
     assignment.candidates = candidates_for(task, assignment.problem);
+    assignment.bound = lower_bound(assignment.problem, tuning_.platform);
     assignment.limit = time_to_spare();
     assignment.fair_share = assignment.limit / tasks_left;
-    const std::optional<Finding> finding = tune_cell(*arena_, assignment);
+    std::optional<Finding> finding = tune_cell(*arena_, assignment);
     if (!finding) {
       cut_short_.insert(task.series);
       return;
     }
+    const auto won_in = finding->timings.find(finding->winner);
+    finding->at_bound =
+        won_in != finding->timings.end() && is_at_bound(won_in->second, assignment.bound);
     series.findings.push_back(*finding);
     if (has_traffic(series.scope.collective)) {
       series.scope.shape = shape_of(*assignment.problem.traffic);

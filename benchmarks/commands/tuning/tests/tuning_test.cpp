@@ -60,6 +60,13 @@ TEST(Judging, NativeSkipsTheFinalOnlyIfHopeless) {
   EXPECT_EQ(finalists_of({{"native", 100}, {"a", 200}}, "a", false), Names{});
 }
 
+TEST(Judging, ALeaderAtTheBoundMeetsOnlyTheIncumbent) {
+  const Timings heat{{"native", 900}, {"a", 100}, {"b", 101}, {"c", 102}};
+  EXPECT_EQ(finalists_of(heat, "c", false, from_us(99)), (Names{"a", "c", "native"}));
+  EXPECT_EQ(finalists_of(heat, "", false, from_us(90)), (Names{"a", "b", "c", "native"}));
+  EXPECT_EQ(finalists_of(heat, "", false, from_us(120)), (Names{"a", "b", "c", "native"}));
+}
+
 TEST(Rules, BoundaryLiesWhereTheMeasuredCurvesCross) {
   const Finding lower = won_by(16 * KiB, "a", {{"a", 10}, {"b", 20}});
   const Finding upper = won_by(64 * KiB, "b", {{"a", 80}, {"b", 30}});
