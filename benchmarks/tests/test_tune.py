@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 OMPI_RULES = Path(__file__).parents[1] / "commands/tuning/tests/ompi_rules.txt"
+OMPI_RULES_BY_TOTAL = OMPI_RULES.with_name("ompi_rules_by_total.txt")
 QUICK = ("-i", 1, "-x", 0)
 KIB = 1024
 
@@ -39,6 +40,16 @@ def test_auto_takes_what_tune_found(collbench, measure, tmp_path):
     assert (tmp_path / "t.json").read_text() == before
 
 
+def test_benchmark_only_collectives_are_tuned_when_named(collbench, measure):
+    words = ("barrier", "scatter", "allgather", "alltoall", "-m", "1K")
+    done = collbench("tune", *words, "-o", "t.json", "--ompi-rules", "r.txt", ranks=2)
+    assert done.returncode == 0, done.stderr
+    rows = measure(*words, "-a", "auto", "--tuning", "t.json", *QUICK)
+    assert [" by tuning" in row["detail"] for row in rows] == [True] * 4
+    refused = collbench("tune", "pingpong", "-o", "p.json", ranks=2)
+    assert (refused.returncode, refused.stderr.count("no algorithm to tune")) == (2, 1)
+
+
 def test_tune_says_what_did_not_fit_into_its_time(collbench, tmp_path):
     words = ("bcast", "-a", "linear", "-m", "8,1024G", "--time-limit", 30)
     done = collbench("tune", *words, "-o", "t.json", ranks=2)
@@ -66,7 +77,7 @@ def test_auto_follows_rules_written_by_hand(write_tuning, collbench, rows):
 
 def test_auto_picks_one_of_ours_under_a_throttle(measure):
     rows = measure("-a", "auto", "-m", "0,64K", "--speeds", "1,0.25", *QUICK, ranks=4)
-    assert [row["status"] for row in rows] == ["ok"] * 12
+    assert [row["status"] for row in rows] == ["ok"] * 19
     assert not any(row["detail"].startswith("native") for row in rows)
 
 
@@ -87,11 +98,11 @@ def test_a_bad_or_foreign_file_is_refused_once(write_tuning, collbench, variant,
 def native_edges(measure, tmp_path):
     """Between which ranks Open MPI's own collective moves its data, as its monitor counts."""
 
-    def watch(collective, size, ranks, with_rules):
+    def watch(collective, size, ranks, with_rules, rules=OMPI_RULES):
         settings = {"pml_monitoring_enable": 1, "pml_monitoring_enable_output": 3}
         settings["pml_monitoring_filename"] = "seen"
         if with_rules:
-            settings["coll_tuned_dynamic_rules_filename"] = OMPI_RULES
+            settings["coll_tuned_dynamic_rules_filename"] = rules
         env = {f"OMPI_MCA_{name}": value for name, value in settings.items()}
         measure(collective, "-a", "native", "-m", size, *QUICK, ranks=ranks, env=env)
         text = "".join((tmp_path / f"seen.{rank}.prof").read_text() for rank in range(ranks))
@@ -112,6 +123,19 @@ def native_edges(measure, tmp_path):
 def test_open_mpi_obeys_the_rules_file(native_edges, collective, size, edges):
     assert native_edges(collective, size, 4, with_rules=True) == edges
     assert native_edges(collective, size, 4, with_rules=False) != edges
+
+
+@pytest.mark.parametrize(
+    ("collective", "size", "edges"),
+    [
+        ("allgather", 64 * KIB, {(1, 0), (2, 0), (3, 0), (0, 1), (0, 2), (0, 3)}),
+        ("allgather", 128 * KIB, {(0, 1), (1, 2), (2, 3), (3, 0)}),
+        ("alltoall", 64 * KIB, {(rank, (rank + hop) % 4) for rank in range(4) for hop in (1, 2)}),
+        ("scatter", 32 * KIB, {(0, 1), (0, 2), (2, 3)}),
+    ],
+)
+def test_open_mpi_obeys_rules_for_the_benchmark_only(native_edges, collective, size, edges):
+    assert native_edges(collective, size, 4, with_rules=True, rules=OMPI_RULES_BY_TOTAL) == edges
 
 
 @pytest.mark.parametrize(("size", "ranks"), [(256 * KIB, 3), (256 * KIB, 5), (512 * KIB, 4)])

@@ -145,8 +145,13 @@ TEST(Shortlist, LeadsWithWhatSuitsTheLinksAndOmitsWhatRefuses) {
   }
   const Platform mixed = with_speeds(nominal_platform(8), {1, 0.125});
   Problem problem{.collective = allreduce, .ranks = 8, .bytes = MiB, .element_size = 8};
-  const std::string leader = shortlist(variants, problem, mixed).at(0).name;
-  EXPECT_TRUE(leader.starts_with("pipeline")) << leader;
+  const std::vector<Candidate> priced = shortlist(variants, problem, mixed);
+  const auto over_leader = [&](const std::string& name) {
+    return to_us(std::ranges::find(priced, name, &Candidate::name)->price) / to_us(priced[0].price);
+  };
+  // A segmented binomial tree also has the slow ranks as its leaves here, so it may lead by a hair.
+  EXPECT_LT(over_leader("pipeline"), 1.05);
+  EXPECT_GT(over_leader("ring"), 1.5);
   problem.commutative = false;
   const std::vector<Candidate> ordered = shortlist(variants, problem, mixed);
   EXPECT_EQ(std::ranges::count(ordered, "ring", &Candidate::name), 0);
