@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "collectives/runtime/selection/pricing.hpp"
+#include "collectives/runtime/shared/variants.hpp"
+#include "collectives/schedule/errors.hpp"
 
 namespace collbench {
 namespace {
@@ -11,6 +13,10 @@ constexpr std::size_t most_steps = 40'000;
 // Of native's price, what ours must stay under. On equal ranks the library knows as much as we do.
 constexpr int clear_win_percent = 85;
 constexpr int clear_win_on_equal_ranks_percent = 70;
+// With more ranks the library's trees gain on one rank that reads every note, and with longer
+// messages its single copy may win.
+constexpr int most_ranks_to_share = 16;
+constexpr Bytes longest_to_share = 128 * KiB;
 
 struct Shortlist {
   // What MPI libraries choose from. The first serves every problem.
@@ -35,9 +41,32 @@ Shortlist shortlist_for(Collective collective) {
       return {{"recursive-doubling", "reduce-bcast", "rabenseifner", "ring"},
               {"greedy", "pipeline", "two-level"}};
     case Collective::alltoallv:
+      return {{"rotated", "pairwise"}, {"delay"}};
+    case Collective::barrier:
+      return {{"dissemination", "recursive-doubling", "tree", "linear"}, {}};
+    case Collective::scatter:
+      return {{"linear", "binomial"}, {}};
+    case Collective::allgather:
+      return {{"bruck", "recursive-doubling", "ring"}, {}};
+    case Collective::alltoall:
+      return {{"linear", "pairwise", "bruck"}, {}};
+    case Collective::pingpong:
+    case Collective::overlap:
       break;
   }
-  return {{"rotated", "pairwise"}, {"delay"}};
+  throw Unsupported(name_of(collective) + " has no algorithms to choose from");
+}
+
+// The model prices links, so within a node this is a rule of thumb that measurement may overrule.
+Variant choose_within_node(const Problem& problem, const Platform& platform) {
+  if (has_shared_variants(problem.collective) && problem.ranks > 1 &&
+      problem.ranks <= most_ranks_to_share && problem.bytes <= longest_to_share) {
+    Variant shared = find_variant(problem.collective, "shared");
+    if (shared.serves(problem, platform)) {
+      return shared;
+    }
+  }
+  return find_variant(problem.collective, "native");
 }
 
 struct Priced {
@@ -84,11 +113,13 @@ bool is_too_dense(const Problem& problem) {
 }  // namespace
 
 Variant choose_by_model(const Problem& problem, const Platform& platform, bool may_be_native) {
+  if (may_be_native && platform.nodes() == 1) {
+    return choose_within_node(problem, platform);
+  }
   const Shortlist shortlist = shortlist_for(problem.collective);
   Variant standing =
       find_variant(problem.collective, may_be_native ? "native" : shortlist.textbook[0]);
-  // The model prices links. Within a node, only measurement can unseat the library.
-  if ((may_be_native && platform.nodes() == 1) || is_too_dense(problem)) {
+  if (is_too_dense(problem)) {
     return standing;
   }
   const Miniature model = miniature_of(problem, platform);

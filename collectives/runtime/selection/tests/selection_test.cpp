@@ -149,19 +149,40 @@ TEST(Choice, SharedMemoryIsNotPickedAcrossNodes) {
 
 TEST(Choice, ModelKeepsNativeUnlessItIsClearlyBeaten) {
   const Platform even = nominal_platform(8);
-  Platform one_node = even;
-  for (RankSpeed& speed : one_node.speeds) {
-    speed.node = 0;
-  }
   for (const Collective collective : {bcast, gather, reduce, allreduce}) {
     EXPECT_EQ(choose_variant({collective, 8, 0, 8}, even, nullptr).name(), "native");
-    EXPECT_EQ(choose_variant({collective, 8, 0, MiB}, one_node, nullptr).name(), "native");
   }
   EXPECT_EQ(choose_variant({allreduce, 8, 0, MiB}, even, nullptr).name(), "native");
   for (const int ranks : {16, 4096}) {
     const Platform mixed = with_speeds(nominal_platform(ranks), {1, 0.125});
     EXPECT_EQ(choose_variant({allreduce, ranks, 0, GiB, 8}, mixed, nullptr).name(), "pipeline");
   }
+}
+
+TEST(Choice, OneNodeSharesMemoryUnlessARuleSaysOtherwise) {
+  const auto one_node = [](int ranks) {
+    Platform platform = nominal_platform(ranks);
+    for (RankSpeed& speed : platform.speeds) {
+      speed.node = 0;
+    }
+    return platform;
+  };
+  const auto pick = [&](const Problem& problem, const Tuning* tuning = nullptr) {
+    return choose_variant(problem, one_node(problem.ranks), tuning).name();
+  };
+  for (const Collective collective : {bcast, gather, reduce, allreduce}) {
+    EXPECT_EQ(pick({collective, 2, 0, 8}), "shared");
+    EXPECT_EQ(pick({collective, 16, 0, 128 * KiB}), "shared");
+    EXPECT_EQ(pick({collective, 2, 0, MiB}), "native");
+    EXPECT_EQ(pick({collective, 64, 0, 8}), "native");
+    EXPECT_EQ(pick({collective, 1, 0, 8}), "native");
+  }
+  EXPECT_EQ(pick({reduce, 2, 0, 128 * KiB, /*element_size=*/128 * KiB}), "native");
+  EXPECT_EQ(pick(exchange(1000, 900)), "native");
+  const Tuning tuning{.platform = one_node(2), .rules = {{.variant = "native"}}};
+  EXPECT_EQ(pick({bcast, 2, 0, 8}, &tuning), "native");
+  EXPECT_NE(choose_variant({bcast, 2, 0, 8}, one_node(2), nullptr, Venue::throttled).planner,
+            nullptr);
 }
 
 TEST(Choice, MiniatureKeepsTheRootAndTheMixOfSpeeds) {

@@ -1,49 +1,25 @@
 #include <gtest/gtest.h>
-#include <sys/syscall.h>
-#include <sys/uio.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
-#include <cerrno>
+#include <list>
 
 #include "collectives/runtime/clock.hpp"
 #include "collectives/runtime/handles.hpp"
 #include "collectives/runtime/shared/variants.hpp"
+#include "collectives/runtime/shared/window.hpp"
 #include "collectives/schedule/errors.hpp"
 #include "collectives/schedule/random.hpp"
 
 namespace {
 
-// Stand-ins for a system that these tests cannot arrange: several nodes, and a strict kernel.
+// Stands in for several nodes.
 int pretended_node = 0;
-bool refuses_direct_copies = false;
-
-ssize_t copy_directly(long call, pid_t process, const iovec* local, unsigned long locals,
-                      const iovec* remote, unsigned long remotes) {
-  errno = EPERM;
-  return refuses_direct_copies ? -1 : syscall(call, process, local, locals, remote, remotes, 0L);
-}
 
 }  // namespace
 
 int PMPI_Comm_split_type(MPI_Comm all, int /*type*/, int key, MPI_Info /*hints*/, MPI_Comm* part) {
   return PMPI_Comm_split(all, pretended_node, key, part);
-}
-
-// Hidden, so that MPI keeps the real ones.
-[[gnu::visibility("hidden")]] ssize_t process_vm_readv(pid_t process, const iovec* local,
-                                                       unsigned long locals, const iovec* remote,
-                                                       unsigned long remotes,
-                                                       unsigned long) noexcept {
-  return copy_directly(SYS_process_vm_readv, process, local, locals, remote, remotes);
-}
-
-[[gnu::visibility("hidden")]] ssize_t process_vm_writev(pid_t process, const iovec* local,
-                                                        unsigned long locals, const iovec* remote,
-                                                        unsigned long remotes,
-                                                        unsigned long) noexcept {
-  return copy_directly(SYS_process_vm_writev, process, local, locals, remote, remotes);
 }
 
 namespace collbench {
@@ -99,10 +75,7 @@ Words combined_period(const Problem& problem, std::uint64_t seed) {
 
 class Shared : public testing::Test {
  protected:
-  ~Shared() override {
-    pretended_node = 0;
-    refuses_direct_copies = false;
-  }
+  ~Shared() override { pretended_node = 0; }
 
   Prepared prepare(const Problem& problem) const {
     const std::vector<Variant> variants = shared_variants(problem.collective);
@@ -187,17 +160,24 @@ TEST_F(Shared, ARootThatRunsAheadWaitsForItsReaders) {
   }
 }
 
-TEST_F(Shared, UsesTheRingWhereOneRankMayNotCopyDirectly) {
-  refuses_direct_copies = me == ranks.size() - 1;
-  EXPECT_NE(prepare({gather, ranks.size(), 0, MiB}).detail, "direct");
-  call_and_check({gather, ranks.size(), 0, MiB}, 1);
+TEST_F(Shared, NotesOfEveryKindSurviveManyLaps) {
+  // Either side of a tiny note, a short one, a slot and a chunk.
+  const Bytes sizes[] = {56, 60, 1024, 1028, 4096, 4100, 8192, 8196};
+  for (int call = 0; call < 200; ++call) {
+    const Collective collective = std::array{bcast, gather, allreduce}[call % 3];
+    call_and_check({collective, ranks.size(), call % ranks.size(), sizes[call % 8], 4}, call);
+  }
 }
 
-TEST_F(Shared, UsesTheRingWhenADirectCopyFails) {
-  call_and_check({gather, ranks.size(), 0, MiB}, 1);
-  refuses_direct_copies = me == ranks.size() - 1;
-  call_and_check({gather, ranks.size(), 0, MiB}, 2);
-  call_and_check({bcast, ranks.size(), 0, MiB}, 3);
+TEST_F(Shared, AllRanksRefuseWhileOneHoldsTooManyWindows) {
+  const Communicator alone = ranks.split(me);
+  std::list<SharedWindow> held;
+  while (me == ranks.size() - 1 && std::ssize(held) < SharedWindow::most_windows) {
+    held.emplace_back(alone, KiB);
+  }
+  EXPECT_THROW((SharedWindow{ranks, KiB}), Unsupported);
+  held.clear();
+  EXPECT_NO_THROW((SharedWindow{ranks, KiB}));
 }
 
 TEST_F(Shared, AllRanksGetTheSameBitsEveryTime) {
