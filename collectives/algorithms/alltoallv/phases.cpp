@@ -38,7 +38,7 @@ struct Turn {
 };
 
 // A dissemination barrier, entered after the given steps. Returns the steps that end it.
-Builder::After barrier(Builder& builder, Builder::After entered) {
+Builder::After wait_for_all(Builder& builder, Builder::After entered) {
   const int ranks = builder.problem().ranks;
   for (int distance = 1; distance < ranks; distance *= 2) {
     builder.send_token((builder.rank() + distance) % ranks, entered);
@@ -52,7 +52,7 @@ void build_phases(Builder& builder, const std::vector<Turn>& turns, int phases) 
   Builder::After done;
   auto turn = turns.begin();
   for (int phase = 0; phase < phases; ++phase) {
-    const Builder::After begun = phase == 0 ? done : barrier(builder, done);
+    const Builder::After begun = phase == 0 ? done : wait_for_all(builder, done);
     done = begun;
     for (; turn != turns.end() && turn->phase == phase; ++turn) {
       const auto [_, from, to] = *turn;
