@@ -16,8 +16,9 @@ int main(int argc, char** argv) {
     session.emplace();
   }
   try {
-    return std::visit([](const auto& options) { return execute(options); },
-                      parse_command_line(arguments));
+    const Command command = parse_command_line(arguments, share_config);
+    refuse_lone_rank(command);
+    return std::visit([](const auto& options) { return execute(options); }, command);
   } catch (const InputError& error) {
     if (is_speaker()) {
       fmt::print(stderr, "collbench: {}\n", error.what());

@@ -9,5 +9,5 @@ add_dependencies(collbench_commit collbench_find_commit)
 
 collbench_layer(harness FOLDERS . results
   LINKS collbench_runtime collbench_testbed collbench_commit benchmark::benchmark
-        nlohmann_json::nlohmann_json)
+        nlohmann_json::nlohmann_json -pthread)
 collbench_mpi_tests(harness tests RANKS 1 2 4 LINKS collbench_harness)

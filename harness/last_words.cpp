@@ -1,10 +1,9 @@
 #include "harness/last_words.hpp"
 
+#include <fmt/core.h>
 #include <unistd.h>
 
-#include <atomic>
-#include <csignal>
-#include <tuple>
+#include <mutex>
 
 #include "collectives/runtime/clock.hpp"
 
@@ -12,60 +11,48 @@ namespace collbench {
 namespace {
 
 // Far longer than the others need to notice a failure when they are not stuck.
-constexpr unsigned patience_seconds = 5;
+constexpr std::chrono::seconds time_to_notice_failure{5};
 
-// The handler may only write what is ready, and only while nobody changes it.
-std::atomic<bool> are_ready = false;
-int result_file = -1;
-std::string last_row;
-std::string last_message;
-std::string ultimatum_message;
+std::mutex last_words_mutex;
+std::function<void(Ending)> last_words;
 
-void put(int descriptor, const std::string& text) {
-  std::ignore = write(descriptor, text.data(), text.size());
+}  // namespace
+
+void leave_last_words(std::function<void(Ending)> words) {
+  const std::scoped_lock lock{last_words_mutex};
+  last_words = std::move(words);
 }
 
-// When a rank exits with a failure, the launcher sends the others SIGTERM.
-void speak_and_exit(int signal) {
-  if (signal == SIGALRM) {
-    put(STDERR_FILENO, ultimatum_message);
+void withdraw_last_words() {
+  leave_last_words(nullptr);
+}
+
+void end_launch(Ending ending, const std::string& why) {
+  // Never released: should the main thread come back to life, it must not write as well.
+  last_words_mutex.lock();
+  try {
+    if (last_words) {
+      last_words(ending);
+    }
+  } catch (const std::exception& error) {
+    fmt::print(stderr, "collbench: {}\n", error.what());
   }
-  if (are_ready.exchange(false)) {
-    put(result_file, last_row);
-    put(STDERR_FILENO, last_message);
+  if (!why.empty()) {
+    fmt::print(stderr, "collbench: {}\n", why);
   }
   _exit(1);
 }
 
-}  // namespace
-
-void leave_last_words(int descriptor, const std::string& row, const std::string& message) {
-  // Simulated ranks share one process.
+Ultimatum::Ultimatum(const std::string& why) {
+  // Simulated ranks share one process, and SimGrid finds a deadlock by itself.
   if (time_is_simulated()) {
     return;
   }
-  are_ready = false;
-  result_file = descriptor;
-  last_row = row;
-  last_message = "collbench: " + message + "\n";
-  are_ready = true;
-  std::signal(SIGTERM, speak_and_exit);
-}
-
-void withdraw_last_words() {
-  are_ready = false;
-}
-
-Ultimatum::Ultimatum(const std::string& why) {
-  if (!time_is_simulated()) {
-    ultimatum_message = "collbench: " + why + "; the other ranks are stuck\n";
-    std::signal(SIGALRM, speak_and_exit);
-    alarm(patience_seconds);
-  }
-}
-
-Ultimatum::~Ultimatum() {
-  alarm(0);
+  countdown_ = std::async(std::launch::async, [why, met = met_.get_future()] {
+    if (met.wait_for(time_to_notice_failure) == std::future_status::timeout) {
+      end_launch(Ending::cut_off, why + "; the other ranks are stuck");
+    }
+  });
 }
 
 }  // namespace collbench

@@ -1,15 +1,27 @@
 #pragma once
 
+#include <functional>
+#include <future>
 #include <string>
 
-// A rank that fails in the middle of a collective may leave the others waiting for it for ever.
-// Then the launch has to end, and these make it end with a `failed` row and exit status 1.
+// A rank that is stuck inside a collective cannot be reached through MPI. Then the launch has to
+// end, and these make it end with a `failed` row and exit status 1.
 namespace collbench {
 
-// What this rank appends to an open result file (if `descriptor` is one) and prints, should the
-// launch be ended before the next call of this or of withdraw_last_words.
-void leave_last_words(int descriptor, const std::string& row, const std::string& message);
+enum class Ending {
+  // No call has finished for too long.
+  hung,
+  // A rank failed, or the launch is being killed: the case may not be to blame.
+  cut_off,
+};
+
+// What this rank does first, on another thread, should the launch end before the next call of this
+// or of withdraw_last_words.
+void leave_last_words(std::function<void(Ending)> words);
 void withdraw_last_words();
+
+// From any thread. `why` is printed unless it is empty. The launcher then ends the other ranks.
+[[noreturn]] void end_launch(Ending ending, const std::string& why);
 
 // Ends the launch, printing why, unless it is destroyed within some seconds.
 class Ultimatum {
@@ -17,7 +29,11 @@ class Ultimatum {
   explicit Ultimatum(const std::string& why);
   Ultimatum(const Ultimatum&) = delete;
   Ultimatum& operator=(const Ultimatum&) = delete;
-  ~Ultimatum();
+  ~Ultimatum() { met_.set_value(); }
+
+ private:
+  std::promise<void> met_;
+  std::future<void> countdown_;
 };
 
 }  // namespace collbench

@@ -6,6 +6,8 @@
 #include <optional>
 
 #include "harness/last_words.hpp"
+#include "harness/stop_request.hpp"
+#include "harness/watchdog.hpp"
 
 namespace collbench {
 namespace {
@@ -23,7 +25,8 @@ struct Tally {
   Time lateness;
   Time notice;
   Time inside_sum;
-  std::int64_t failures;
+  std::int32_t failures;
+  Stop stop;
 };
 
 void merge_tallies(void* from, void* into, int* count, MPI_Datatype* /*type*/) {
@@ -32,7 +35,8 @@ void merge_tallies(void* from, void* into, int* count, MPI_Datatype* /*type*/) {
     Tally& all = static_cast<Tally*>(into)[i];
     all = {std::max(one.finish, all.finish),     std::max(one.entry, all.entry),
            std::max(one.lateness, all.lateness), std::max(one.notice, all.notice),
-           one.inside_sum + all.inside_sum,      one.failures + all.failures};
+           one.inside_sum + all.inside_sum,      one.failures + all.failures,
+           std::max(one.stop, all.stop)};
   }
 }
 
@@ -78,10 +82,14 @@ Sample Sampler::take(Runnable& runnable, const Call& call, std::span<const Time>
     ultimatum.emplace(failure);
   }
   clock_.wait_until(start + std::min(2 * previous_, longest_silence), ranks_.handle());
-  const Tally mine{finish - start, entry - start,  entry - start - delay,
-                   notice,         finish - entry, failure.empty() ? 0 : 1};
+  const Tally mine{finish - start, entry - start,           entry - start - delay, notice,
+                   finish - entry, failure.empty() ? 0 : 1, wanted_stop()};
   Tally all{};
   check_mpi(PMPI_Allreduce(&mine, &all, 1, tally_type_.get(), tally_op_.get(), ranks_.handle()));
+  Watchdog::note_progress();
+  if (all.stop != Stop::none) {
+    throw Stopped{all.stop};
+  }
   if (all.failures > 0) {
     throw CaseFailure(ranks_.first_text(failure));
   }

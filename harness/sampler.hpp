@@ -43,6 +43,7 @@ class Sampler {
   Sampler(const Communicator& ranks, SyncedClock& clock, Start start);
 
   // Collective. `delays` holds how late each rank is to arrive, or is empty.
+  // Throws CaseFailure or Stopped.
   Sample take(Runnable& runnable, const Call& call, std::span<const Time> delays = {});
 
   const Communicator& ranks() const { return ranks_; }

@@ -7,6 +7,7 @@
 
 #include "collectives/schedule/errors.hpp"
 #include "collectives/schedule/random.hpp"
+#include "harness/barrier_check.hpp"
 #include "harness/testbed/testbed.hpp"
 #include "harness/timeline.hpp"
 #include "harness/workload.hpp"
@@ -141,15 +142,26 @@ class Tournament {
   void set_up(Rank root) {
     const Problem problem = as_seen_by(ranks_.rank(), contest_.problem_at(root));
     workload_.reset();
+    memory_ = contest_.memory;
     each_entrant([&](Entrant& entrant) {
       if (!workload_) {
+        admit(need_of_buffers(problem, ranks_.rank()));
         std::unique_ptr<Workload> made;
         agree([&] { made = std::make_unique<Workload>(problem, ranks_.rank(), reduction_); });
         workload_ = std::move(made);
       }
       prepare(entrant, problem);
+      // Scratch space takes memory only once a call has touched it.
+      const auto* executor = dynamic_cast<const Executor*>(entrant.prepared.runnable.get());
+      admit(need_of_case(problem, ranks_.rank(), executor ? &executor->schedule() : nullptr));
       warm_up(entrant);
     });
+  }
+
+  void admit(MemoryNeed need) {
+    if (memory_) {
+      memory_->admit(ranks_.from_each(need));
+    }
   }
 
   void prepare(Entrant& entrant, const Problem& problem) {
@@ -178,8 +190,7 @@ class Tournament {
     return sample;
   }
 
-  void check_last_call() const {
-    const std::string fault = ranks_.first_text(workload_->find_fault());
+  static void refuse(const std::string& fault) {
     if (!fault.empty()) {
       throw WrongResult(fault);
     }
@@ -214,10 +225,13 @@ class Tournament {
       entrant.kept_late_start = sample.late;
       samples.push_back(sample);
     }
-    check_last_call();
+    refuse(ranks_.first_text(workload_->find_fault()));
     if (drops_before) {
       measurement.switch_drops = measurement.switch_drops.value_or(0) +
                                  (switch_drops().value_or(0) - *drops_before) * count / calls;
+    }
+    if (round == 0 && entrant.variant.collective == Collective::barrier) {
+      refuse(find_early_leaver(*entrant.prepared.runnable, ranks_, samples.back().from_last));
     }
     measurement.rounds.push_back(std::move(samples));
   }
@@ -242,6 +256,7 @@ class Tournament {
   std::vector<Measurement> measurements_;
   std::vector<Entrant> entrants_;
   std::vector<std::size_t> order_;
+  std::optional<MemoryBudget> memory_;
   std::unique_ptr<Workload> workload_;
 };
 

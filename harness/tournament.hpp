@@ -6,6 +6,7 @@
 #include "collectives/model/message.hpp"
 #include "collectives/runtime/variant.hpp"
 #include "harness/measurement.hpp"
+#include "harness/memory_budget.hpp"
 #include "harness/reduction.hpp"
 #include "harness/stopping_rule.hpp"
 
@@ -25,6 +26,8 @@ struct Contest {
   bool fresh_buffers = true;
   // Make one more call of each schedule, to note when its messages travel.
   bool record_timelines = false;
+  // With nothing entered yet. Variants that do not fit are skipped.
+  std::optional<MemoryBudget> memory;
   std::uint64_t seed = 1;
 };
 

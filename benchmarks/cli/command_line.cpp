@@ -3,6 +3,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include "benchmarks/cli/config_file.hpp"
 #include "benchmarks/cli/options.hpp"
 #include "collectives/schedule/errors.hpp"
 #include "collectives/schedule/text.hpp"
@@ -88,6 +89,41 @@ CLI::Option* add_model(CLI::App& app, std::string& model, const char* help) {
       ->transform(CLI::IsMember({"hockney", "loggp", "loggps", "loggpo"}, CLI::ignore_case));
 }
 
+CLI::Option* in_seconds(CLI::Option* option, double least) {
+  const std::map<std::string, double> units{{"s", 1}, {"m", 60}, {"min", 60}, {"h", 3600}};
+  const auto convert = [units](std::string& text) -> std::string {
+    const std::size_t unit = std::min(text.find_first_of("smh"), text.size());
+    const std::optional<double> number = parse_number(text.substr(0, unit));
+    if (!number || (unit < text.size() && !units.contains(text.substr(unit)))) {
+      return fmt::format("'{}' is not a time such as 90, 90s, 15m or 2h", text);
+    }
+    text = fmt::format("{}", *number * (unit < text.size() ? units.at(text.substr(unit)) : 1));
+    return "";
+  };
+  return option->transform(CLI::Validator{convert, ""})
+      ->check(CLI::Range(least, 1e7).description(""))
+      ->type_name("TIME");
+}
+
+void add_long_sweep(CLI::App& app, RunOptions& run) {
+  add_repeatable(app, "--ranks", run.sweep.ranks, "Sweep over the first so many ranks: 2,4,8")
+      ->delimiter(',')
+      ->check(CLI::Range(1, most_ranks));
+  app.add_option("--config", run.config, "A file of `flag = value` lines; flags given here win");
+  app.add_flag("--dry-run", run.dry_run, "List the cases with their time and memory, and stop");
+  app.add_flag("--resume", run.resume, "Measure only what the result file lacks")
+      ->excludes("--force");
+  in_seconds(app.add_option("--time-limit", run.time_limit_seconds,
+                            "Stop after so long, keeping the finished cells: 90, 15m, 2h"),
+             0.001);
+  in_seconds(app.add_option("--watchdog", run.watchdog_seconds,
+                            "End the launch if no call finishes for so long; 0 for never"),
+             0)
+      ->capture_default_str();
+  app.add_option("--memory-limit", run.memory_limit,
+                 "Skip cases that need more on a node: 16G; default 3/4 of its memory");
+}
+
 void add_run(CLI::App& app, RunOptions& run) {
   add_sweep(app, run.sweep);
   app.add_option("--tuning", run.sweep.tuning, "Rules for `auto`, and speeds, from `tune`");
@@ -97,6 +133,7 @@ void add_run(CLI::App& app, RunOptions& run) {
   app.add_option("--samples", run.samples, "CSV of every sample");
   app.add_option("--timeline", run.timeline, "JSON of when each message was due, and travelled");
   app.add_flag("--force", run.force, "Overwrite files that exist");
+  add_long_sweep(app, run);
   add_benchmark_flags(app, run.benchmark);
 }
 
@@ -113,7 +150,8 @@ void add_calibrate(CLI::App& app, CalibrateOptions& calibrate) {
 
 void add_tune(CLI::App& app, TuneOptions& tune) {
   SweepOptions& sweep = tune.sweep;
-  app.add_option("collective", sweep.collectives, "Default: all");
+  app.add_option("collective", sweep.collectives,
+                 "Default: bcast to alltoallv, which the library offers");
   app.add_option("-o,--output", tune.output, "Tuning file to write")
       ->required()
       ->check([](const std::string& path) { return path.empty() ? "needs a file name" : ""; });
@@ -166,7 +204,7 @@ void add_predict(CLI::App& app, PredictCommandOptions& predict) {
       ->excludes("--platform");
   add_model(app, predict.model, "Cost model")->capture_default_str();
   add_scaling(app, predict.scaling);
-  app.add_option("--export", predict.export_folder,
+  app.add_option("--export-patterns", predict.export_folder,
                  "Write the trace's matrices and arrival times into this folder")
       ->needs(trace);
   app.add_option("-o,--output", predict.output, "Result CSV; with --trace, each rank's times");
@@ -210,6 +248,68 @@ void add_testbed(CLI::App& app, TestbedOptions& testbed) {
   app.footer("The command follows after --, as in: --cluster mixed16 -- run bcast -m 256K");
 }
 
+CLI::Option& option_named(CLI::App& app, const std::string& name) {
+  std::string dashed = name;
+  std::ranges::replace(dashed, '_', '-');
+  for (const std::string& spelling :
+       {"--" + name, "--" + dashed, "-" + name, name == "collectives" ? "collective" : name}) {
+    CLI::Option* const option = app.get_option_no_throw(spelling);
+    if (option != nullptr && option != app.get_help_ptr() && name != "config") {
+      return *option;
+    }
+  }
+  std::vector<std::string> known{"collectives"};
+  for (const CLI::Option* option : app.get_options()) {
+    std::ranges::copy(option->get_lnames(), std::back_inserter(known));
+  }
+  std::erase_if(known, [](const std::string& flag) { return flag == "config" || flag == "help"; });
+  throw InputError(unknown_name("flag", name, known));
+}
+
+void apply_entry(CLI::Option& option, const ConfigEntry& entry) {
+  const bool is_repeatable = option.get_items_expected_max() > 1;
+  if (!is_repeatable && option.count() > 0) {
+    throw InputError(fmt::format("{} is given twice", entry.name));
+  }
+  if (entry.values.empty() && option.get_items_expected_max() > 0) {
+    throw InputError(fmt::format("{} needs a value", entry.name));
+  }
+  std::vector<std::string> values = entry.values;
+  if (values.empty() || !is_repeatable) {
+    values = {values.empty() ? "true" : join(values, ",")};
+  }
+  for (std::string& value : values) {
+    if (option.get_positional()) {
+      std::ranges::replace(value, ' ', ',');
+      std::vector<std::string> names = split(value, ',');
+      std::erase(names, "");
+      option.add_result(names);
+    } else {
+      option.add_result(option.get_delimiter() == ',' ? join(split(value, ','), ",") : value);
+    }
+  }
+  option.run_callback();
+}
+
+// Fills in the flags that the command line left out.
+void apply_config(CLI::App& app, const std::string& path, const std::string& text) {
+  std::set<const CLI::Option*> configured;
+  const auto was_typed = [&](const CLI::Option* option) {
+    return option->count() > 0 && !configured.contains(option);
+  };
+  for (const ConfigEntry& entry : parse_config(text, path)) {
+    try {
+      CLI::Option& option = option_named(app, entry.name);
+      if (!was_typed(&option) && std::ranges::none_of(option.get_excludes(), was_typed)) {
+        configured.insert(&option);
+        apply_entry(option, entry);
+      }
+    } catch (const std::runtime_error& error) {
+      throw InputError(fmt::format("{}, line {}: {}", path, entry.line, error.what()));
+    }
+  }
+}
+
 // CLI11 would only say that it did not expect the word.
 void refuse_leftovers(const CLI::App& app) {
   if (app.remaining().empty()) {
@@ -243,7 +343,11 @@ void refuse_leftovers(const CLI::App& app) {
 
 }  // namespace
 
-Command parse_command_line(const std::vector<std::string>& arguments) {
+std::string read_config(const std::string& path) {
+  return read_file(path, "the config file", MiB);
+}
+
+Command parse_command_line(const std::vector<std::string>& arguments, const ConfigReader& reader) {
   CLI::App app{"Finds the fastest MPI collective for your nodes and your traffic.", "collbench"};
   app.set_version_flag("--version", "collbench " COLLBENCH_VERSION);
   app.require_subcommand(0, 1)->allow_extras();
@@ -293,6 +397,10 @@ Command parse_command_line(const std::vector<std::string>& arguments) {
   refuse_leftovers(app);
   if (!chosen) {
     throw InputError("no command was given\n" + app.help());
+  }
+  if (!run.config.empty()) {
+    apply_config(*app.get_subcommand("run"), run.config, reader(run.config));
+    return run;
   }
   return *chosen;
 }

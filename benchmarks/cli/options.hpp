@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <variant>
@@ -25,6 +26,8 @@ struct SweepOptions {
   std::vector<std::string> arrivals = {"together"};
   std::string platform;
   std::string tuning;
+  // Of `run`. Empty: the whole launch.
+  std::vector<int> ranks;
   std::uint64_t seed = 1;
 };
 
@@ -46,6 +49,13 @@ struct RunOptions {
   std::string samples;
   std::string timeline;
   bool force = false;
+  bool resume = false;
+  bool dry_run = false;
+  std::optional<double> time_limit_seconds;
+  double watchdog_seconds = 300;
+  // For each node. Empty: a share of what it has.
+  std::string memory_limit;
+  std::string config;
   BenchmarkFlags benchmark;
   // For the record.
   std::vector<std::string> arguments;
@@ -127,7 +137,12 @@ using Command =
     std::variant<PrintText, RunOptions, ListOptions, CalibrateOptions, TuneOptions,
                  PredictCommandOptions, ExplainOptions, PatternOptions, LabOptions, SimOptions>;
 
+// Gives the text of a config file.
+using ConfigReader = std::function<std::string(const std::string& path)>;
+
+std::string read_config(const std::string& path);
+
 // The words after the program's name. Throws InputError.
-Command parse_command_line(const std::vector<std::string>& arguments);
+Command parse_command_line(const std::vector<std::string>& arguments, const ConfigReader& reader);
 
 }  // namespace collbench

@@ -85,6 +85,23 @@ Traffic traffic_of(const Pattern& pattern, const Problem& problem) {
                                                    : pattern.alltoallv(problem.bytes);
 }
 
+std::vector<int> rank_counts(const std::vector<int>& given, int whole_launch) {
+  return given.empty() ? std::vector{whole_launch} : sorted_and_unique(given);
+}
+
+std::optional<Bytes> parse_memory_limit(const std::string& text) {
+  if (text.empty()) {
+    return std::nullopt;
+  }
+  // Slurm takes a bare number for MiB, and -m takes it for bytes.
+  const Bytes limit = parse_bytes(text);
+  if (limit == 0 || (parse_number(text) && limit < MiB)) {
+    throw InputError(
+        fmt::format("--memory-limit {} would be so many bytes; write it as in 512M or 16G", text));
+  }
+  return limit;
+}
+
 void check_root(Rank root, int ranks) {
   if (root < 0 || root >= ranks) {
     throw InputError(fmt::format("the root {} is not a rank: they are 0 to {}", root, ranks - 1));

@@ -23,6 +23,12 @@ Bytes one_size(const std::string& text, std::optional<Bytes> own_size);
 // For a gatherv or alltoallv whose `bytes` is the pattern's scale.
 Traffic traffic_of(const Pattern& pattern, const Problem& problem);
 
+// Rising; `whole_launch` alone if none are given.
+std::vector<int> rank_counts(const std::vector<int>& given, int whole_launch);
+
+// Nothing for empty text.
+std::optional<Bytes> parse_memory_limit(const std::string& text);
+
 void check_root(Rank root, int ranks);
 // The roots that rounds take in turn: one rank, or for "rotate" all (of many, a seeded sample).
 std::vector<Rank> parse_roots(const std::string& text, int ranks, std::uint64_t seed);

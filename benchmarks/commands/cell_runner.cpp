@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "benchmarks/commands/axes.hpp"
 #include "benchmarks/commands/prediction/model_figures.hpp"
 
 namespace collbench {
@@ -14,57 +15,66 @@ bool needs_speeds(const Cell& cell, const SamplingOptions& sampling) {
 
 }  // namespace
 
-CellRunner::CellRunner(const Communicator& ranks, Surroundings& surroundings, const Sweep& sweep,
-                       const SamplingOptions& sampling, std::uint64_t seed, bool record_timelines)
-    : ranks_{ranks},
-      surroundings_{surroundings},
-      sweep_{sweep},
-      sampling_{sampling},
-      seed_{seed},
-      record_timelines_{record_timelines},
-      clock_{ranks},
-      sampler_{ranks, clock_, sampling.start == "clock" ? Start::clock : Start::barrier} {}
-
-void CellRunner::calibrate() {
-  for (const Cell& cell : sweep_.cells()) {
-    surroundings_.speeds_for(sweep_.speeds(cell), needs_speeds(cell, sampling_));
-  }
-}
-
-Contest CellRunner::contest_for(const Cell& cell) const {
-  Contest contest{.roots = sweep_.roots(cell),
-                  .arrivals = sweep_.arrival(cell).rows,
-                  .fresh_buffers = sampling_.buffers == "fresh",
-                  .record_timelines = record_timelines_,
-                  .seed = seed_};
-  contest.stopping = {.samples = sampling_.iterations,
-                      .time_cap = from_us(sampling_.max_seconds * 1e6),
+Contest contest_for(const Sweep& sweep, const Cell& cell, const RunOptions& options) {
+  const SamplingOptions& sampling = options.sampling;
+  Contest contest{.roots = sweep.roots(cell),
+                  .arrivals = sweep.arrival(cell).rows,
+                  .fresh_buffers = sampling.buffers == "fresh",
+                  .record_timelines = !options.timeline.empty(),
+                  .seed = options.sweep.seed};
+  contest.stopping = {.samples = sampling.iterations,
+                      .time_cap = from_us(sampling.max_seconds * 1e6),
                       .cycle = static_cast<int>(contest.roots.size())};
   // A simulation repeats itself: one warm call for each root and row of arrivals says it all.
   if (time_is_simulated()) {
     contest.warmup = 1;
     contest.stopping.samples =
-        sampling_.iterations.value_or(std::max(contest.roots.size(), contest.arrivals.size()));
+        sampling.iterations.value_or(std::max(contest.roots.size(), contest.arrivals.size()));
   }
-  contest.warmup = sampling_.warmup.value_or(contest.warmup);
+  contest.warmup = sampling.warmup.value_or(contest.warmup);
   return contest;
+}
+
+std::vector<CaseKey> keys_of(const Sweep& sweep, const Cell& cell, const Surroundings& surroundings,
+                             const SamplingOptions& sampling) {
+  CaseKey common = surroundings.where(sweep.speeds(cell));
+  common.start = sampling.start;
+  common.buffers = sampling.buffers;
+  std::vector<CaseKey> keys;
+  for (const Variant* variant : cell.variants) {
+    keys.push_back(sweep.key(cell, *variant, common));
+  }
+  return keys;
+}
+
+CellRunner::CellRunner(const Communicator& ranks, Surroundings& surroundings, const Sweep& sweep,
+                       const RunOptions& options)
+    : ranks_{ranks},
+      surroundings_{surroundings},
+      sweep_{sweep},
+      options_{options},
+      memory_{surroundings.memory_budget(parse_memory_limit(options.memory_limit))},
+      clock_{ranks},
+      sampler_{ranks, clock_, options.sampling.start == "clock" ? Start::clock : Start::barrier} {}
+
+void CellRunner::calibrate() {
+  for (const Cell& cell : sweep_.cells()) {
+    surroundings_.speeds_for(sweep_.speeds(cell), needs_speeds(cell, options_.sampling));
+  }
 }
 
 CellResult CellRunner::run(const Cell& cell, const CellObserver& observer) {
   const CellSpeeds speeds =
-      surroundings_.speeds_for(sweep_.speeds(cell), needs_speeds(cell, sampling_));
-  CaseKey common = surroundings_.where(speeds);
-  common.start = sampling_.start;
-  common.buffers = sampling_.buffers;
+      surroundings_.speeds_for(sweep_.speeds(cell), needs_speeds(cell, options_.sampling));
+  const std::vector<CaseKey> keys = keys_of(sweep_, cell, surroundings_, options_.sampling);
   std::vector<Variant> variants;
-  std::vector<CaseKey> keys;
   for (const Variant* variant : cell.variants) {
     variants.push_back(*variant);
-    keys.push_back(sweep_.key(cell, *variant, common));
   }
 
   CellResult result;
-  Contest contest = contest_for(cell);
+  Contest contest = contest_for(sweep_, cell, options_);
+  contest.memory = memory_;
   contest.problem_at = [&](Rank root) { return result.problem = sweep_.problem(cell, root); };
   // A communicator of its own, so that no message of a failed variant reaches a later cell.
   const Communicator messages = Communicator::duplicate(ranks_.handle());
@@ -72,10 +82,17 @@ CellResult CellRunner::run(const Cell& cell, const CellObserver& observer) {
       contest, variants, {messages, speeds.platform, speeds.throttle, surroundings_.tuning()},
       sweep_.reduction(), sampler_,
       {[&](std::size_t index) { observer.on_turn(keys[index]); }, observer.on_progress});
+  observer.on_measured();
 
   result.rows = summarise(keys, outcome.measurements);
   if (ranks_.is_first()) {
-    add_model_figures(result, outcome, contest, speeds, parse_model(sampling_.model));
+    add_model_figures(result, outcome, contest, speeds, parse_model(options_.sampling.model));
+    // No call ends before the work that it overlaps.
+    for (std::size_t i = 0; i < variants.size(); ++i) {
+      if (Row::Number& bound_us = result.rows[i].bound_us) {
+        bound_us = std::max<double>(*bound_us, variants[i].parameters.compute.value_or(0));
+      }
+    }
   }
   result.measurements = std::move(outcome.measurements);
   return result;

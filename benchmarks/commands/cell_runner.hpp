@@ -19,14 +19,21 @@ struct CellResult {
 struct CellObserver {
   std::function<void(const CaseKey&)> on_turn = [](const CaseKey&) {};
   std::function<void(double done)> on_progress = [](double) {};
+  // No more calls follow.
+  std::function<void()> on_measured = [] {};
 };
+
+// All but its problem and its memory.
+Contest contest_for(const Sweep& sweep, const Cell& cell, const RunOptions& options);
+std::vector<CaseKey> keys_of(const Sweep& sweep, const Cell& cell, const Surroundings& surroundings,
+                             const SamplingOptions& sampling);
 
 // Measures the cells of a sweep, and sets the model's figures beside the measured ones.
 // Everything here is collective.
 class CellRunner {
  public:
   CellRunner(const Communicator& ranks, Surroundings& surroundings, const Sweep& sweep,
-             const SamplingOptions& sampling, std::uint64_t seed, bool record_timelines);
+             const RunOptions& options);
 
   // Measures whatever speeds the sweep will need, so that all its cells have them.
   void calibrate();
@@ -35,14 +42,11 @@ class CellRunner {
   Time clock_error() const { return clock_.error(); }
 
  private:
-  Contest contest_for(const Cell& cell) const;
-
   const Communicator& ranks_;
   Surroundings& surroundings_;
   const Sweep& sweep_;
-  SamplingOptions sampling_;
-  std::uint64_t seed_;
-  bool record_timelines_;
+  const RunOptions& options_;
+  MemoryBudget memory_;
   SyncedClock clock_;
   Sampler sampler_;
 };

@@ -6,16 +6,16 @@
 #include <utility>
 
 namespace collbench {
-namespace {
 
 using namespace std::chrono_literals;
 
 std::string roughly(double seconds) {
+  if (seconds >= 6000) {
+    return fmt::format("{:.1f} h", seconds / 3600);
+  }
   return seconds < 100 ? fmt::format("{:.0f} s", std::ceil(seconds))
                        : fmt::format("{:.0f} min", seconds / 60);
 }
-
-}  // namespace
 
 void Progress::begin_cell(std::string title, std::size_t cases) {
   title_ = std::move(title);

@@ -5,6 +5,9 @@
 
 namespace collbench {
 
+// "40 s", "12 min", "2.5 h".
+std::string roughly(double seconds);
+
 // Says on stderr, at most every few seconds, how far a run is and how long it has left.
 class Progress {
  public:

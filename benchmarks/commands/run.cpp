@@ -1,176 +1,221 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstdio>
+#include <deque>
 
-#include "benchmarks/commands/cell_runner.hpp"
+#include "benchmarks/commands/axes.hpp"
 #include "benchmarks/commands/commands.hpp"
-#include "benchmarks/commands/progress.hpp"
-#include "benchmarks/commands/standings.hpp"
-#include "benchmarks/commands/warnings.hpp"
+#include "benchmarks/commands/dry_run.hpp"
+#include "benchmarks/commands/scribe.hpp"
+#include "benchmarks/commands/sweep_settings.hpp"
 #include "collectives/schedule/errors.hpp"
 #include "harness/bridge.hpp"
-#include "harness/results/result_files.hpp"
+#include "harness/last_words.hpp"
 
 namespace collbench {
 namespace {
 
-// Rank 0's side of a run: its files, its progress and its tables.
-class Scribe {
- public:
-  Scribe(const RunOptions& options, Launch launch, const std::optional<Testbed>& testbed,
-         std::size_t cases)
-      : files_{{options.output, options.samples, options.timeline},
-               {.launch = std::move(launch)},
-               testbed && testbed->continues_results},
-        progress_{cases},
-        // Google Benchmark's JSON must have stdout to itself.
-        tables_{options.benchmark.format == "json" ? stderr : stdout},
-        shows_rankings_{options.benchmark.format.empty()} {
-    warn(launch_warnings(files_.metadata().launch, testbed));
+// A time limit counts the start of MPI too.
+const WallClock::time_point program_start = WallClock::now();
+
+std::optional<WallClock::time_point> deadline_of(const RunOptions& options,
+                                                 const std::optional<Testbed>& testbed) {
+  if (!options.time_limit_seconds) {
+    return std::nullopt;
   }
+  return (testbed ? testbed->series.begun : program_start) +
+         from_us(*options.time_limit_seconds * 1e6);
+}
 
-  CellObserver begin_cell(const std::string& title, std::size_t cases) {
-    progress_.begin_cell(title, cases);
-    return {[this](const CaseKey& key) { files_.note_running(key); },
-            [this](double done) { progress_.update(done); }};
+void refuse_misfits(const RunOptions& options, const std::optional<Testbed>& testbed, int ranks) {
+  parse_memory_limit(options.memory_limit);
+  if (testbed && !options.sweep.speeds.empty()) {
+    throw InputError("--speeds is for plain mpirun; here the cluster and --slow-factor set them");
   }
-
-  void end_cell(const std::string& title, CellResult result, Time clock_error) {
-    files_.add_cell(result.rows, result.measurements);
-    for (Timeline& timeline : result.timelines) {
-      files_.add_timeline(std::move(timeline));
-    }
-    Metadata& metadata = files_.metadata();
-    metadata.clock_error = std::max(metadata.clock_error, clock_error);
-    if (result.problem.collective == Collective::alltoallv) {
-      const CaseKey& key = result.rows[0].key;
-      std::erase_if(metadata.matrices, [&](auto& seen) { return seen.pattern == key.pattern; });
-      metadata.matrices.push_back({key.pattern, key.bytes, result.problem.traffic});
-    }
-    warn(cell_warnings(result));
-    cells_.push_back({title, std::move(result.rows)});
-    if (shows_rankings_) {
-      fmt::print("{}", format_ranking(cells_.back()));
-      std::fflush(stdout);
-    }
+  if (testbed && !options.sweep.ranks.empty()) {
+    throw InputError("with lab and sim, give --ranks before the --, beside --cluster");
   }
-
-  void finish() {
-    files_.complete();
-    fmt::print(tables_, "{}", format_winners(cells_));
+  const int most = rank_counts(options.sweep.ranks, ranks).back();
+  if (most > ranks && !options.dry_run) {
+    throw InputError(fmt::format(
+        "--ranks asks for {0} ranks, but the launch has {1}: use mpirun -np {0}", most, ranks));
   }
-
-  const std::vector<FinishedCell>& cells() const { return cells_; }
-
- private:
-  void warn(const std::vector<std::string>& warnings) {
-    std::vector<std::string>& given = files_.metadata().warnings;
-    for (const std::string& warning : warnings) {
-      if (std::ranges::find(given, warning) == given.end()) {
-        given.push_back(warning);
-        fmt::print(stderr, "warning: {}\n", warning);
-      }
-    }
-  }
-
-  ResultFiles files_;
-  Progress progress_;
-  std::FILE* tables_;
-  bool shows_rankings_;
-  std::vector<FinishedCell> cells_;
-};
+}
 
 class Run {
  public:
-  explicit Run(const RunOptions& options)
+  Run(const RunOptions& options, const Communicator& world)
       : options_{options},
-        ranks_{Communicator::duplicate(MPI_COMM_WORLD)},
-        surroundings_{ranks_, options.sweep.platform, options.sweep.tuning},
-        sweep_{options.sweep, ranks_} {
-    if (surroundings_.testbed() && !options.sweep.speeds.empty()) {
-      throw InputError("--speeds is for plain mpirun; here the cluster and --slow-factor set them");
+        world_{world},
+        surroundings_{world, options.sweep.platform, options.sweep.tuning} {
+    for (const int count : rank_counts(options.sweep.ranks, world.size())) {
+      stages_.emplace_back(options, world, surroundings_, count);
     }
-    ranks_.on_first_rank([&] { bridge_.emplace(sweep_.case_names(), options.benchmark); });
-    sweep_.keep(ranks_.broadcast_list(bridge_ ? bridge_->selected() : std::vector<std::size_t>{}));
+    describe();
+    select_cases();
   }
 
   int list() {
-    ranks_.on_first_rank([&] { bridge_->print_list(); });
+    world_.on_first_rank([&] { bridge_->print_list(); });
     return 0;
   }
 
   int measure() {
     open_files();
-    runner_.emplace(ranks_, surroundings_, sweep_, options_.sampling, options_.sweep.seed,
-                    !options_.timeline.empty());
-    runner_->calibrate();
+    const std::optional<Testbed>& testbed = surroundings_.testbed();
+    const StopRequests requests{deadline_of(options_, testbed)};
+    watchdog_.emplace(from_us(options_.watchdog_seconds * 1e6), world_.rank());
     if (bridge_) {
       report_to_google_benchmark();
     }
-    while (next_cell_ < sweep_.cells().size()) {
-      measure_next_cell();
+    while (finish_next_cell()) {
     }
-    ranks_.on_first_rank([&] { scribe_->finish(); });
-    return has_faults_ ? 1 : 0;
+    watchdog_.reset();
+    world_.on_first_rank([&] { scribe_->finish(stop_); });
+    const bool is_failure = world_.any(stop_ == Stop::signal || (scribe_ && scribe_->has_faults()));
+    return (is_failure ? 1 : 0) + (testbed && stop_ != Stop::none ? stopped_early : 0);
   }
 
  private:
-  void open_files() {
-    Launch launch = describe_launch(ranks_, options_.arguments);
+  void describe() {
+    Launch& launch = metadata_.launch = describe_launch(world_, options_.arguments);
     launch.node_kind = surroundings_.node_kind();
-    ranks_.on_first_rank([&] {
-      const std::optional<Testbed>& testbed = surroundings_.testbed();
-      const bool continues = testbed && testbed->continues_results;
-      std::vector<std::string> paths =
-          ResultPaths{options_.output, options_.samples, options_.timeline}.all();
-      check_outputs({options_.benchmark.out}, options_.force);
-      paths.push_back(options_.benchmark.out);
-      check_outputs(paths, options_.force || continues);
-      scribe_.emplace(options_, std::move(launch), testbed, bridge_->selected().size());
+    launch.oversubscribed = stages_.back().is_oversubscribed();
+    if (const std::optional<Testbed>& testbed = surroundings_.testbed()) {
+      metadata_.part = testbed->series.part;
+      metadata_.parts = testbed->series.parts;
+    }
+    world_.on_first_rank([&] {
+      metadata_.settings = settings_of(options_, stages_.back().sweep(), launch, surroundings_);
+    });
+  }
+
+  void select_cases() {
+    world_.on_first_rank([&] {
+      std::vector<std::string> names;
+      for (Stage& stage : stages_) {
+        std::ranges::move(stage.sweep().case_names(), std::back_inserter(names));
+      }
+      bridge_.emplace(names, options_.benchmark);
+    });
+    const auto selected =
+        world_.broadcast_list(bridge_ ? bridge_->selected() : std::vector<std::size_t>{});
+    std::size_t first = 0;
+    for (Stage& stage : stages_) {
+      first = world_.broadcast(stage.is_member() ? stage.sweep().keep(selected, first) : 0);
+    }
+  }
+
+  void open_files() {
+    world_.on_first_rank([&] {
+      std::vector<CaseKey> keys;
+      for (Stage& stage : stages_) {
+        for (const Cell& cell : stage.sweep().cells()) {
+          std::ranges::move(stage.keys(cell), std::back_inserter(keys));
+        }
+      }
+      scribe_.emplace(options_, metadata_, surroundings_.testbed(), keys);
     });
   }
 
   // A cell's first case measures all its variants; the others only report.
   void report_to_google_benchmark() {
+    const Row unreached{.status = Status::skipped, .reason = "the run stopped before this case"};
+    const std::vector<FinishedCell>& cells = scribe_->cells();
     std::size_t next_row = 0;
     bridge_->run([&]() -> const Row& {
-      if (next_cell_ == 0 || next_row == scribe_->cells().back().rows.size()) {
-        measure_next_cell();
+      if (cells.empty() || next_row == cells.back().rows.size()) {
+        if (!finish_next_cell()) {
+          return unreached;
+        }
         next_row = 0;
       }
-      return scribe_->cells().back().rows[next_row++];
+      return cells.back().rows[next_row++];
     });
   }
 
-  void measure_next_cell() {
-    const Cell& cell = sweep_.cells()[next_cell_++];
-    const std::string title = sweep_.title(cell);
-    CellResult result = runner_->run(
-        cell, scribe_ ? scribe_->begin_cell(title, cell.variants.size()) : CellObserver{});
-    has_faults_ |= std::ranges::any_of(result.rows, [](const Row& row) {
-      return row.status == Status::wrong || row.status == Status::failed;
+  // False once there is none, or the run has stopped.
+  bool finish_next_cell() {
+    while (next_stage_ < stages_.size() && stop_ == Stop::none) {
+      Stage& stage = stages_[next_stage_];
+      // The ranks that wait must hear of it too.
+      std::string complaint;
+      try {
+        if (stage.is_member() && next_cell_ < stage.sweep().cells().size()) {
+          finish_cell(stage, stage.sweep().cells()[next_cell_++]);
+          return true;
+        }
+      } catch (const Stopped& stopped) {
+        stop_ = stopped.cause();
+      } catch (const InputError& error) {
+        complaint = error.what();
+      }
+      withdraw_last_words();
+      if (stop_ == Stop::none) {
+        watchdog_->rest();
+      } else {
+        watchdog_.reset();
+      }
+      stage.rejoin();
+      stop_ = world_.broadcast(stop_);
+      if (complaint = world_.first_text(complaint); !complaint.empty()) {
+        throw InputError(complaint);
+      }
+      ++next_stage_;
+      next_cell_ = 0;
+    }
+    return false;
+  }
+
+  void finish_cell(Stage& stage, const Cell& cell) {
+    const std::vector<CaseKey> keys = stage.keys(cell);
+    std::vector<Duty> duties;
+    for (const CaseKey& key : keys) {
+      duties.push_back(scribe_ ? scribe_->duty(key) : Duty::record);
+    }
+    duties = stage.ranks().broadcast_list(duties);
+    Cell rest = cell;
+    rest.variants.clear();
+    for (std::size_t i = 0; i < duties.size(); ++i) {
+      if (duties[i] != Duty::leave) {
+        rest.variants.push_back(cell.variants[i]);
+      }
+    }
+    const std::string title = stage.sweep().title(cell);
+    const std::size_t missing = std::ranges::count(duties, Duty::record);
+    const auto begin = [&] {
+      return scribe_ ? scribe_->begin_cell(title, missing) : CellObserver{};
+    };
+    CellResult result = missing > 0 ? stage.measure(rest, *watchdog_, begin) : CellResult{};
+    stage.ranks().on_first_rank([&] {
+      scribe_->end_cell(title, keys, std::move(result), missing > 0 ? stage.clock_error() : Time{});
     });
-    ranks_.on_first_rank(
-        [&] { scribe_->end_cell(title, std::move(result), runner_->clock_error()); });
   }
 
   const RunOptions& options_;
-  Communicator ranks_;
+  const Communicator& world_;
   Surroundings surroundings_;
-  Sweep sweep_;
-  std::optional<CellRunner> runner_;
+  std::deque<Stage> stages_;
+  Metadata metadata_;
   // These two on rank 0 only.
   std::optional<BenchmarkBridge> bridge_;
   std::optional<Scribe> scribe_;
+  std::optional<Watchdog> watchdog_;
+  std::size_t next_stage_ = 0;
   std::size_t next_cell_ = 0;
-  bool has_faults_ = false;
+  Stop stop_ = Stop::none;
 };
 
 }  // namespace
 
 int execute(const RunOptions& options) {
-  Run run{options};
+  const Communicator world = Communicator::duplicate(MPI_COMM_WORLD);
+  refuse_misfits(options, current_testbed(), world.size());
+  if (options.dry_run) {
+    dry_run(options, world);
+    return 0;
+  }
+  Run run{options, world};
   return options.benchmark.list_tests ? run.list() : run.measure();
 }
 

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "benchmarks/cli/options.hpp"
 #include "collectives/runtime/forced.hpp"
 
 namespace collbench {
@@ -25,6 +26,13 @@ class Session {
 
 // Whether the command measures, or the process is one rank of a launch.
 bool needs_mpi(const std::vector<std::string>& arguments);
+
+// Collective. Only rank 0 reads the file.
+std::string share_config(const std::string& path);
+
+// Throws InputError if the command measures, and a launch of several ranks has fallen apart into
+// worlds of one.
+void refuse_lone_rank(const Command& command);
 
 // Whether this is the one process that prints.
 bool is_speaker();

@@ -22,7 +22,7 @@ int print_once(const std::string& text) {
 void check_inner_command(const TestbedOptions& options) {
   if (!options.command.empty() &&
       (options.command[0] == "run" || options.command[0] == "calibrate")) {
-    parse_command_line(options.command);
+    parse_command_line(options.command, read_config);
   }
 }
 

@@ -3,11 +3,22 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "collectives/model/platform_file.hpp"
 #include "collectives/runtime/calibration.hpp"
 
 namespace collbench {
+
+bool throttles(const std::vector<double>& speeds) {
+  return std::ranges::any_of(speeds, [](double speed) { return speed < 1; });
+}
+
+Platform first_ranks_of(const Platform& platform, int count) {
+  std::vector<Rank> members(count);
+  std::iota(members.begin(), members.end(), 0);
+  return count == platform.ranks() ? platform : platform.subset(members);
+}
 
 Surroundings::Surroundings(const Communicator& ranks, const std::string& platform_file,
                            const std::string& tuning_file)
@@ -24,8 +35,31 @@ Surroundings::Surroundings(const Communicator& ranks, const std::string& platfor
   platform_ = parse_platform(ranks.broadcast_list(text), platform_file);
 }
 
+Surroundings::Surroundings(const Communicator& ranks, const Surroundings& launch)
+    : ranks_{ranks},
+      placement_{ranks.size() == launch.ranks_.size() ? launch.placement_ : find_placement(ranks)},
+      testbed_{launch.testbed_},
+      tuning_{launch.tuning_} {
+  if (launch.platform_) {
+    platform_ = first_ranks_of(*launch.platform_, ranks.size());
+  }
+}
+
+MemoryBudget Surroundings::memory_budget(std::optional<Bytes> limit) const {
+  if (testbed_ && !limit) {
+    // All its nodes live on this machine.
+    return {std::vector<int>(ranks_.size()), {ranks_.broadcast(default_memory_limit())}};
+  }
+  const std::vector<Bytes> of_ranks = ranks_.from_each(limit ? *limit : default_memory_limit());
+  std::vector<Bytes> limits;
+  for (const Rank leader : placement_.leaders) {
+    limits.push_back(of_ranks[leader]);
+  }
+  return {placement_.node_of, limits};
+}
+
 CellSpeeds Surroundings::speeds_for(const std::vector<double>& speeds, bool planners_need_them) {
-  if (std::ranges::any_of(speeds, [](double speed) { return speed < 1; })) {
+  if (throttles(speeds)) {
     if (!unthrottled_) {
       unthrottled_ = measure_unthrottled(ranks_);
     }
@@ -48,10 +82,10 @@ CellSpeeds Surroundings::speeds_for(const std::vector<double>& speeds, bool plan
           .for_bounds = truth_is_known ? testbed_->truth : platform_};
 }
 
-CaseKey Surroundings::where(const CellSpeeds& speeds) const {
+CaseKey Surroundings::where(const std::vector<double>& speeds) const {
   CaseKey key{.ranks = ranks_.size(),
               .nodes = placement_.nodes(),
-              .source = speeds.throttle ? "throttled" : "measured"};
+              .source = throttles(speeds) ? "throttled" : "measured"};
   if (testbed_) {
     key.speeds = testbed_->speeds;
     key.cluster = testbed_->cluster;

@@ -7,6 +7,7 @@
 #include "collectives/runtime/placement.hpp"
 #include "collectives/runtime/selection/tuning.hpp"
 #include "collectives/runtime/throttle.hpp"
+#include "harness/memory_budget.hpp"
 #include "harness/results/row.hpp"
 #include "harness/testbed/testbed.hpp"
 
@@ -23,6 +24,11 @@ struct CellSpeeds {
   std::optional<Throttle> throttle;
 };
 
+// Whether --speeds slows any rank.
+bool throttles(const std::vector<double>& speeds);
+// The platform of a launch's first ranks.
+Platform first_ranks_of(const Platform& platform, int count);
+
 // What a run knows of the nodes that it is on. Speeds are measured once, when first needed.
 // Everything here is collective.
 class Surroundings {
@@ -30,8 +36,13 @@ class Surroundings {
   // Throws InputError on all ranks.
   Surroundings(const Communicator& ranks, const std::string& platform_file,
                const std::string& tuning_file = "");
+  // Of the first ranks of a launch, from what is known of them all.
+  Surroundings(const Communicator& ranks, const Surroundings& launch);
 
   const std::optional<Testbed>& testbed() const { return testbed_; }
+  const Placement& placement() const { return placement_; }
+  // Given in a file or measured; perhaps not yet.
+  const std::optional<Platform>& platform() const { return platform_; }
   // Null without a tuning file.
   const Tuning* tuning() const { return tuning_ ? &*tuning_ : nullptr; }
   std::string node_kind() const { return describe_node_kind(ranks_, placement_); }
@@ -39,7 +50,8 @@ class Surroundings {
   // `speeds` is empty, or what --speeds gave.
   CellSpeeds speeds_for(const std::vector<double>& speeds, bool planners_need_them);
   // The key columns that say where a case ran.
-  CaseKey where(const CellSpeeds& speeds) const;
+  CaseKey where(const std::vector<double>& speeds) const;
+  MemoryBudget memory_budget(std::optional<Bytes> limit) const;
 
  private:
   const Communicator& ranks_;

@@ -32,6 +32,7 @@ std::string speeds_name(const std::vector<double>& speeds) {
 Sweep::Sweep(const SweepOptions& options, int ranks, const Communicator* peers)
     : ranks_{ranks},
       peers_{peers},
+      names_ranks_{!options.ranks.empty()},
       reduction_{options.type, options.op},
       roots_{parse_roots(options.root, ranks, options.seed)},
       root_name_{options.root == "rotate" ? options.root : std::to_string(roots_[0])} {
@@ -124,6 +125,9 @@ std::vector<std::string> Sweep::traits(const Cell& cell) const {
   if (arrival(cell).name != "together") {
     traits.push_back("arrival:" + arrival(cell).name);
   }
+  if (names_ranks_) {
+    traits.push_back(fmt::format("ranks:{}", ranks_));
+  }
   return traits;
 }
 
@@ -148,8 +152,8 @@ std::vector<std::string> Sweep::case_names() const {
   return names;
 }
 
-void Sweep::keep(const std::vector<std::size_t>& cases) {
-  std::size_t index = 0;
+std::size_t Sweep::keep(const std::vector<std::size_t>& cases, std::size_t first) {
+  std::size_t index = first;
   for (Cell& cell : cells_) {
     for (const Variant* variant : std::exchange(cell.variants, {})) {
       if (std::ranges::binary_search(cases, index++)) {
@@ -158,6 +162,7 @@ void Sweep::keep(const std::vector<std::size_t>& cases) {
     }
   }
   std::erase_if(cells_, [](const Cell& cell) { return cell.variants.empty(); });
+  return index;
 }
 
 CaseKey Sweep::key(const Cell& cell, const Variant& variant, CaseKey common) const {

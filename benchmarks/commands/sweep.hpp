@@ -39,8 +39,9 @@ class Sweep {
   const std::vector<Cell>& cells() const { return cells_; }
   // As Google Benchmark lists them, cell by cell: "bcast/binomial/256K".
   std::vector<std::string> case_names() const;
-  // Keeps just the cases at these rising indices.
-  void keep(const std::vector<std::size_t>& cases);
+  // Keeps just the cases at these rising indices, where its own count from `first`. Returns the
+  // index after its last.
+  std::size_t keep(const std::vector<std::size_t>& cases, std::size_t first = 0);
 
   // "alltoallv 128K hotspot", naming what varies.
   std::string title(const Cell& cell) const;
@@ -53,6 +54,9 @@ class Sweep {
   // Empty if the ranks are not throttled.
   const std::vector<double>& speeds(const Cell& cell) const { return speeds_[cell.speeds]; }
   const Arrival& arrival(const Cell& cell) const { return arrivals_[cell.arrival]; }
+  // On rank 0 only.
+  const Pattern& pattern(const Cell& cell) const { return patterns_[cell.pattern]; }
+  int ranks() const { return ranks_; }
   const Reduction& reduction() const { return reduction_; }
 
  private:
@@ -78,6 +82,7 @@ class Sweep {
   int ranks_;
   // Null for a process that plans alone.
   const Communicator* peers_;
+  bool names_ranks_;
   Reduction reduction_;
   std::vector<Variant> variants_;
   std::vector<Rank> roots_;

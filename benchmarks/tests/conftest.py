@@ -1,6 +1,9 @@
+import contextlib
 import csv
 import os
+import signal
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
@@ -45,6 +48,70 @@ def launch(tmp_path):
 @pytest.fixture
 def collbench(build, launch):
     return lambda *words, **options: launch(build / "bin" / "collbench", *words, **options)
+
+
+class Job:
+    """A `collbench run` on 2 ranks in the background, which leaves nothing outside its folder."""
+
+    def __init__(self, program, words, folder):
+        self.folder = folder
+        for stale in folder.glob("rank.*"):
+            stale.unlink()
+        signed = ["sh", "-c", 'echo $$ > "rank.${OMPI_COMM_WORLD_RANK:-$PMI_RANK}"; exec "$@"', "-"]
+        scratch = {"TMPDIR": str(folder), "OMPI_MCA_btl_vader_backing_directory": str(folder)}
+        self.mpirun = subprocess.Popen(
+            [str(word) for word in ("mpirun", "-np", 2, *signed, program, "run", *words)],
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.PIPE,
+            text=True,
+            cwd=folder,
+            env=os.environ
+            | MPI_ENVIRONMENT
+            | scratch
+            | {"OMPI_MCA_odls_base_sigkill_timeout": "1"},
+        )
+
+    def wait_until(self, condition):
+        deadline = time.monotonic() + 60
+        while not condition():
+            assert self.mpirun.poll() is None, self.mpirun.stderr.read()
+            assert time.monotonic() < deadline
+            time.sleep(0.002)
+
+    def wait_for_rows(self, name, count):
+        path = self.folder / name
+        self.wait_until(lambda: path.exists() and path.read_bytes().count(b"\n") > count)
+
+    def send(self, number, *victims):
+        """Each victim is "mpirun" or a rank."""
+        files = {rank: self.folder / f"rank.{rank}" for rank in victims if rank != "mpirun"}
+        self.wait_until(lambda: all(f.exists() and f.stat().st_size for f in files.values()))
+        for victim in victims:
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(
+                    int(files[victim].read_text()) if victim in files else self.mpirun.pid, number
+                )
+
+    def finish(self):
+        """Its exit status and what it said."""
+        said = self.mpirun.communicate(timeout=60)[1]
+        return self.mpirun.returncode, said
+
+
+@pytest.fixture
+def start(build, tmp_path):
+    jobs = []
+
+    def begin(*words):
+        jobs.append(Job(build / "bin" / "collbench", words, tmp_path))
+        return jobs[-1]
+
+    yield begin
+    for job in jobs:
+        if job.mpirun.poll() is None:
+            job.mpirun.send_signal(signal.SIGTERM)
+            job.finish()
 
 
 @pytest.fixture

@@ -2,6 +2,7 @@
 // variable FAULT says.
 #include <dlfcn.h>
 #include <mpi.h>
+#include <unistd.h>
 
 #include <cstdlib>
 #include <string_view>
@@ -15,6 +16,9 @@ int PMPI_Gather(const void* input, int count, MPI_Datatype type, void* output, i
   const std::string_view fault = rank == size - 1 && count >= 64 ? std::getenv("FAULT") : "";
   if (fault == "error-before") {
     return MPI_ERR_OTHER;
+  }
+  if (fault == "hang") {
+    sleep(60);
   }
   const auto real = reinterpret_cast<decltype(&PMPI_Gather)>(dlsym(RTLD_NEXT, "PMPI_Gather"));
   const int status = real(input, count, type, output, output_count, output_type, root, ranks);

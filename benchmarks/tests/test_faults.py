@@ -25,6 +25,11 @@ import pytest
         ("run -o a.csv --samples ./a.csv", "two different outputs"),
         ("run --benchmark_repetitions=3", "is refused"),
         ("run --benchmark_filter=(", "matches any case"),
+        ("run --resume", "named with -o"),
+        ("run --ranks 1,4", "use mpirun -np 4"),
+        ("run --ranks 1,2 --root 1", "0 to 0"),
+        ("run --memory-limit 4000", "512M or 16G"),
+        ("run --config missing.conf", "missing.conf: No such file"),
     ],
 )
 def test_bad_input_gets_one_message_and_leaves_no_file(collbench, tmp_path, words, message):
@@ -50,11 +55,11 @@ def test_a_result_is_overwritten_only_by_force_and_only_by_a_valid_run(collbench
 
 @pytest.fixture
 def faulty_run(collbench, build):
-    def run(fault, root):
+    def run(fault, root, *more):
         words = ("run", "gather", "-a", "native,linear", "-m", "8,64", "--root", root)
         return collbench(
             *words,
-            *("-o", "r.csv"),
+            *("-o", "r.csv", *more),
             ranks=2,
             env={"LD_PRELOAD": build / "lib" / "libfaulty_gather.so", "FAULT": fault},
             outer_env={"OMPI_MCA_odls_base_sigkill_timeout": "1"},
@@ -85,3 +90,17 @@ def test_a_failure_that_strands_the_others_ends_the_launch(faulty_run, rows, tmp
         ("native", "64", "failed"),
     ]
     assert not json.loads((tmp_path / "r.meta.json").read_text())["completed"]
+
+
+def test_the_watchdog_names_a_hung_case_and_resume_goes_past_it(faulty_run, rows):
+    done = faulty_run("hang", 0, "--watchdog", 1)
+    assert done.returncode == 1
+    assert "native in gather 64 hangs" in done.stderr
+    before = rows("r.csv")
+    assert [row["status"] for row in before] == ["ok", "ok", "failed"]
+    assert before[2]["reason"].startswith("hung")
+
+    assert faulty_run("hang", 0, "--resume").returncode == 1
+    *kept, added = rows("r.csv")
+    assert kept == before
+    assert (added["variant"], added["bytes"], added["status"]) == ("linear", "64", "ok")

@@ -4,6 +4,10 @@ import json
 import pytest
 
 QUICK = ("-i", 1, "-x", 0)
+FOR_SOME_RANK_COUNTS = {
+    ("allgather", "native-recursive_doubling"),
+    ("allgather", "native-neighbor"),
+}
 PROMISED_HEADER = (
     "collective,variant,ranks,nodes,bytes,type,op,root,pattern,speeds,arrival,cluster,slow_factor,"
     "start,buffers,source,launch_id,status,reason,samples,median_us,ci_low_us,ci_high_us,min_us,"
@@ -21,7 +25,11 @@ def test_every_listed_variant_delivers(collbench, measure, ranks):
         (row["collective"], row["variant"]) for row in listed
     }
     for row in rows:
-        has_limits = row["variant"] in ("native-two_proc", "two-level-shared")
+        has_limits = (
+            row["variant"] in ("native-two_proc", "two-level-shared")
+            or (row["collective"], row["variant"]) in FOR_SOME_RANK_COUNTS
+            or (row["collective"] in ("pingpong", "overlap") and ranks == 1)
+        )
         assert row["status"] == "ok" or (row["status"] == "skipped" and has_limits), row
 
 

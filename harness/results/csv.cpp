@@ -7,10 +7,6 @@
 namespace collbench {
 namespace {
 
-constexpr const char* key_header =
-    "collective,variant,ranks,nodes,bytes,type,op,root,pattern,speeds,arrival,cluster,slow_factor,"
-    "start,buffers,source";
-
 // To the nanosecond, without trailing zeros.
 std::string number_cell(std::optional<double> value) {
   if (!value) {
@@ -21,6 +17,8 @@ std::string number_cell(std::optional<double> value) {
   return text.ends_with('.') ? text.substr(0, text.size() - 1) : text;
 }
 
+}  // namespace
+
 std::string key_cells(const CaseKey& key) {
   return fmt::format("{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{}", key.collective,
                      csv_cell(key.variant), key.ranks, key.nodes, key.bytes, key.type, key.op,
@@ -29,8 +27,6 @@ std::string key_cells(const CaseKey& key) {
                      key.source);
 }
 
-}  // namespace
-
 std::string csv_cell(std::string text) {
   // A row is one line, so that a file cut short loses whole rows only.
   std::ranges::replace_if(
@@ -38,6 +34,10 @@ std::string csv_cell(std::string text) {
   if (text.find_first_of("=+-@") == 0) {
     text.insert(0, 1, '\'');
   }
+  return quoted_cell(text);
+}
+
+std::string quoted_cell(const std::string& text) {
   if (text.find_first_of(",;\"") == std::string::npos) {
     return text;
   }
@@ -53,7 +53,7 @@ std::string result_header() {
   for (const Figure& figure : figures()) {
     header += fmt::format(",{}", figure.name);
   }
-  return header + ",verdict,detail\n";
+  return header + ",verdict,detail,model\n";
 }
 
 std::string result_line(const Row& row, const std::string& launch_id) {
@@ -62,7 +62,7 @@ std::string result_line(const Row& row, const std::string& launch_id) {
   for (const Figure& figure : figures()) {
     line += "," + number_cell(row.*figure.member);
   }
-  return fmt::format("{},{},{}\n", line, row.verdict, csv_cell(row.detail));
+  return fmt::format("{},{},{},{}\n", line, row.verdict, csv_cell(row.detail), row.model);
 }
 
 std::string samples_header() {

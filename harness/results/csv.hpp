@@ -4,9 +4,14 @@
 
 #include "harness/results/row.hpp"
 
-// Each function returns whole lines.
 namespace collbench {
 
+inline constexpr const char* key_header =
+    "collective,variant,ranks,nodes,bytes,type,op,root,pattern,speeds,arrival,cluster,slow_factor,"
+    "start,buffers,source";
+std::string key_cells(const CaseKey& key);
+
+// These return whole lines.
 std::string result_header();
 std::string result_line(const Row& row, const std::string& launch_id);
 
@@ -16,5 +21,7 @@ std::string sample_lines(const CaseKey& key, const Measurement& measurement,
 
 // Quoted if need be, and never taken for a formula by a spreadsheet.
 std::string csv_cell(std::string text);
+// Only quoted.
+std::string quoted_cell(const std::string& text);
 
 }  // namespace collbench

@@ -1,6 +1,11 @@
 #include "harness/results/json_files.hpp"
 
+#include <fmt/core.h>
+
 #include <nlohmann/json.hpp>
+
+#include "collectives/schedule/errors.hpp"
+#include "harness/results/csv_columns.hpp"
 
 namespace collbench {
 namespace {
@@ -40,6 +45,47 @@ Json to_json(const std::vector<Message>& messages) {
   return list;
 }
 
+// What `read` makes of a file of ours.
+template <class Read>
+auto read_document(const std::string& text, const std::string& path, const char* format,
+                   Read read) {
+  try {
+    Json json = Json::parse(text);
+    if (json.at("format") != format) {
+      throw InputError(fmt::format("cannot resume {}: its format is not {}", path, format));
+    }
+    if (json.at("format_version") != 1) {
+      throw InputError(fmt::format("cannot resume {}: this collbench knows version 1, not {}", path,
+                                   json.at("format_version").dump()));
+    }
+    return read(json);
+  } catch (const Json::exception& error) {
+    throw InputError(fmt::format("cannot resume {}: it is damaged or no {} file: {}", path, format,
+                                 error.what()));
+  }
+}
+
+// Oldest first.
+std::vector<Json*> launches_in(Json& metadata) {
+  std::vector<Json*> launches;
+  for (Json& launch : metadata.at("earlier_launches")) {
+    launches.push_back(&launch);
+  }
+  launches.push_back(&metadata);
+  return launches;
+}
+
+std::string with_verdict_on_sweep(Json metadata) {
+  std::map<int, bool> completed;
+  for (const Json* launch : launches_in(metadata)) {
+    completed[launch->value("part", 1)] = launch->at("completed") == true;
+  }
+  metadata["sweep_completed"] =
+      metadata.at("parts") ==
+      std::ranges::count(completed, true, [](auto& part) { return part.second; });
+  return dump(metadata, 1) + "\n";
+}
+
 }  // namespace
 
 std::string format_metadata(const Metadata& metadata, const std::string& earlier) {
@@ -51,6 +97,11 @@ std::string format_metadata(const Metadata& metadata, const std::string& earlier
             {"commit", built_from_commit()},
             {"started", launch.started},
             {"completed", metadata.completed},
+            {"stopped_by", text_or_null(metadata.stopped_by)},
+            {"part", metadata.part},
+            {"parts", metadata.parts},
+            {"sweep_completed", false},
+            {"settings", metadata.settings},
             {"warnings", metadata.warnings},
             {"mpi_version", launch.mpi_version},
             {"mpi_settings", launch.mpi_settings},
@@ -74,31 +125,65 @@ std::string format_metadata(const Metadata& metadata, const std::string& earlier
     Json previous = Json::parse(earlier);
     json["earlier_launches"] = previous["earlier_launches"];
     previous.erase("earlier_launches");
+    previous.erase("sweep_completed");
     json["earlier_launches"].push_back(previous);
   }
-  return dump(json, 1) + "\n";
+  return with_verdict_on_sweep(std::move(json));
 }
 
-std::string format_timelines(const std::vector<Timeline>& timelines, const std::string& earlier) {
-  Json json = earlier.empty() ? Json{{"format", "collbench-timeline"},
-                                     {"format_version", 1},
-                                     {"timelines", Json::array()}}
-                              : Json::parse(earlier);
-  for (const auto& [key, planned, measured] : timelines) {
-    json["timelines"].push_back({{"collective", key.collective},
-                                 {"variant", key.variant},
-                                 {"ranks", key.ranks},
-                                 {"bytes", key.bytes},
-                                 {"pattern", key.pattern},
-                                 {"speeds", key.speeds},
-                                 {"arrival", key.arrival},
-                                 {"cluster", key.cluster},
-                                 {"slow_factor", key.slow_factor ? Json(*key.slow_factor) : Json{}},
-                                 {"source", key.source},
-                                 {"planned", to_json(planned)},
-                                 {"measured", to_json(measured)}});
+std::string mark_completed(const std::string& metadata, int part) {
+  Json json = Json::parse(metadata);
+  Json* latest = nullptr;
+  for (Json* launch : launches_in(json)) {
+    latest = launch->at("part") == part ? launch : latest;
   }
-  return dump(json, -1) + "\n";
+  if (latest != nullptr) {
+    latest->at("completed") = true;
+  }
+  return with_verdict_on_sweep(std::move(json));
+}
+
+RecordedSweep parse_metadata(const std::string& text, const std::string& path) {
+  return read_document(text, path, "collbench-results", [](Json& json) {
+    RecordedSweep sweep{json.at("settings").get<Settings>(), json.at("commit").get<std::string>()};
+    for (const Json* launch : launches_in(json)) {
+      sweep.part_of_launch[launch->at("launch_id").get<std::string>()] =
+          launch->at("part").get<int>();
+    }
+    // Whatever would fail when the file is written again fails now, while nothing has changed.
+    with_verdict_on_sweep(json);
+    return sweep;
+  });
+}
+
+std::string format_timeline(const Timeline& timeline, const std::string& launch_id) {
+  const CaseKey& key = timeline.key;
+  return dump({{"collective", key.collective},
+               {"variant", key.variant},
+               {"ranks", key.ranks},
+               {"bytes", key.bytes},
+               {"pattern", key.pattern},
+               {"speeds", key.speeds},
+               {"arrival", key.arrival},
+               {"cluster", key.cluster},
+               {"slow_factor", key.slow_factor ? Json(*key.slow_factor) : Json{}},
+               {"source", key.source},
+               {"case_id", case_id(key)},
+               {"launch_id", launch_id},
+               {"planned", to_json(timeline.planned)},
+               {"measured", to_json(timeline.measured)}},
+              -1);
+}
+
+std::vector<TimelineEntry> parse_timelines(const std::string& text, const std::string& path) {
+  return read_document(text, path, "collbench-timeline", [](const Json& json) {
+    std::vector<TimelineEntry> entries;
+    for (const Json& entry : json.at("timelines")) {
+      entries.push_back({entry.at("case_id").get<std::string>(),
+                         entry.at("launch_id").get<std::string>(), dump(entry, -1)});
+    }
+    return entries;
+  });
 }
 
 std::string format_messages(const std::vector<Message>& messages) {

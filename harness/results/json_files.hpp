@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -12,6 +13,9 @@
 
 // The JSON that goes with a result CSV. docs/results.md describes it.
 namespace collbench {
+
+// What must be the same for two launches to belong to one sweep, by the name a user knows it by.
+using Settings = std::map<std::string, std::string>;
 
 struct Metadata {
   struct Matrix {
@@ -29,6 +33,12 @@ struct Metadata {
   std::string samples_file;
   std::string timeline_file;
   std::vector<Matrix> matrices;
+  Settings settings;
+  // Which of the sweep's launches this is, from 1, where `lab` or `sim` starts several.
+  int part = 1;
+  int parts = 1;
+  // Empty unless it stopped early when asked to.
+  std::string stopped_by;
 };
 
 struct Timeline {
@@ -39,7 +49,26 @@ struct Timeline {
 
 // `earlier` is the file's text from the launches before this one in a sweep, or empty.
 std::string format_metadata(const Metadata& metadata, const std::string& earlier);
-std::string format_timelines(const std::vector<Timeline>& timelines, const std::string& earlier);
+// The text with the latest launch of this part marked as completed.
+std::string mark_completed(const std::string& metadata, int part);
+
+struct RecordedSweep {
+  Settings settings;
+  std::string commit;
+  std::map<std::string, int> part_of_launch;
+};
+// Throws InputError, naming the path.
+RecordedSweep parse_metadata(const std::string& text, const std::string& path);
+
+struct TimelineEntry {
+  std::string case_id;
+  std::string launch_id;
+  std::string text;
+};
+// One line, without its end.
+std::string format_timeline(const Timeline& timeline, const std::string& launch_id);
+// Throws InputError, naming the path.
+std::vector<TimelineEntry> parse_timelines(const std::string& text, const std::string& path);
 
 // A JSON array.
 std::string format_messages(const std::vector<Message>& messages);

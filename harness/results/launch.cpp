@@ -43,11 +43,8 @@ std::vector<std::string> line_from_each(const Communicator& ranks, const std::st
 
 }  // namespace
 
-Launch describe_launch(const Communicator& ranks, const std::vector<std::string>& arguments) {
-  Launch launch{.command = "collbench",
-                .mpi_settings = mpi_settings(),
-                .cpu_model = cpu_model(),
-                .oversubscribed = is_crowded()};
+Launch describe_launch(const std::vector<std::string>& arguments) {
+  Launch launch{.command = "collbench", .cpu_model = cpu_model()};
   for (const std::string& argument : arguments) {
     launch.command += " " + shell_word(argument);
   }
@@ -58,7 +55,13 @@ Launch describe_launch(const Communicator& ranks, const std::vector<std::string>
   launch.started = stamp;
   // The letter keeps a spreadsheet from reading it as a number.
   launch.id = fmt::format("L{:012x}", scramble(moment.time_since_epoch().count()) >> 16);
+  return launch;
+}
 
+Launch describe_launch(const Communicator& ranks, const std::vector<std::string>& arguments) {
+  Launch launch = describe_launch(arguments);
+  launch.mpi_settings = mpi_settings();
+  launch.oversubscribed = is_crowded();
   int length = 0;
   char version[MPI_MAX_LIBRARY_VERSION_STRING] = "";
   PMPI_Get_library_version(version, &length);

@@ -23,6 +23,8 @@ struct Launch {
   bool oversubscribed = false;
 };
 
+// Without MPI: its id, command, start and CPU.
+Launch describe_launch(const std::vector<std::string>& arguments);
 // Collective; complete on rank 0.
 Launch describe_launch(const Communicator& ranks, const std::vector<std::string>& arguments);
 

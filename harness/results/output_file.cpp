@@ -15,11 +15,26 @@ namespace {
 
 namespace fs = std::filesystem;
 
-[[noreturn]] void refuse(const std::string& path, int error) {
-  throw InputError(fmt::format("cannot write {}: {}", path, std::strerror(error)));
+// Renaming onto a link would replace the link, and not what it stands for.
+std::string past_links(const std::string& path) {
+  std::error_code missing;
+  const fs::path target = fs::canonical(path, missing);
+  return missing ? path : target.string();
 }
 
 }  // namespace
+
+bool is_special(const std::string& path) {
+  return fs::exists(path) && !fs::is_regular_file(path);
+}
+
+bool has_content(const std::string& path) {
+  return fs::is_regular_file(path) && fs::file_size(path) > 0;
+}
+
+void refuse_writing(const std::string& path, int error) {
+  throw InputError(fmt::format("cannot write {}: {}", path, std::strerror(error)));
+}
 
 void check_outputs(const std::vector<std::string>& paths, bool may_exist) {
   std::set<fs::path> seen;
@@ -31,10 +46,10 @@ void check_outputs(const std::vector<std::string>& paths, bool may_exist) {
     const int created = open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL, 0666);
     const int descriptor = created < 0 && errno == EEXIST ? open(path.c_str(), O_WRONLY) : created;
     if (descriptor < 0) {
-      refuse(path, errno);
+      refuse_writing(path, errno);
     }
     close(descriptor);
-    const bool is_new = seen.insert(fs::canonical(path)).second;
+    const bool is_new = seen.insert(past_links(path)).second;
     if (created >= 0) {
       fs::remove(path);
     } else if (!may_exist && fs::is_regular_file(path)) {
@@ -46,13 +61,22 @@ void check_outputs(const std::vector<std::string>& paths, bool may_exist) {
   }
 }
 
+std::string draft_of(const std::string& path) {
+  // Always the same name, so that kills leave no growing heap of drafts.
+  return past_links(path) + ".part";
+}
+
+void put_in_place(const std::string& draft, const std::string& path) {
+  if (std::rename(draft.c_str(), past_links(path).c_str()) != 0) {
+    refuse_writing(path, errno);
+  }
+}
+
 void replace_file(const std::string& path, const std::string& text) {
-  // Renaming onto a link or a device would replace that, and not what it stands for.
-  const bool is_special = fs::exists(path) && !fs::is_regular_file(fs::symlink_status(path));
-  const std::string draft = is_special ? path : fmt::format("{}.{}.part", path, getpid());
-  GrowingFile{draft, text, /*continued=*/false};
-  if (std::rename(draft.c_str(), path.c_str()) != 0) {
-    refuse(path, errno);
+  const std::string draft = is_special(path) ? path : draft_of(path);
+  GrowingFile{draft, text, /*continued=*/false}.sync();
+  if (draft != path) {
+    put_in_place(draft, path);
   }
 }
 
@@ -62,7 +86,7 @@ GrowingFile::GrowingFile(std::string path, const std::string& header, bool conti
                        O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | (continued ? 0 : O_TRUNC),
                        0666)} {
   if (descriptor_ < 0) {
-    refuse(path_, errno);
+    refuse_writing(path_, errno);
   }
   if (lseek(descriptor_, 0, SEEK_END) <= 0) {
     append(header);
@@ -77,9 +101,26 @@ void GrowingFile::append(const std::string& text) const {
   for (std::string_view rest = text; !rest.empty();) {
     const ssize_t written = write(descriptor_, rest.data(), rest.size());
     if (written < 0) {
-      refuse(path_, errno);
+      refuse_writing(path_, errno);
     }
     rest.remove_prefix(written);
+  }
+}
+
+bool GrowingFile::take_back(std::size_t size) const {
+  if (is_special(path_)) {
+    return false;
+  }
+  if (ftruncate(descriptor_, lseek(descriptor_, 0, SEEK_END) - static_cast<off_t>(size)) != 0) {
+    refuse_writing(path_, errno);
+  }
+  return true;
+}
+
+void GrowingFile::sync() const {
+  // A network file system may report a full disk only here.
+  if (fdatasync(descriptor_) != 0 && errno != EINVAL) {
+    refuse_writing(path_, errno);
   }
 }
 

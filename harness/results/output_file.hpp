@@ -9,6 +9,16 @@ namespace collbench {
 // (or `may_exist`). Empty paths are passed over. It changes nothing.
 void check_outputs(const std::vector<std::string>& paths, bool may_exist);
 
+// Whether it is a device, a pipe or the like.
+bool is_special(const std::string& path);
+// Whether it is a plain file and not empty.
+bool has_content(const std::string& path);
+[[noreturn]] void refuse_writing(const std::string& path, int error);
+
+// Where a file's next version is prepared, and the one step that makes it the file.
+std::string draft_of(const std::string& path);
+void put_in_place(const std::string& draft, const std::string& path);
+
 // Puts the text in the file's place in one step, so that a reader never finds half of it.
 void replace_file(const std::string& path, const std::string& text);
 
@@ -22,7 +32,9 @@ class GrowingFile {
   ~GrowingFile();
 
   void append(const std::string& text) const;
-  int descriptor() const { return descriptor_; }
+  // Removes the last bytes. False for a file that cannot, such as a pipe.
+  bool take_back(std::size_t size) const;
+  void sync() const;
 
  private:
   std::string path_;

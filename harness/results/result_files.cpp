@@ -1,92 +1,116 @@
 #include "harness/results/result_files.hpp"
 
-#include <fmt/core.h>
-
 #include <filesystem>
 
 #include "collectives/schedule/text.hpp"
-#include "harness/last_words.hpp"
 #include "harness/results/csv.hpp"
 
 namespace collbench {
-namespace {
 
-namespace fs = std::filesystem;
-
-std::string text_so_far(const std::string& path) {
-  return fs::exists(path) ? read_file(path, "the sweep's file", GiB) : "";
+std::string ResultPaths::metadata() const {
+  if (results.empty() || is_special(results)) {
+    return "";
+  }
+  return std::filesystem::path{results}.replace_extension(".meta.json");
 }
 
-std::string relative_to(const std::string& results, const std::string& path) {
+std::string ResultPaths::beside_results(const std::string& path) const {
+  namespace fs = std::filesystem;
   if (results.empty() || path.empty()) {
     return "";
   }
   return fs::proximate(fs::absolute(path), fs::absolute(results).parent_path());
 }
 
-}  // namespace
-
-std::string ResultPaths::metadata() const {
-  if (results.empty() || (fs::exists(results) && !fs::is_regular_file(results))) {
-    return "";
-  }
-  return fs::path{results}.replace_extension(".meta.json");
-}
-
 ResultFiles::ResultFiles(ResultPaths paths, Metadata metadata, bool continued)
     : paths_{std::move(paths)}, metadata_{std::move(metadata)} {
-  metadata_.samples_file = relative_to(paths_.results, paths_.samples);
-  metadata_.timeline_file = relative_to(paths_.results, paths_.timeline);
-  if (continued) {
-    earlier_metadata_ = text_so_far(paths_.metadata());
-    earlier_timelines_ = text_so_far(paths_.timeline);
+  metadata_.samples_file = paths_.beside_results(paths_.samples);
+  metadata_.timeline_file = paths_.beside_results(paths_.timeline);
+  if (continued && has_content(paths_.metadata())) {
+    earlier_metadata_ = read_file(paths_.metadata(), "the metadata", GiB);
   }
+  // In this order, no kill leaves old rows under new settings, or files without metadata.
   if (!paths_.results.empty()) {
     results_.emplace(paths_.results, result_header(), continued);
   }
+  write_metadata();
   if (!paths_.samples.empty()) {
     samples_.emplace(paths_.samples, samples_header(), continued);
   }
-  write_metadata();
+  if (!paths_.timeline.empty()) {
+    timeline_file_.emplace(paths_.timeline, continued);
+  }
 }
 
 void ResultFiles::add_cell(const std::vector<Row>& rows,
                            const std::vector<Measurement>& measurements) {
-  withdraw_last_words();
   std::string result_text;
   std::string sample_text;
   for (std::size_t i = 0; i < rows.size(); ++i) {
     result_text += result_line(rows[i], metadata_.launch.id);
     sample_text += samples_ ? sample_lines(rows[i].key, measurements[i], metadata_.launch.id) : "";
   }
-  if (results_) {
-    results_->append(result_text);
-  }
   if (samples_) {
     samples_->append(sample_text);
   }
+  write_json();
+  if (results_) {
+    results_->append(result_text);
+  }
 }
 
-void ResultFiles::note_running(const CaseKey& key) const {
-  const Row row{.key = key,
-                .status = Status::failed,
-                .reason = "the launch ended during this case: a rank failed, or it was stopped"};
-  leave_last_words(results_ ? results_->descriptor() : -1, result_line(row, metadata_.launch.id),
-                   fmt::format("ended during {} {} at {} bytes; the cells before it are kept",
-                               key.collective, key.variant, key.bytes));
+void ResultFiles::add_failure(const CaseKey& key, const std::string& reason) const {
+  if (results_) {
+    results_->append(
+        result_line({.key = key, .status = Status::failed, .reason = reason}, metadata_.launch.id));
+  }
+}
+
+void ResultFiles::sync() const {
+  if (samples_) {
+    samples_->sync();
+  }
+  if (timeline_file_) {
+    timeline_file_->sync();
+  }
+  if (results_) {
+    results_->sync();
+  }
 }
 
 void ResultFiles::complete() {
-  if (!paths_.timeline.empty()) {
-    replace_file(paths_.timeline, format_timelines(timelines_, earlier_timelines_));
-  }
   metadata_.completed = true;
+  finish();
+}
+
+void ResultFiles::stop(std::string cause) {
+  metadata_.stopped_by = std::move(cause);
+  finish();
+}
+
+void ResultFiles::finish() {
+  write_json();
+  if (timeline_file_) {
+    timeline_file_->finish();
+  }
+}
+
+void ResultFiles::write_json() {
+  if (timeline_file_) {
+    timeline_file_->append(timelines_, metadata_.launch.id);
+  }
+  timelines_.clear();
   write_metadata();
 }
 
-void ResultFiles::write_metadata() const {
-  if (!paths_.metadata().empty()) {
-    replace_file(paths_.metadata(), format_metadata(metadata_, earlier_metadata_));
+void ResultFiles::write_metadata() {
+  const std::string path = paths_.metadata();
+  if (path.empty()) {
+    return;
+  }
+  if (std::string own = format_metadata(metadata_, ""); own != written_metadata_) {
+    replace_file(path, format_metadata(metadata_, earlier_metadata_));
+    written_metadata_ = std::move(own);
   }
 }
 

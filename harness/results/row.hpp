@@ -40,6 +40,8 @@ struct Row {
   std::string reason;
   std::string verdict;
   std::string detail;
+  // Whose predicted_us it is.
+  std::string model;
   Number samples, median_us, ci_low_us, ci_high_us, min_us, p95_us, rank_mean_us;
   Number setup_us, predicted_us, bound_us;
   Number rounds, late_starts, speedup, speedup_low, speedup_high;

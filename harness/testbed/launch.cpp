@@ -20,7 +20,13 @@ constexpr const char* name_variable = "COLLBENCH_TESTBED_NAME";
 constexpr const char* cluster_variable = "COLLBENCH_TESTBED_CLUSTER";
 constexpr const char* ranks_variable = "COLLBENCH_TESTBED_RANKS";
 constexpr const char* slow_factor_variable = "COLLBENCH_TESTBED_SLOW_FACTOR";
-constexpr const char* continues_variable = "COLLBENCH_TESTBED_CONTINUES";
+constexpr const char* part_variable = "COLLBENCH_TESTBED_PART";
+constexpr const char* parts_variable = "COLLBENCH_TESTBED_PARTS";
+constexpr const char* axes_variable = "COLLBENCH_TESTBED_AXES";
+constexpr const char* base_variable = "COLLBENCH_TESTBED_BASE";
+constexpr const char* begun_variable = "COLLBENCH_TESTBED_BEGUN";
+
+using SeriesClock = std::chrono::steady_clock;
 
 void export_launch(const TestbedLaunch& launch) {
   set_variable(source_variable, launch.source);
@@ -29,13 +35,32 @@ void export_launch(const TestbedLaunch& launch) {
   set_variable(ranks_variable, std::to_string(launch.described.ranks));
   set_variable(slow_factor_variable,
                launch.slow_factor ? fmt::format("{}", *launch.slow_factor) : "");
-  set_variable(continues_variable, launch.continues_results ? "1" : "");
+  set_variable(part_variable, std::to_string(launch.series.part));
+  set_variable(parts_variable, std::to_string(launch.series.parts));
+  set_variable(axes_variable, launch.series.axes);
+  set_variable(base_variable, launch.series.cluster);
+  set_variable(begun_variable, std::to_string(launch.series.begun.time_since_epoch().count()));
+}
+
+LaunchSeries import_series() {
+  return {std::stoi(variable(part_variable)), std::stoi(variable(parts_variable)),
+          variable(axes_variable), variable(base_variable),
+          SeriesClock::time_point{SeriesClock::duration{std::stoll(variable(begun_variable))}}};
+}
+
+template <typename Value>
+std::string flag_text(std::string_view flag, const std::vector<Value>& values) {
+  std::string text;
+  for (const Value value : values) {
+    text += text.empty() ? fmt::format(" {} {}", flag, value) : fmt::format(",{}", value);
+  }
+  return text;
 }
 
 TestbedLaunch import_launch() {
   TestbedLaunch launch{.source = launched_source(),
                        .slow_factor = parse_number(variable(slow_factor_variable)),
-                       .continues_results = !variable(continues_variable).empty()};
+                       .series = import_series()};
   if (const std::string text = variable(cluster_variable); !text.empty()) {
     launch.described = parse_cluster(text, cluster_variable);
     launch.described.ranks = std::stoi(variable(ranks_variable));
@@ -111,6 +136,11 @@ std::vector<TestbedLaunch> plan_launches(const TestbedOptions& options, const st
   refuse_repeats(options.ranks, "--ranks");
   refuse_repeats(options.slow_factors, "--slow-factor");
 
+  LaunchSeries series{.parts = static_cast<int>(sizes.size() * factors.size()),
+                      .axes = flag_text("--ranks", options.ranks) +
+                              flag_text("--slow-factor", options.slow_factors),
+                      .cluster = cluster.link_mbit.empty() ? "" : format_cluster(cluster),
+                      .begun = SeriesClock::now()};
   std::vector<TestbedLaunch> launches;
   for (const int ranks : sizes) {
     if (ranks > most_cluster_ranks || (ranks < 1 && !options.ranks.empty())) {
@@ -118,7 +148,8 @@ std::vector<TestbedLaunch> plan_launches(const TestbedOptions& options, const st
           fmt::format("a cluster has 1 to {} ranks, not {}", most_cluster_ranks, ranks));
     }
     for (const std::optional<double> factor : factors) {
-      TestbedLaunch launch{source, cluster, factor, !launches.empty()};
+      TestbedLaunch launch{source, cluster, factor, series};
+      ++series.part;
       launch.described.ranks = ranks;
       launch.cluster();  // Refuses a bad factor now, not in the middle of the sweep.
       launches.push_back(launch);
@@ -130,13 +161,21 @@ std::vector<TestbedLaunch> plan_launches(const TestbedOptions& options, const st
   return launches;
 }
 
-int run_launches(const std::vector<TestbedLaunch>& launches,
+int run_launches(const std::vector<TestbedLaunch>& launches, const std::string& command,
                  const std::function<int(const TestbedLaunch&)>& start) {
+  catch_stop_signals();
   int status = 0;
-  for (auto launch = launches.begin(); launch != launches.end() && status <= 1; ++launch) {
-    announce(*launch);
-    export_launch(*launch);
-    status = std::max(status, start(*launch));
+  for (const TestbedLaunch& launch : launches) {
+    announce(launch);
+    export_launch(launch);
+    const int own = start(launch);
+    if (command == "run" && (own == stopped_early || own == stopped_early + 1)) {
+      return std::max(status, own - stopped_early);
+    }
+    status = std::max(status, own);
+    if (status > 1 || (was_told_to_stop() && &launch != &launches.back())) {
+      return std::max(status, 1);
+    }
   }
   return status;
 }
@@ -149,7 +188,7 @@ std::optional<Testbed> current_testbed() {
   Testbed testbed{.source = launch.source,
                   .cluster = launch.described.name,
                   .slow_factor = launch.slow_factor,
-                  .continues_results = launch.continues_results};
+                  .series = launch.series};
   if (!launch.on_own_platform()) {
     testbed.truth = launch.source == lab_source ? lab_platform(launch.cluster())
                                                 : simulated_platform(launch.cluster());

@@ -19,7 +19,7 @@ struct TestbedLaunch {
   // Before the slow factor. On a user's own SimGrid platform it has only a name and perhaps ranks.
   Cluster described;
   std::optional<double> slow_factor;
-  bool continues_results = false;
+  LaunchSeries series;
 
   bool on_own_platform() const { return described.link_mbit.empty(); }
   Cluster cluster() const;
@@ -36,8 +36,9 @@ std::vector<TestbedLaunch> plan_launches(const TestbedOptions& options, const st
                                          const Cluster& cluster);
 
 // Calls `start` for each launch, with the environment set for current_testbed(). Goes on after a
-// failed case (status 1) and stops at any other failure. Returns the highest status.
-int run_launches(const std::vector<TestbedLaunch>& launches,
+// failed case (status 1) and stops at any other failure, after SIGTERM or SIGUSR1, and when `run`
+// stopped early. Returns the highest status.
+int run_launches(const std::vector<TestbedLaunch>& launches, const std::string& command,
                  const std::function<int(const TestbedLaunch&)>& start);
 
 }  // namespace collbench

@@ -9,6 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <climits>
 #include <csignal>
 #include <cstdlib>
@@ -19,6 +20,18 @@
 
 namespace collbench {
 namespace {
+
+std::atomic<pid_t> signal_heir = 0;
+std::atomic<int> caught_signal = 0;
+
+void pass_signal_on(int signal) {
+  const int interrupted_error = errno;
+  caught_signal = signal;
+  if (const pid_t heir = signal_heir; heir > 0) {
+    kill(heir, signal);
+  }
+  errno = interrupted_error;
+}
 
 void write_all(const Descriptor& file, std::string_view text, const std::string& name) {
   while (!text.empty()) {
@@ -102,6 +115,7 @@ pid_t start_child(const std::function<int()>& body) {
     return child;
   }
   prctl(PR_SET_PDEATHSIG, SIGKILL);
+  signal_heir = 0;
   lifeline.reader.close();
   pollfd parent{.fd = lifeline.writer.number()};
   const bool orphaned = poll(&parent, 1, 0) > 0;
@@ -136,7 +150,23 @@ int exit_status(int wait_status) {
 int wait_for(pid_t child) {
   int wait_status = 0;
   checked(TEMP_FAILURE_RETRY(waitpid(child, &wait_status, 0)), "wait for a process");
+  // Its number may now go to another process.
+  signal_heir.compare_exchange_strong(child, 0);
   return exit_status(wait_status);
+}
+
+void catch_stop_signals() {
+  std::signal(SIGTERM, pass_signal_on);
+  std::signal(SIGUSR1, pass_signal_on);
+}
+
+pid_t pass_stop_signals_to(pid_t child) {
+  signal_heir = child;
+  return child;
+}
+
+bool was_told_to_stop() {
+  return caught_signal != 0;
 }
 
 std::string run_tool(const Command& command, const std::string& input) {

@@ -55,6 +55,12 @@ pid_t start_program(const Command& command);
 int exit_status(int wait_status);
 int wait_for(pid_t child);
 
+// From now on SIGTERM and SIGUSR1 do not end this process or the children that it forks. Each
+// notes them, and passes them on to the child that it last named here.
+void catch_stop_signals();
+pid_t pass_stop_signals_to(pid_t child);
+bool was_told_to_stop();
+
 // Runs a tool on `input` and returns what it printed. Throws that instead if the tool fails.
 std::string run_tool(const Command& command, const std::string& input = "");
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -23,6 +24,18 @@ struct TestbedOptions {
 int run_lab(const TestbedOptions& options);
 int run_sim(const TestbedOptions& options);
 
+// A launch's place among those of one `lab` or `sim` command.
+struct LaunchSeries {
+  // From 1. Later parts append to the files of the first.
+  int part = 1;
+  int parts = 1;
+  // The flags --ranks and --slow-factor, as far as they were given.
+  std::string axes;
+  // The cluster before either was applied.
+  std::string cluster;
+  std::chrono::steady_clock::time_point begun;
+};
+
 // What a launched rank can know about the testbed around it.
 struct Testbed {
   // "lab" or "simulated".
@@ -34,9 +47,12 @@ struct Testbed {
   // The true payload rates: for bounds and labels, never for planning. It has no ranks on a
   // user's own SimGrid platform.
   Platform truth;
-  // A later launch of a sweep, which appends to the files of the first.
-  bool continues_results = false;
+  LaunchSeries series;
 };
+
+// How `run` tells its launcher that it stopped early and no further launch is wanted: this is added
+// to its exit status of 0 or 1.
+inline constexpr int stopped_early = 3;
 
 // Empty under plain mpirun.
 std::optional<Testbed> current_testbed();

@@ -100,7 +100,11 @@ void report(const Cluster& cluster, const Outcome& outcome) {
 int run_on(const Cluster& cluster, const Command& program) {
   return run_isolated([&] {
     explain_refusal([&] { build_network(cluster); });
-    const Outcome outcome = watch(start_program(prepare_mpirun(cluster, program)));
+    const Command mpirun = prepare_mpirun(cluster, program);
+    if (was_told_to_stop()) {
+      return 1;
+    }
+    const Outcome outcome = watch(pass_stop_signals_to(start_program(mpirun)));
     if (outcome.status != 2) {
       report(cluster, outcome);
     }
@@ -118,8 +122,9 @@ int run_lab(const TestbedOptions& options) {
   }
   const Command program = program_for(options.command);
   require_tools();
-  return run_launches(
-      launches, [&](const TestbedLaunch& launch) { return run_on(launch.cluster(), program); });
+  return run_launches(launches, options.command[0], [&](const TestbedLaunch& launch) {
+    return run_on(launch.cluster(), program);
+  });
 }
 
 }  // namespace collbench

@@ -49,13 +49,13 @@ void explain_refusal(const std::function<void()>& setup) {
 
 int run_isolated(const std::function<int()>& body) {
   // A new PID namespace is for the children of the process that makes it, hence two children.
-  return wait_for(start_child([&] {
+  return wait_for(pass_stop_signals_to(start_child([&] {
     explain_refusal(leave_namespaces);
-    return wait_for(start_child([&] {
+    return wait_for(pass_stop_signals_to(start_child([&] {
       explain_refusal(mount_private_folders);
       return body();
-    }));
-  }));
+    })));
+  })));
 }
 
 std::string network_namespace_of(const std::string& host) {

@@ -8,6 +8,7 @@
 #include "collectives/schedule/text.hpp"
 #include "collectives/schedule/units.hpp"
 #include "harness/testbed/process.hpp"
+#include "harness/testbed/testbed.hpp"
 
 namespace collbench {
 namespace {
@@ -47,7 +48,7 @@ void RollCall::sign_in() {
 }
 
 void RollCall::sign_out(int status) {
-  append(static_cast<char>(status == 0 || status == 2 ? status : 1));
+  append(static_cast<char>(status >= 0 && status <= stopped_early + 1 ? status : 1));
 }
 
 }  // namespace collbench

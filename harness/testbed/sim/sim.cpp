@@ -100,14 +100,17 @@ int simulate(const TestbedOptions& options, const TestbedLaunch& launch) {
   const TemporaryFolder folder;
   const RollCall roll_call{folder.path()};
   const Command command = simulator_command(options, launch, folder.path());
-  const int simulator_status = wait_for(start_child([&] {
+  const int simulator_status = wait_for(pass_stop_signals_to(start_child([&] {
     // Each rank loads its own copy of the libraries from there.
     const std::string others = variable("LD_LIBRARY_PATH");
     set_variable("LD_LIBRARY_PATH", folder.path() + (others.empty() ? "" : ":" + others));
     set_variable("TMPDIR", folder.path());
     return become(command);
-  }));
+  })));
   const auto [started, finished, status] = roll_call.result();
+  if (was_told_to_stop() && (started == 0 || finished < started)) {
+    return 1;
+  }
   if (started == 0) {
     throw InputError(fmt::format("SimGrid could not start on {}: see above", options.cluster));
   }
@@ -130,7 +133,7 @@ int run_sim(const TestbedOptions& options) {
     throw InputError(unknown_name("command", options.command[0], {"run", "calibrate", "tune"}));
   }
   find_module();
-  return run_launches(launches,
+  return run_launches(launches, options.command[0],
                       [&](const TestbedLaunch& launch) { return simulate(options, launch); });
 }
 

@@ -31,7 +31,7 @@ void expect_refusal(const std::function<void()>& action, const std::string& caus
 // What a rank of each launch would see.
 std::vector<Testbed> testbeds_of(const TestbedOptions& options, const std::string& source) {
   std::vector<Testbed> seen;
-  run_launches(plan_launches(options, source, load_cluster(options.cluster)),
+  run_launches(plan_launches(options, source, load_cluster(options.cluster)), "run",
                [&](const TestbedLaunch&) {
                  seen.push_back(current_testbed().value());
                  return 0;
@@ -89,8 +89,8 @@ TEST(SlowFactor, SetsTheSlowestAgainstTheFastest) {
 TEST(Launches, TellLabRanksThePayloadRates) {
   const std::vector<Testbed> seen = testbeds_of({"mixed16", {2, 8}, {}, {"run"}}, lab_source);
   ASSERT_EQ(seen.size(), 2);
-  EXPECT_FALSE(seen[0].continues_results);
-  EXPECT_TRUE(seen[1].continues_results);
+  EXPECT_EQ(seen[0].series.part, 1);
+  EXPECT_EQ(seen[1].series.part, 2);
   EXPECT_EQ(seen[1].cluster, "mixed16");
   EXPECT_EQ(seen[1].speeds, "1,0.125");
   EXPECT_EQ(seen[1].slow_factor, 8);
@@ -120,12 +120,14 @@ TEST(Launches, GoOnAfterAFailedCaseAndStopAtBadInput) {
   const auto run = [&](std::vector<int> statuses) {
     int started = 0;
     const int status =
-        run_launches(launches, [&](const TestbedLaunch&) { return statuses[started++]; });
+        run_launches(launches, "run", [&](const TestbedLaunch&) { return statuses[started++]; });
     unsetenv("COLLBENCH_TESTBED");
     return std::pair{status, started};
   };
   EXPECT_EQ(run({0, 1, 0, 0}), std::pair(1, 4));
   EXPECT_EQ(run({1, 2, 0, 0}), std::pair(2, 2));
+  EXPECT_EQ(run({0, stopped_early, 0, 0}), std::pair(0, 2));
+  EXPECT_EQ(run({stopped_early + 1, 0, 0, 0}), std::pair(1, 1));
 }
 
 TEST(Launches, AreAllCheckedBeforeTheFirstStarts) {

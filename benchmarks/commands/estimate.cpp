@@ -1,0 +1,151 @@
+#include "benchmarks/commands/estimate.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "benchmarks/commands/cell_runner.hpp"
+#include "collectives/model/bounds.hpp"
+#include "collectives/model/predictor.hpp"
+#include "collectives/schedule/errors.hpp"
+#include "harness/stop_request.hpp"
+
+namespace collbench {
+namespace {
+
+// A dry run of thousands of cases must stay quick.
+constexpr std::size_t most_steps_to_estimate = 20'000;
+
+struct Sketch {
+  std::vector<MemoryNeed> needs;
+  // Unknown for what is no schedule, or too long a one.
+  std::optional<Time> call;
+  Time planning{};
+};
+
+template <class Need>
+std::vector<MemoryNeed> need_of_each(int ranks, Need need) {
+  std::vector<MemoryNeed> needs;
+  for (Rank rank = 0; rank < ranks; ++rank) {
+    needs.push_back(need(rank));
+  }
+  return needs;
+}
+
+// Throws Unsupported.
+Sketch sketch_of(const Variant& variant, const Problem& problem, const Platform& platform) {
+  if (variant.planner == nullptr) {
+    if (variant.check) {
+      variant.check(problem, platform);
+    }
+    return {need_of_each(problem.ranks,
+                         [&](Rank rank) { return need_of_case(problem, rank, nullptr); })};
+  }
+  const WallClock::time_point begun = WallClock::now();
+  const Plan plan = variant.planner({problem, platform, variant.parameters});
+  const Schedule of_root = schedule_of(plan, problem, problem.root);
+  Sketch sketch{.planning = WallClock::now() - begun};
+  if (const auto schedules = schedules_within(most_steps_to_estimate, plan, problem)) {
+    sketch.needs = need_of_each(
+        problem.ranks, [&](Rank rank) { return need_of_case(problem, rank, &(*schedules)[rank]); });
+    sketch.call = predict(*schedules, platform).finish;
+    return sketch;
+  }
+  // The rank half-way round has a large subtree in most trees, and stands for the others.
+  const Schedule of_other =
+      schedule_of(plan, problem, (problem.root + problem.ranks / 2) % problem.ranks);
+  sketch.needs = need_of_each(problem.ranks, [&](Rank rank) {
+    return need_of_case(problem, rank, rank == problem.root ? &of_root : &of_other);
+  });
+  return sketch;
+}
+
+// What the harness spends around a call.
+struct HarnessCosts {
+  // To write the fullest rank's buffers, or to check them.
+  Time buffers{};
+  // For the ranks to agree on something.
+  Time agreement{};
+  Time last_arrival{};
+};
+
+HarnessCosts harness_costs(const Contest& contest, const Problem& problem, const Platform& platform,
+                           const std::vector<MemoryNeed>& buffers) {
+  HarnessCosts costs{
+      .buffers = platform.within_node.rate.time_for(
+          std::ranges::max(buffers, {}, &MemoryNeed::common).common),
+      .agreement = static_cast<int>(std::bit_width(static_cast<unsigned>(problem.ranks - 1))) *
+                   platform.message_time(0, problem.ranks - 1, 8)};
+  for (const std::vector<Time>& row : contest.arrivals) {
+    costs.last_arrival += std::ranges::max(row) / std::ssize(contest.arrivals);
+  }
+  return costs;
+}
+
+// Plays the stopping rule, with no variant ever settling.
+void add_sampling_times(std::vector<CaseEstimate>& cases, const std::vector<Sketch>& sketches,
+                        const Contest& contest, const HarnessCosts& costs, Time usual_call) {
+  std::vector<Measurement> unsettled(cases.size());
+  for (std::size_t i = 0; i < cases.size(); ++i) {
+    unsettled[i].status = cases[i].why_skipped.empty() ? Status::ok : Status::skipped;
+  }
+  Time elapsed{};
+  for (int round = 0; contest.stopping.progress(round, elapsed, unsettled) < 1; ++round) {
+    for (std::size_t i = 0; i < cases.size(); ++i) {
+      if (!unsettled[i].is_ok()) {
+        continue;
+      }
+      // A start is announced, set some way ahead, and tallied.
+      const Time sample = sketches[i].call.value_or(usual_call) + costs.last_arrival +
+                          5 * costs.agreement + (contest.fresh_buffers ? costs.buffers : Time{});
+      Time turn = contest.stopping.samples_in_round(round, sample) * sample + costs.buffers;
+      if (round == 0 || contest.roots.size() > 1) {
+        turn += sketches[i].planning + contest.warmup * sample;
+      }
+      cases[i].time += turn;
+      elapsed += turn;
+    }
+  }
+}
+
+Time usual_call_of(const std::vector<Sketch>& sketches, Time otherwise) {
+  std::vector<double> known_us;
+  for (const Sketch& sketch : sketches) {
+    if (sketch.call) {
+      known_us.push_back(to_us(*sketch.call));
+    }
+  }
+  return known_us.empty() ? otherwise : from_us(median(known_us));
+}
+
+}  // namespace
+
+CellEstimate estimate_cell(const Sweep& sweep, const Cell& cell, const RunOptions& options,
+                           const Platform& platform, MemoryBudget budget) {
+  const bool is_throttled = throttles(sweep.speeds(cell));
+  const Platform speeds = is_throttled ? with_speeds(platform, sweep.speeds(cell)) : platform;
+  const Contest contest = contest_for(sweep, cell, options);
+  const Problem problem = sweep.problem(cell, contest.roots[0]);
+  const std::vector<MemoryNeed> buffers =
+      need_of_each(problem.ranks, [&](Rank rank) { return need_of_buffers(problem, rank); });
+
+  std::vector<CaseEstimate> cases(cell.variants.size(), {.memory = budget.peak_of(buffers)});
+  std::vector<Sketch> sketches(cases.size());
+  for (std::size_t i = 0; i < cases.size(); ++i) {
+    try {
+      budget.admit(buffers);
+      if (is_throttled && !cell.variants[i]->can_be_throttled) {
+        throw Unsupported("--speeds cannot slow its messages");
+      }
+      sketches[i] = sketch_of(*cell.variants[i], problem, speeds);
+      cases[i].memory = budget.peak_of(sketches[i].needs);
+      budget.admit(sketches[i].needs);
+    } catch (const Unsupported& why) {
+      cases[i].why_skipped = why.what();
+    }
+  }
+  add_sampling_times(cases, sketches, contest, harness_costs(contest, problem, platform, buffers),
+                     usual_call_of(sketches, 2 * lower_bound(problem, speeds)));
+  return {std::move(cases), budget.peak()};
+}
+
+}  // namespace collbench
