@@ -2,6 +2,7 @@ collbench_layer(schedule FOLDERS schedule LINKS fmt::fmt)
 collbench_tests(schedule schedule/tests LINKS collbench_schedule)
 
 collbench_layer(trace FOLDERS trace LINKS collbench_schedule)
+collbench_tests(trace trace/tests LINKS collbench_trace)
 
 collbench_layer(model FOLDERS model LINKS collbench_schedule nlohmann_json::nlohmann_json)
 collbench_tests(model model/tests LINKS collbench_model)

@@ -14,7 +14,7 @@ namespace collbench::trace {
 namespace {
 
 // An empty polling loop takes less than this between two calls, with the clock's own cost.
-constexpr Time longest_spin{250};
+constexpr Time longest_spin{500};
 
 class EventReader {
  public:
