@@ -42,6 +42,7 @@ is_present() {
   libsimgrid-dev) has_header smpi/smpi.h ;;
   iproute2) has_program ip && has_program tc ;;
   python3-venv) python3 -c 'import ensurepip, venv' 2>/dev/null ;;
+  python3-mpi4py) /usr/bin/python3 -c 'import mpi4py' 2>/dev/null ;;
   *) has_program "$1" ;;
   esac
 }

@@ -19,7 +19,7 @@ install(FILES ${CMAKE_CURRENT_LIST_DIR}/collbench-config.cmake
 # The module is defined at the end of the directory.
 function(collbench_install_sim_module)
   if(TARGET collbench_sim)
-    install(TARGETS collbench_sim LIBRARY DESTINATION lib)
+    install(TARGETS collbench_sim LIBRARY DESTINATION lib OPTIONAL)
   endif()
 endfunction()
 cmake_language(DEFER CALL collbench_install_sim_module)
