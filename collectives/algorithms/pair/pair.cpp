@@ -8,7 +8,7 @@ namespace {
 enum class Work { none, during_message, after_message };
 
 // One message, even if it is empty, and the computation that each end does around it.
-Plan overlap(const Request& request, Work sender, Work receiver) {
+Plan message_and_work(const Request& request, Work sender, Work receiver) {
   require_partner(request.problem);
   const Time span = std::chrono::microseconds{*request.parameters.compute};
   return {[=](Builder& builder) {
@@ -50,19 +50,19 @@ Plan blocking_pingpong(const Request& request) {
 }
 
 Plan sender_overlap(const Request& request) {
-  return overlap(request, Work::during_message, Work::none);
+  return message_and_work(request, Work::during_message, Work::none);
 }
 
 Plan receiver_overlap(const Request& request) {
-  return overlap(request, Work::none, Work::during_message);
+  return message_and_work(request, Work::none, Work::during_message);
 }
 
 Plan both_overlap(const Request& request) {
-  return overlap(request, Work::during_message, Work::during_message);
+  return message_and_work(request, Work::during_message, Work::during_message);
 }
 
 Plan blocking_overlap(const Request& request) {
-  return overlap(request, Work::after_message, Work::none);
+  return message_and_work(request, Work::after_message, Work::none);
 }
 
 }  // namespace collbench
