@@ -84,13 +84,10 @@ Time busiest_link(const Problem& problem, const Platform& platform,
   return longest;
 }
 
-Time least(const Platform& platform, Time RankSpeed::*cost) {
-  return std::ranges::min(platform.speeds, {}, cost).*cost;
-}
-
 Time least_latency(const Platform& platform) {
   if (platform.pairs.empty()) {
-    const Time between_nodes = 2 * least(platform, &RankSpeed::latency);
+    const Time between_nodes =
+        2 * std::ranges::min(platform.speeds, {}, &RankSpeed::latency).latency;
     if (platform.nodes() == platform.ranks()) {
       return between_nodes;
     }
@@ -120,19 +117,32 @@ Time spreading_time(std::size_t others, Time gap, Time hop) {
   return arrivals.top();
 }
 
+// By rank, the least that it pays for a message, whoever the peer is.
+std::vector<Overheads> cheapest_overheads(const Platform& platform) {
+  const std::vector<Node> nodes = nodes_of(platform);
+  std::vector<Overheads> cheapest;
+  for (Rank rank = 0; rank < platform.ranks(); ++rank) {
+    const std::size_t node = platform[rank].node;
+    const Overheads far = platform.overheads(rank, nodes[(node + 1) % nodes.size()].ranks[0]);
+    const Overheads near = nodes[node].ranks.size() > 1 ? platform.overheads(rank, rank) : far;
+    cheapest.push_back({std::min(near.send, far.send), std::min(near.receive, far.receive)});
+  }
+  return cheapest;
+}
+
 Time message_costs(const Problem& problem, const Platform& platform,
                    const std::vector<Transfer>& demands) {
   const Time latency = least_latency(platform);
+  const std::vector<Overheads> cheapest = cheapest_overheads(platform);
   Time longest{};
   for (const Transfer& demand : demands) {
-    longest = std::max(longest, platform[demand.from].send_overhead + latency +
-                                    platform[demand.to].receive_overhead);
+    longest = std::max(longest, cheapest[demand.from].send + latency + cheapest[demand.to].receive);
   }
   if (problem.collective == alltoallv) {
     return longest;
   }
-  const Time send = least(platform, &RankSpeed::send_overhead);
-  const Time receive = least(platform, &RankSpeed::receive_overhead);
+  const Time send = std::ranges::min(cheapest, {}, &Overheads::send).send;
+  const Time receive = std::ranges::min(cheapest, {}, &Overheads::receive).receive;
   const Time hop = send + latency + receive;
   if (is_all_to_all(problem.collective)) {
     return std::max(longest, spreading_time(problem.ranks - 1, std::max(send, receive), hop));
@@ -148,8 +158,7 @@ Time direct_message(const Problem& problem, const Platform& platform, Rank from,
     return Time::zero();
   }
   return std::max(busiest_link(problem, platform, {{from, to, problem.bytes}}),
-                  platform[from].send_overhead + platform.path(from, to).latency +
-                      platform[to].receive_overhead);
+                  platform.message_time(from, to, 0));
 }
 
 }  // namespace

@@ -99,6 +99,17 @@ TEST(BenchmarkOnly, BoundsFollowTheBusiestLinkOrTheLatency) {
   EXPECT_EQ(lower_bound({alltoall, 4, 0, 1000}, platform), 400us);
 }
 
+TEST(BenchmarkOnly, BoundsKnowThatMessagesWithinANodeCostLess) {
+  Platform platform = plain_links(2);
+  platform.speeds[0].send_overhead = 20us;
+  platform.within_node.latency = 1us;
+  platform.node_overheads = Overheads{2us, 3us};
+  EXPECT_EQ(lower_bound({barrier, 2}, platform), 30us);
+  platform.speeds[1].node = 0;
+  EXPECT_EQ(lower_bound({barrier, 2}, platform), 6us);
+  EXPECT_EQ(lower_bound({pingpong, 2}, platform), 12us);
+}
+
 TEST(BenchmarkOnly, NoPredictionBeatsTheBound) {
   for (const Algorithm& algorithm : algorithms()) {
     for (int ranks = 2; ranks <= 12 && !is_in_library(algorithm.collective); ++ranks) {
