@@ -70,7 +70,7 @@ TEST_F(Communicators, WaitingKeepsTheApplicationsMessagesMoving) {
   });
 }
 
-TEST_F(Communicators, SplitOnesAreServedAndLeaveNothingBehind) {
+TEST_F(Communicators, SplitOnesAreServed) {
   under_every_variant([&](Collective collective) {
     expect_plain_call(collective, world, 5);
     MPI_Comm part = MPI_COMM_NULL;
@@ -78,28 +78,27 @@ TEST_F(Communicators, SplitOnesAreServedAndLeaveNothingBehind) {
     const OwnedComm owned{part};
     expect_plain_call(collective, part, 5);
   });
-  force("bcast=binomial");
-  const Ints before = next_free_handles();
-  for (const Variant& variant : variants_of(Collective::allreduce)) {
-    const OwnedComm comm = copy_of(world);
-    reconfigure(comm.get(), {.force = "allreduce=" + variant.name()});
-    expect_plain_call(Collective::allreduce, comm.get(), 5);
-  }
-  EXPECT_EQ(next_free_handles(), before);
 }
 
-TEST_F(Communicators, TenThousandComeAndGo) {
-  force("bcast=binomial");
-  const Ints before = next_free_handles();
-  const int wanted = is_crowded() ? 100 : 10'000;
-  std::int64_t handled = 0;
-  for (int i = 0; i < wanted; ++i) {
-    const OwnedComm comm = copy_of(world);
-    expect_plain_call(Collective::bcast, comm.get(), 1 + i % 3);
-    handled += statistics(comm.get()).handled;
-  }
-  EXPECT_EQ(handled, wanted);
-  EXPECT_EQ(next_free_handles(), before);
+// With more ranks than cores, two for each variant have to do.
+TEST_F(Communicators, TenThousandComeAndGoAndLeaveNothingBehind) {
+  int variants = 0;
+  under_every_variant([&](Collective collective) {
+    expect_plain_call(collective, world, 1);
+    ++variants;
+  });
+  const int each = is_crowded() ? 2 : 10'000 / variants + 1;
+  under_every_variant([&](Collective collective) {
+    const std::int64_t handled_before = statistics(world).handled;
+    expect_plain_call(collective, world, 5);
+    const Ints before = next_free_handles();
+    for (int i = 0; i < each; ++i) {
+      const OwnedComm comm = copy_of(world);
+      expect_plain_call(collective, comm.get(), 5);
+      EXPECT_EQ(statistics(comm.get()).handled, statistics(world).handled - handled_before);
+    }
+    EXPECT_EQ(next_free_handles(), before);
+  });
 }
 
 TEST_F(Communicators, IntercommunicatorsArePassedOn) {

@@ -1,0 +1,147 @@
+import json
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+APPLICATIONS = Path(__file__).parent / "applications"
+SAMPLE_TUNING = Path(__file__).parents[2] / "collectives/runtime/selection/tests/tuning_v1.json"
+FORCED = {
+    "bcast": "chain",
+    "gather": "shared",
+    "gatherv": "binomial",
+    "reduce": "binomial",
+    "allreduce": "ring",
+    "alltoallv": "pairwise",
+}
+REPORT = {"COLLBENCH_REPORT": 1}
+FORCE_ALL = REPORT | {"COLLBENCH_FORCE": ",".join(f"{c}={v}" for c, v in FORCED.items())}
+REFUSAL = "collbench: all calls go to the MPI library: "
+
+
+def report_in(text):
+    """Per collective: calls handled, calls passed on, plans, and the variants' names."""
+    line = r"^collbench: (\w+): (\d+) handled, (\d+) passed on, (\d+) plans(?: \((.*)\))?$"
+    found = re.findall(line, text, re.M)
+    return {name: (*map(int, counts), variants) for name, *counts, variants in found}
+
+
+def compile_with(compiler, program, *words):
+    if not shutil.which(compiler):
+        pytest.skip(f"needs {compiler}")
+    done = subprocess.run([compiler, *words, "-o", program], capture_output=True, text=True)
+    if "unable to find the specified compiler" in done.stdout + done.stderr:
+        pytest.skip(f"needs the compiler behind {compiler}")
+    assert done.returncode == 0, done.stderr
+    return program
+
+
+@pytest.fixture(scope="module")
+def c_program(tmp_path_factory):
+    return compile_with("mpicc", tmp_path_factory.mktemp("c") / "a", APPLICATIONS / "collectives.c")
+
+
+@pytest.fixture
+def preloaded(build, launch):
+    """Runs a program that must succeed under the preload, and returns the finished process."""
+
+    def run(*words, ranks=2, **variables):
+        env = {"LD_PRELOAD": build / "lib" / "libcollbench_preload.so"} | variables
+        done = launch(*words, ranks=ranks, env=env, timeout=60)
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done
+
+    return run
+
+
+def test_without_settings_nothing_is_said_or_handled(preloaded, c_program):
+    assert "collbench" not in preloaded(c_program).stderr
+    assert report_in(preloaded(c_program, **REPORT).stderr) == dict.fromkeys(FORCED, (0, 4, 0, ""))
+
+
+def test_c_calls_run_the_forced_variants_on_any_communicator(preloaded, c_program):
+    report = report_in(preloaded(c_program, ranks=3, **FORCE_ALL).stderr)
+    assert report == {collective: (6, 0, 6, variant) for collective, variant in FORCED.items()}
+
+
+def test_only_the_named_collectives_are_forced(preloaded, c_program):
+    forced = " bcast = native-pipeline:segment=1K, reduce=binomial,"
+    report = report_in(preloaded(c_program, COLLBENCH_FORCE=forced, **REPORT).stderr)
+    assert report == dict.fromkeys(FORCED, (0, 4, 0, "")) | {
+        "bcast": (4, 0, 4, "native-pipeline"),
+        "reduce": (4, 0, 4, "binomial"),
+    }
+
+
+@pytest.mark.parametrize("binding", ["MPIF_H", "MPI", "MPI_F08"])
+def test_fortran_calls_are_handled(preloaded, tmp_path, binding):
+    words = [f"-D{binding}", APPLICATIONS / "collectives.F90"]
+    program = compile_with("mpif90", tmp_path / "a", *words)
+    report = report_in(preloaded(program, **FORCE_ALL).stderr)
+    assert report == {collective: (2, 0, 2, variant) for collective, variant in FORCED.items()}
+
+
+def test_mpi4py_calls_are_handled(preloaded, launch):
+    pythons = filter(shutil.which, [sys.executable, "/usr/bin/python3"])
+    python = next((p for p in pythons if launch(p, "-c", "import mpi4py").returncode == 0), None)
+    if python is None:
+        pytest.skip("needs mpi4py")
+    done = preloaded(python, "-m", "mpi4py", APPLICATIONS / "collectives.py", **FORCE_ALL)
+    report = report_in(done.stderr)
+    assert {collective: line[3] for collective, line in report.items()} == FORCED
+    assert all(handled >= 2 and passed_on == 0 for handled, passed_on, *_ in report.values())
+
+
+def test_a_pattern_that_always_changes_costs_few_plans(preloaded, c_program):
+    report = report_in(preloaded(c_program, "changing", **FORCE_ALL).stderr)
+    assert report["alltoallv"] == (2 * 8, 2 * 1992, 2 * 8, "pairwise")
+
+
+def test_plans_beyond_the_cache_are_dropped_and_made_again(preloaded, c_program):
+    handled, passed_on, plans, _ = report_in(preloaded(c_program, "sizes", **FORCE_ALL).stderr)[
+        "bcast"
+    ]
+    assert plans == 2 * 2 * 1200
+    assert handled > 50 * passed_on
+
+
+def test_a_file_from_tune_steers_the_calls(preloaded, collbench, c_program, build, tmp_path):
+    done = collbench("tune", "bcast", "-m", "8", "-a", "linear", "-o", "t.json", ranks=2)
+    assert done.returncode == 0, done.stderr
+    rules = [
+        {"collective": "bcast", "from": "256", "below": "1K", "variant": "chain"},
+        {"collective": "allreduce", "from": "1K", "variant": "shared"},
+    ]
+    tuning = json.loads((tmp_path / "t.json").read_text()) | {"rules": rules}
+    (tmp_path / "my tuning.json").write_text(json.dumps(tuning))
+    words = [build / "bin" / "collbench-application", "-m", "8,512,4K", "-i", 2]
+    done = preloaded(*words, COLLBENCH_TUNING="my tuning.json", **REPORT)
+    report = report_in(done.stderr)
+    # A cell is a warm-up call and two timed ones, on two ranks.
+    assert report["bcast"] == (6, 12, 2, "chain")
+    assert report["reduce"] == (0, 18, 0, "")
+    assert report["allreduce"] == (6, 12, 2, "shared")
+    assert "geometric mean, all: " in done.stdout
+
+
+@pytest.mark.parametrize(
+    ("script", "reason"),
+    [
+        ("head -c 300 sample >t$R; export COLLBENCH_TUNING=t$R", "t0"),
+        ("cp sample t0; export COLLBENCH_TUNING=t$R", "on rank 1, "),
+        ("export COLLBENCH_TUNING=sample", "made for another kind of node"),
+        ("[ $R = 0 ] && export COLLBENCH_TUNING=sample", "differs between ranks 0 and 1"),
+        ("export COLLBENCH_FORCE=bcast=chian", "'chian'"),
+    ],
+    ids=["broken", "unreadable on one rank", "other nodes", "set on one rank", "unknown variant"],
+)
+def test_bad_settings_send_all_ranks_to_the_library(preloaded, c_program, tmp_path, script, reason):
+    shutil.copy(SAMPLE_TUNING, tmp_path / "sample")
+    script = f'R=${{OMPI_COMM_WORLD_RANK:-$PMI_RANK}}; {script}; exec "$0"'
+    errors = preloaded("sh", "-c", script, c_program, **FORCE_ALL).stderr
+    (refusal,) = [line for line in errors.splitlines() if line.startswith(REFUSAL)]
+    assert reason in refusal
+    assert report_in(errors) == dict.fromkeys(FORCED, (0, 4, 0, ""))
