@@ -36,5 +36,6 @@ def test_odd_calls_and_adaptation_on_several_nodes(build, collbench, tmp_path):
     (tmp_path / "t.json").write_text(json.dumps(tuning | {"platform": platform}))
     chosen = "--gtest_filter=Arguments.*:*Wildcard*:*KeepsTheApplications*:Lab.*"
     tests = build / "bin" / "api_tests"
-    done = succeeded(collbench(*lab, tests, chosen, env={"COLLBENCH_TUNING": "t.json"}))
+    env = {"COLLBENCH_TUNING": "t.json"}
+    done = succeeded(collbench(*lab, tests, chosen, "--gtest_color=no", env=env))
     assert "OK ] Lab.AllRanksAdaptAtTheSameCall" in done.stdout
