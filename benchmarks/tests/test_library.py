@@ -17,7 +17,7 @@ def test_the_example_builds_against_the_installed_package(build, launch, tmp_pat
     succeeded(launch("cmake", "-S", EXAMPLES, "-B", "example", f"-DCMAKE_PREFIX_PATH={prefix}"))
     succeeded(launch("cmake", "--build", "example"))
     done = succeeded(launch("example/average", ranks=3))
-    assert done.stdout == "average 1.000, by native\n"
+    assert done.stdout.startswith("average 1.000, by ")
     assert (prefix / "lib" / "libcollbench_preload.so").exists()
     assert "allreduce" in succeeded(launch(prefix / "bin" / "collbench", "list")).stdout
 

@@ -114,6 +114,7 @@ def test_a_file_from_tune_steers_the_calls(preloaded, collbench, c_program, buil
     rules = [
         {"collective": "bcast", "from": "256", "below": "1K", "variant": "chain"},
         {"collective": "allreduce", "from": "1K", "variant": "shared"},
+        *({"collective": c, "from": "0", "variant": "native"} for c in FORCED),
     ]
     tuning = json.loads((tmp_path / "t.json").read_text()) | {"rules": rules}
     (tmp_path / "my tuning.json").write_text(json.dumps(tuning))

@@ -8,6 +8,7 @@
 #include "collectives/runtime/calibration.hpp"
 #include "collectives/runtime/clock.hpp"
 #include "collectives/runtime/selection/choice.hpp"
+#include "collectives/runtime/shared/variants.hpp"
 #include "collectives/schedule/errors.hpp"
 #include "collectives/schedule/random.hpp"
 #include "collectives/schedule/text.hpp"
@@ -159,11 +160,12 @@ bool Policy::steers(Collective collective) const {
   if (!is_chosen(collective)) {
     return forced_[collective] && forced_[collective]->family != "native";
   }
-  // Within one node the model leaves everything to the library.
+  // Within one node the model picks a shared-memory variant or the library.
   const auto is_ours = [&](const Rule& rule) {
     return rule.collective == collective && rule.variant != "native";
   };
-  return platform_.nodes() > 1 || (tuning_ && std::ranges::any_of(tuning_->rules, is_ours));
+  return platform_.nodes() > 1 || has_shared_variants(collective) ||
+         (tuning_ && std::ranges::any_of(tuning_->rules, is_ours));
 }
 
 Platform Policy::platform_of(const std::vector<Rank>& members) const {

@@ -60,7 +60,7 @@ class LibraryTest : public testing::Test {
     EXPECT_TRUE(reconfigure(world, {.tuning_file = speeds_file(), .force = list}));
   }
 
-  // `native` is left out: it is the MPI library's own behaviour, as is `auto` on one node.
+  // `native` is left out, as the MPI library's own behaviour, and `auto`, as one of the others.
   // With a file of speeds it takes only the variants to which they make a difference.
   void under_every_variant(Collective collective, const std::function<void()>& check) const {
     int served = 0;
