@@ -13,10 +13,8 @@ constexpr std::size_t most_steps = 40'000;
 // Of native's price, what ours must stay under. On equal ranks the library knows as much as we do.
 constexpr int clear_win_percent = 85;
 constexpr int clear_win_on_equal_ranks_percent = 70;
-// With more ranks the library's trees gain on one rank that reads every note, and with longer
-// messages its single copy may win.
+// With more ranks, the library's trees gain on one rank that reads every note.
 constexpr int most_ranks_to_share = 16;
-constexpr Bytes longest_to_share = 128 * KiB;
 
 struct Shortlist {
   // What MPI libraries choose from. The first serves every problem.
@@ -60,7 +58,7 @@ Shortlist shortlist_for(Collective collective) {
 // The model prices links, so within a node this is a rule of thumb that measurement may overrule.
 Variant choose_within_node(const Problem& problem, const Platform& platform) {
   if (has_shared_variants(problem.collective) && problem.ranks > 1 &&
-      problem.ranks <= most_ranks_to_share && problem.bytes <= longest_to_share) {
+      problem.ranks <= most_ranks_to_share) {
     Variant shared = find_variant(problem.collective, "shared");
     if (shared.serves(problem, platform)) {
       return shared;

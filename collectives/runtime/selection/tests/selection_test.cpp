@@ -172,8 +172,7 @@ TEST(Choice, OneNodeSharesMemoryUnlessARuleSaysOtherwise) {
   };
   for (const Collective collective : {bcast, gather, reduce, allreduce}) {
     EXPECT_EQ(pick({collective, 2, 0, 8}), "shared");
-    EXPECT_EQ(pick({collective, 16, 0, 128 * KiB}), "shared");
-    EXPECT_EQ(pick({collective, 2, 0, MiB}), "native");
+    EXPECT_EQ(pick({collective, 16, 0, GiB}), "shared");
     EXPECT_EQ(pick({collective, 64, 0, 8}), "native");
     EXPECT_EQ(pick({collective, 1, 0, 8}), "native");
   }
