@@ -5,6 +5,8 @@
 // types hold one integer.
 #include <mpi.h>
 
+#include <type_traits>
+
 #ifdef OPEN_MPI
 
 // The common blocks whose addresses are MPI_IN_PLACE and MPI_BOTTOM in Fortran.
@@ -14,7 +16,7 @@ extern "C" [[gnu::weak]] MPI_Fint mpi_fortran_bottom_;
 namespace {
 
 using In = const MPI_Fint*;
-static_assert(sizeof(MPI_Fint) == sizeof(int), "lists of counts are passed as they are");
+static_assert(std::is_same_v<MPI_Fint, int>, "lists of counts are passed as they are");
 
 void* buffer_from(void* address) {
   if (address == nullptr || address == &mpi_fortran_bottom_) {
