@@ -9,7 +9,7 @@ collbench_layer(cli UNOPTIMISED FOLDERS cli LINKS collbench_schedule CLI11::CLI1
 target_compile_definitions(collbench_cli PRIVATE COLLBENCH_VERSION="${PROJECT_VERSION}")
 
 collbench_layer(commands FOLDERS commands commands/prediction commands/tuning
-  LINKS collbench_cli collbench_patterns collbench_harness)
+  LINKS collbench_cli collbench_patterns collbench_harness collbench_trace)
 collbench_tests(tuning commands/tuning/tests LINKS collbench_commands)
 
 add_executable(collbench main.cpp)

@@ -34,7 +34,7 @@ Value median_of(const Platform& platform, std::vector<Rank> ranks, Value RankSpe
 
 std::string format_classes(const Platform& platform, const std::vector<std::string>& hosts) {
   Table table{
-      {"class", "count", "link", "send", "receive", "latency", "combine", "ranks", "hosts"}};
+      {"class", "count", "link", "send", "receive", "gap", "latency", "combine", "ranks", "hosts"}};
   int number = 0;
   for (const std::vector<Rank>& members : speed_classes(platform)) {
     std::vector<std::string> ranks;
@@ -50,12 +50,35 @@ std::string format_classes(const Platform& platform, const std::vector<std::stri
                fmt::format("{:.1f} Mbit/s", typical(&RankSpeed::link).mbit()),
                format_time(typical(&RankSpeed::send_overhead)),
                format_time(typical(&RankSpeed::receive_overhead)),
-               format_time(typical(&RankSpeed::latency)),
+               format_time(typical(&RankSpeed::gap)), format_time(typical(&RankSpeed::latency)),
                fmt::format("{:.3g} GB/s", typical(&RankSpeed::combine).mbit() / 8000),
                first_few(ranks), first_few(names)});
   }
   return fmt::format("Speed classes, fastest first (ranks: {}, nodes: {}, {})\n{}",
                      platform.ranks(), platform.nodes(), platform.node_kind, table.text());
+}
+
+std::string format_protocol(const char* where, const Protocol& protocol) {
+  const char* const progress[2][2] = {
+      {"is independent", "needs the receiver inside MPI"},
+      {"needs the sender inside MPI", "needs both ends inside MPI"}};
+  return fmt::format("{}: eager up to {} bytes; progress {}\n", where, protocol.eager_limit,
+                     progress[protocol.needs_sender ? 1 : 0][protocol.needs_receiver ? 1 : 0]);
+}
+
+std::string format_protocols(const Platform& platform) {
+  std::string text;
+  if (platform.nodes() < platform.ranks()) {
+    text += format_protocol("Within a node", platform.node_protocol);
+  }
+  if (platform.nodes() > 1) {
+    text += format_protocol("Between nodes", platform.network_protocol);
+  }
+  if (platform.port_queue) {
+    text += fmt::format("Packets are lost when more than about {} converge on a node\n",
+                        format_bytes(*platform.port_queue));
+  }
+  return text;
 }
 
 }  // namespace
@@ -68,12 +91,13 @@ int execute(const CalibrateOptions& options) {
   }
   ranks.on_first_rank([&] { check_outputs({options.output}, options.force); });
   Platform platform = calibrate(ranks, find_placement(ranks));
+  platform.port_queue = measure_port_queue(ranks, platform);
   if (options.all_pairs) {
     platform.pairs = measure_pairs(ranks, platform);
   }
   const Launch launch = describe_launch(ranks, {});
   ranks.on_first_rank([&] {
-    fmt::print("{}", format_classes(platform, launch.hosts));
+    fmt::print("{}{}", format_classes(platform, launch.hosts), format_protocols(platform));
     if (!options.output.empty()) {
       replace_file(options.output, format_platform(platform));
     }

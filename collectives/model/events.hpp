@@ -11,13 +11,17 @@
 namespace collbench {
 
 enum class EventKind : std::uint8_t {
-  entry,        // of a rank into the call
-  step_done,    // of a step
-  at_switch,    // a connection's packet reaches the receiver's port
-  next_packet,  // a connection may send again
-  injection,    // a send step has paid its overhead
-  clearance,    // the sender of a long message learns that the receive has started
-  arrival,      // of a send step's last byte
+  entry,         // of a rank into the call
+  step_done,     // of a step
+  at_switch,     // a connection's packet reaches the receiver's port
+  next_packet,   // a connection may send again
+  injection,     // a send step has paid its overhead
+  announcement,  // of a long message reaches its receiver
+  answer,        // the receiver of a long or synchronous send replies
+  clearance,     // that reply reaches the sender
+  drained,       // an instalment of a long message has left its sender
+  hand_over,     // the next one may follow
+  arrival,       // of a send step's last byte
 };
 
 struct Event {

@@ -92,6 +92,9 @@ std::optional<Network::Delivery> Network::next_packet(ConnectionId id, Time now)
 std::optional<Network::Delivery> Network::at_switch(ConnectionId id, Time now) {
   Connection& connection = connections_[id];
   Link& link = inward_[connection.to_node];
+  if (platform_.port_queue && link.clock > now) {
+    overflows_a_queue_ |= link.clock - now > link.rate.time_for(*platform_.port_queue);
+  }
   const Time through =
       std::max({link.serve(work_at(link, connection), now),
                 connection.own.serve(connection.packet_work, now), connection.packet_left});

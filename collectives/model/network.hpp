@@ -17,11 +17,15 @@ class Network {
  public:
   using ConnectionId = std::int32_t;
 
+  // A sender must stay with unbuffered data until it has left. The links treat all parts alike.
+  enum class Part : std::uint8_t { announcement, answer, unbuffered, buffered };
+
   // A message, or a part of one that travels by itself.
   struct Piece {
     std::int32_t message;
-    Bytes from;
-    Bytes to;
+    Part part;
+    Bytes from = 0;
+    Bytes to = 0;
   };
 
   // Reported as soon as it is known, which is before it happens.
@@ -35,7 +39,8 @@ class Network {
 
   void reserve(std::size_t messages);
   ConnectionId connect(Rank from, Rank to);
-  Time latency(ConnectionId id) const { return connections_[id].path.latency; }
+  // Whether a real switch would have dropped packets by now.
+  bool overflows_a_queue() const { return overflows_a_queue_; }
 
   std::optional<Delivery> send(ConnectionId id, Piece piece, Time now);
   // For the events of these names.
@@ -90,6 +95,7 @@ class Network {
   std::vector<Link> inward_;
   std::vector<Connection> connections_;
   std::vector<Queued> queued_;
+  bool overflows_a_queue_ = false;
 };
 
 }  // namespace collbench

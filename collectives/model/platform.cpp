@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 
 #include "collectives/schedule/errors.hpp"
@@ -78,6 +79,10 @@ Platform with_speeds(Platform base, const std::vector<double>& speeds) {
     RankSpeed& speed = base.speeds[rank];
     speed.send_overhead = from_us(to_us(speed.send_overhead) / factor);
     speed.receive_overhead = from_us(to_us(speed.receive_overhead) / factor);
+    speed.gap = from_us(to_us(speed.gap) / factor);
+    for (ByteCost* cost : {&speed.send_per_byte, &speed.receive_per_byte}) {
+      cost->picoseconds = std::llround(static_cast<double>(cost->picoseconds) / factor);
+    }
     speed.link = Rate::of_mbit(speed.link.mbit() * factor);
     speed.combine = Rate::of_mbit(speed.combine.mbit() * factor);
   }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <functional>
 #include <map>
 #include <nlohmann/json.hpp>
 
@@ -74,6 +75,25 @@ class Field {
     return Rate::of_mbit(number());
   }
 
+  ByteCost byte_cost() const {
+    require(is_within(0, 1e4), "a number of nanoseconds from 0 to 1e4");
+    return {std::llround(number() * 1000)};
+  }
+
+  bool truth() const {
+    require(value_.is_boolean(), "true or false");
+    return value_.get<bool>();
+  }
+
+  // Leaves `value` as it is if there is no such field.
+  template <class Value, class Read>
+  void read_optional(const char* key, Value& value, Read read) const {
+    require(value_.is_object(), "an object");
+    if (has(key)) {
+      value = std::invoke(read, (*this)[key]);
+    }
+  }
+
   Path path() const { return {(*this)["latency_us"].time(), (*this)["rate_mbit_s"].rate()}; }
 
   void require(bool holds, std::string_view wanted) const {
@@ -111,6 +131,24 @@ Json parse_json(std::string_view text) {
   }
 }
 
+Overheads overheads_from(const Field& line) {
+  Overheads costs{line["send_overhead_us"].time(), line["receive_overhead_us"].time()};
+  line.read_optional("gap_us", costs.gap, &Field::time);
+  line.read_optional("send_ns_per_byte", costs.send_per_byte, &Field::byte_cost);
+  line.read_optional("receive_ns_per_byte", costs.receive_per_byte, &Field::byte_cost);
+  return costs;
+}
+
+Protocol protocol_from(const Field& line) {
+  Protocol protocol;
+  line.read_optional("eager_limit_bytes", protocol.eager_limit, &Field::whole_number);
+  line.read_optional("sent_ahead_bytes", protocol.sent_ahead, &Field::whole_number);
+  line.read_optional("buffer_bytes", protocol.buffer, &Field::whole_number);
+  line.read_optional("progress_needs_sender", protocol.needs_sender, &Field::truth);
+  line.read_optional("progress_needs_receiver", protocol.needs_receiver, &Field::truth);
+  return protocol;
+}
+
 std::vector<RankSpeed> speeds_from(const std::vector<Field>& lines) {
   std::vector<RankSpeed> speeds;
   std::map<std::int64_t, int> renumbered;
@@ -118,12 +156,16 @@ std::vector<RankSpeed> speeds_from(const std::vector<Field>& lines) {
     line["rank"].require(line["rank"].whole_number() == std::ssize(speeds),
                          fmt::format("{}, its place in the list", speeds.size()));
     const auto node = renumbered.try_emplace(line["node"].whole_number(), renumbered.size()).first;
-    speeds.push_back({.send_overhead = line["send_overhead_us"].time(),
-                      .receive_overhead = line["receive_overhead_us"].time(),
+    const Overheads costs = overheads_from(line);
+    speeds.push_back({.send_overhead = costs.send,
+                      .receive_overhead = costs.receive,
                       .latency = line["latency_us"].time(),
                       .link = line["link_mbit_s"].rate(),
                       .combine = line["combine_mbit_s"].rate(),
-                      .node = node->second});
+                      .node = node->second,
+                      .gap = costs.gap,
+                      .send_per_byte = costs.send_per_byte,
+                      .receive_per_byte = costs.receive_per_byte});
   }
   return speeds;
 }
@@ -141,6 +183,10 @@ Platform platform_from(const Field& file, std::optional<int> expected_ranks) {
                     .burst = file["burst_bytes"].whole_number(),
                     .within_node = file["within_node"].path(),
                     .node_kind = file["node_kind"].text()};
+  file.read_optional("network_protocol", platform.network_protocol, protocol_from);
+  file.read_optional("node_protocol", platform.node_protocol, protocol_from);
+  file.read_optional("node_overheads", platform.node_overheads, overheads_from);
+  file.read_optional("port_queue_bytes", platform.port_queue, &Field::whole_number);
   if (file.has("pairs")) {
     for (const Field& row : file["pairs"].item_per_rank(platform.ranks())) {
       for (const Field& pair : row.item_per_rank(platform.ranks())) {
@@ -156,11 +202,27 @@ std::string format_path(const Path& path) {
                      path.rate.mbit());
 }
 
+std::string format_overheads(const Overheads& costs) {
+  const auto in_ns = [](ByteCost cost) { return static_cast<double>(cost.picoseconds) / 1000; };
+  return fmt::format(R"("send_overhead_us": {}, "receive_overhead_us": {}, "gap_us": {}, )"
+                     R"("send_ns_per_byte": {}, "receive_ns_per_byte": {})",
+                     to_us(costs.send), to_us(costs.receive), to_us(costs.gap),
+                     in_ns(costs.send_per_byte), in_ns(costs.receive_per_byte));
+}
+
+std::string format_protocol(const Protocol& protocol) {
+  return fmt::format(R"({{"eager_limit_bytes": {}, "sent_ahead_bytes": {}, "buffer_bytes": {}, )"
+                     R"("progress_needs_sender": {}, "progress_needs_receiver": {}}})",
+                     protocol.eager_limit, protocol.sent_ahead, protocol.buffer,
+                     protocol.needs_sender, protocol.needs_receiver);
+}
+
 std::string format_rank(Rank rank, const RankSpeed& speed) {
-  return fmt::format(R"({{"rank": {}, "node": {}, "link_mbit_s": {}, "latency_us": {}, )"
-                     R"("send_overhead_us": {}, "receive_overhead_us": {}, "combine_mbit_s": {}}})",
+  return fmt::format(R"({{"rank": {}, "node": {}, "link_mbit_s": {}, "latency_us": {}, {}, )"
+                     R"("combine_mbit_s": {}}})",
                      rank, speed.node, speed.link.mbit(), to_us(speed.latency),
-                     to_us(speed.send_overhead), to_us(speed.receive_overhead),
+                     format_overheads({speed.send_overhead, speed.receive_overhead, speed.gap,
+                                       speed.send_per_byte, speed.receive_per_byte}),
                      speed.combine.mbit());
 }
 
@@ -191,8 +253,16 @@ std::string format_platform(const Platform& platform) {
           Json(platform.node_kind).dump(-1, ' ', false, Json::error_handler_t::replace),
       fmt::format(R"("burst_bytes": {})", platform.burst),
       R"("within_node": )" + format_path(platform.within_node),
-      line_per_rank("ranks", platform.ranks(),
-                    [&](Rank rank) { return format_rank(rank, platform[rank]); })};
+      R"("network_protocol": )" + format_protocol(platform.network_protocol),
+      R"("node_protocol": )" + format_protocol(platform.node_protocol)};
+  if (platform.node_overheads) {
+    fields.push_back(R"("node_overheads": {)" + format_overheads(*platform.node_overheads) + "}");
+  }
+  if (platform.port_queue) {
+    fields.push_back(fmt::format(R"("port_queue_bytes": {})", *platform.port_queue));
+  }
+  fields.push_back(line_per_rank("ranks", platform.ranks(),
+                                 [&](Rank rank) { return format_rank(rank, platform[rank]); }));
   if (!platform.pairs.empty()) {
     fields.push_back(line_per_rank("pairs", platform.ranks(),
                                    [&](Rank rank) { return format_pairs_from(rank, platform); }));

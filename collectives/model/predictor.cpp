@@ -3,30 +3,15 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <stdexcept>
 
-#include "collectives/model/network.hpp"
-#include "collectives/model/step_graph.hpp"
+#include "collectives/model/transport.hpp"
 
 namespace collbench {
 namespace {
 
 using Index = StepGraph::Index;
 
-constexpr Time not_yet = Time::min();
-
-// Links are shared in packets. They grow with the messages, so that the work per step is bounded.
-Bytes packet_size_for(const StepGraph& graph) {
-  constexpr Bytes smallest_packet = 8 * KiB;
-  constexpr std::int64_t packets_per_message = 8;
-  Bytes total = 0;
-  for (const Index send : graph.sends()) {
-    total += graph.step(send).source.size;
-  }
-  return std::max(smallest_packet, total / (packets_per_message * std::ssize(graph.sends()) + 1));
-}
-
-// What the ranks do: their CPUs and the message protocols. The links are the Network's.
+// Starts each step once those before it are done. Messages are the Transport's.
 class Simulation {
  public:
   Simulation(const std::vector<Schedule>& schedules, const Platform& platform,
@@ -34,95 +19,53 @@ class Simulation {
       : platform_{platform},
         options_{options},
         graph_{schedules},
-        network_{platform, events_, packet_size_for(graph_)},
-        states_(graph_.size()),
-        cpu_free_(schedules.size()),
-        prediction_{.rank_finish = std::vector<Time>(schedules.size())} {
-    network_.reserve(graph_.sends().size());
-    std::pair pair{no_rank, no_rank};
-    Network::ConnectionId connection = 0;
-    for (const Index send : graph_.sends()) {
-      if (const std::pair ends{graph_.rank(send), graph_.step(send).peer}; ends != pair) {
-        pair = ends;
-        connection = network_.connect(ends.first, ends.second);
-      }
-      states_[send].connection = connection;
-    }
-  }
+        cpus_{platform.ranks()},
+        transport_{graph_, platform, options, events_, cpus_},
+        waits_for_(graph_.size()),
+        prediction_{.rank_finish = std::vector<Time>(schedules.size())} {}
 
   Prediction run() && {
-    for (Rank rank = 0; rank < std::ssize(cpu_free_); ++rank) {
+    for (Rank rank = 0; rank < platform_.ranks(); ++rank) {
       if (entry_of(rank) < Time::zero()) {
         throw std::logic_error(fmt::format("rank {} enters before time 0", rank));
       }
       events_.add(entry_of(rank), EventKind::entry, rank);
     }
     while (!events_.empty()) {
-      handle(events_.take_earliest());
+      const Event event = events_.take_earliest();
+      if (event.kind == EventKind::step_done) {
+        finish(event.subject, event.time);
+      } else if (event.kind == EventKind::entry) {
+        enter(event.subject, event.time);
+      } else {
+        transport_.handle(event);
+      }
     }
     if (steps_done_ < graph_.size()) {
-      throw std::logic_error(fmt::format("the schedules deadlock after {} of their {} steps",
-                                         steps_done_, graph_.size()));
+      throw Deadlock{fmt::format("the schedules deadlock after {} of their {} steps", steps_done_,
+                                 graph_.size()),
+                     first_steps_undone()};
     }
+    prediction_.rank_cpu = cpus_.use();
+    prediction_.overflows_a_queue = transport_.overflows_a_queue();
     return std::move(prediction_);
   }
 
  private:
-  struct State {
-    std::int32_t waits_for = 0;
-    Time started = not_yet;
-    // The rest is for sends.
-    Network::ConnectionId connection = 0;
-    bool injected = false;
-    bool arrived = false;
-  };
+  static constexpr std::int32_t is_done = -1;
 
   Time entry_of(Rank rank) const {
     return options_.entries.empty() ? Time::zero() : options_.entries.at(rank);
   }
-  Bytes size_of(Index send) const { return graph_.step(send).source.size; }
-  bool is_eager(Index send) const {
-    return size_of(send) <= options_.eager_limit.value_or(tcp_eager_limit);
-  }
-  bool is_expected(Index send) const {
-    return states_[graph_.counterpart(send)].started != not_yet;
-  }
-  Time latency_of(Index send) const { return network_.latency(states_[send].connection); }
-
-  // Returns when the work is done. A CPU takes its work in the order in which it comes up.
-  Time use_cpu(Rank rank, Time work, Time now) {
-    return cpu_free_[rank] = std::max(cpu_free_[rank], now) + work;
-  }
 
   void done_at(Time time, Index index) { events_.add(time, EventKind::step_done, index); }
-
-  void handle(const Event& event) {
-    const auto [now, kind, subject] = event;
-    switch (kind) {
-      case EventKind::entry:
-        return enter(subject, now);
-      case EventKind::step_done:
-        return finish(subject, now);
-      case EventKind::at_switch:
-        return follow(network_.at_switch(subject, now));
-      case EventKind::next_packet:
-        return follow(network_.next_packet(subject, now));
-      case EventKind::injection:
-        return inject(subject, now);
-      case EventKind::clearance:
-        return transmit(subject, options_.eager_limit.value_or(tcp_eager_limit), size_of(subject),
-                        now);
-      case EventKind::arrival:
-        return arrive(subject, now);
-    }
-  }
 
   void enter(Rank rank, Time now) {
     prediction_.rank_finish[rank] = now;
     prediction_.finish = now;
     for (Index index = graph_.first_of(rank); index < graph_.first_of(rank + 1); ++index) {
-      states_[index].waits_for = static_cast<std::int32_t>(graph_.step(index).after.size());
-      if (states_[index].waits_for == 0) {
+      waits_for_[index] = static_cast<std::int32_t>(graph_.step(index).after.size());
+      if (waits_for_[index] == 0) {
         start(index, now);
       }
     }
@@ -131,23 +74,22 @@ class Simulation {
   void start(Index index, Time now) {
     const Step& step = graph_.step(index);
     const Rank rank = graph_.rank(index);
-    const RankSpeed& speed = platform_[rank];
+    const auto work_at = [&](Rate rate) {
+      done_at(cpus_.work(rank, rate.time_for(step.target.size), now), index);
+    };
     switch (step.action) {
       case Action::send:
-        states_[index].started = use_cpu(rank, speed.send_overhead, now) - speed.send_overhead;
-        return events_.add(cpu_free_[rank], EventKind::injection, index);
+        return transport_.start_send(index, now);
       case Action::receive:
-        states_[index].started = now;
-        return expect(graph_.counterpart(index), now);
+        return transport_.start_receive(index, now);
       case Action::combine:
-        return done_at(use_cpu(rank, speed.combine.time_for(step.target.size), now), index);
+        return work_at(platform_[rank].combine);
       case Action::copy:
-        return done_at(use_cpu(rank, platform_.within_node.rate.time_for(step.target.size), now),
-                       index);
+        return work_at(platform_.within_node.rate);
+      case Action::compute:
+        return done_at(cpus_.compute(rank, step.delay, now), index);
       case Action::hold_until:
         return done_at(std::max(now, entry_of(rank) + step.delay), index);
-      case Action::compute:
-        return done_at(use_cpu(rank, step.delay, now), index);
       case Action::hold_for:
         return done_at(now + std::max(step.delay, Time::zero()), index);
     }
@@ -155,79 +97,39 @@ class Simulation {
 
   void finish(Index index, Time now) {
     ++steps_done_;
+    waits_for_[index] = is_done;
     prediction_.rank_finish[graph_.rank(index)] = now;
     prediction_.finish = now;
     if (options_.record_messages && graph_.step(index).action == Action::receive) {
       const Index send = graph_.counterpart(index);
-      prediction_.messages.push_back(
-          {graph_.rank(send), graph_.rank(index), size_of(send), states_[send].started, now});
+      prediction_.messages.push_back({graph_.rank(send), graph_.rank(index),
+                                      graph_.step(send).source.size, transport_.started(send),
+                                      now});
     }
     graph_.each_follower(index, [&](Index follower) {
-      if (--states_[follower].waits_for == 0) {
+      if (--waits_for_[follower] == 0) {
         start(follower, now);
       }
     });
   }
 
-  void inject(Index send, Time now) {
-    states_[send].injected = true;
-    transmit(send, 0,
-             is_eager(send) || is_expected(send) ? size_of(send)
-                                                 : options_.eager_limit.value_or(tcp_eager_limit),
-             now);
-    if (is_eager(send) && !graph_.step(send).synchronous) {
-      finish(send, now);
+  std::vector<StepId> first_steps_undone() const {
+    std::vector<StepId> steps(platform_.ranks(), no_step);
+    for (Index index = graph_.size() - 1; index >= 0; --index) {
+      if (waits_for_[index] != is_done) {
+        steps[graph_.rank(index)] = index - graph_.first_of(graph_.rank(index));
+      }
     }
-  }
-
-  // The send's receive has started.
-  void expect(Index send, Time now) {
-    if (states_[send].arrived) {
-      accept(send, now);
-    } else if (states_[send].injected && !is_eager(send)) {
-      events_.add(now + latency_of(send), EventKind::clearance, send);
-    }
-  }
-
-  void transmit(Index send, Bytes from, Bytes to, Time now) {
-    follow(network_.send(states_[send].connection, {send, from, to}, now));
-  }
-
-  void follow(const std::optional<Network::Delivery>& delivery) {
-    if (!delivery || delivery->piece.to < size_of(delivery->piece.message)) {
-      return;
-    }
-    const Index send = delivery->piece.message;
-    events_.add(delivery->arrives, EventKind::arrival, send);
-    if (!is_eager(send)) {
-      done_at(delivery->left_sender, send);
-    }
-  }
-
-  void arrive(Index send, Time now) {
-    states_[send].arrived = true;
-    if (is_expected(send)) {
-      accept(send, now);
-    }
-  }
-
-  // The message is here and its receive has started.
-  void accept(Index send, Time now) {
-    const Index receive = graph_.counterpart(send);
-    const Rank receiver = graph_.rank(receive);
-    done_at(use_cpu(receiver, platform_[receiver].receive_overhead, now), receive);
-    if (is_eager(send) && graph_.step(send).synchronous) {
-      done_at(now + latency_of(send), send);
-    }
+    return steps;
   }
 
   const Platform& platform_;
   const PredictOptions& options_;
   StepGraph graph_;
   EventQueue events_;
-  Network network_;
-  std::vector<State> states_;
-  std::vector<Time> cpu_free_;
+  Cpus cpus_;
+  Transport transport_;
+  std::vector<std::int32_t> waits_for_;
   Index steps_done_ = 0;
   Prediction prediction_;
 };

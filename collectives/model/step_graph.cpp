@@ -39,6 +39,7 @@ StepGraph::StepGraph(const std::vector<Schedule>& schedules) {
     followers_.emplace_back(schedules[rank]);
     for (const Step& step : schedules[rank].steps) {
       entries_.push_back({&step, rank});
+      computes_ |= step.action == Action::compute;
     }
   }
   match_messages();

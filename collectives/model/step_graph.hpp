@@ -22,6 +22,8 @@ class StepGraph {
   Index counterpart(Index index) const { return entries_[index].counterpart; }
   // By receiver, then sender: the messages of one pair stand together.
   const std::vector<Index>& sends() const { return sends_; }
+  // Whether any rank ever leaves MPI.
+  bool computes() const { return computes_; }
 
   template <class Visit>
   void each_follower(Index index, Visit visit) const {
@@ -42,6 +44,7 @@ class StepGraph {
   std::vector<Index> firsts_{0};
   std::vector<Followers> followers_;
   std::vector<Index> sends_;
+  bool computes_ = false;
 };
 
 }  // namespace collbench

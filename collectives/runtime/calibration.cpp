@@ -2,8 +2,10 @@
 
 #include <algorithm>
 
+#include "collectives/model/nodes.hpp"
 #include "collectives/runtime/clock.hpp"
 #include "collectives/runtime/probes.hpp"
+#include "collectives/runtime/protocol_probes.hpp"
 
 namespace collbench {
 namespace {
@@ -13,6 +15,7 @@ constexpr int most_sinks = 16;
 constexpr int few_nodes = 6;
 // Stays in cache, as a pipeline's segments do.
 constexpr Bytes combine_probe = 64 * KiB;
+constexpr Bytes byte_cost_probe = 16 * KiB;
 
 // Runs `lead` on the leader and `follow` on the follower. Others pass straight through.
 template <class Lead>
@@ -28,9 +31,8 @@ void take_turn(const Communicator& ranks, Rank leader, Rank follower,
   }
 }
 
-Time latency_of(const SmallMessageCosts& probed, const RankSpeed& one, const RankSpeed& other) {
-  const Time overheads =
-      one.send_overhead + one.receive_overhead + other.send_overhead + other.receive_overhead;
+Time latency_of(const SmallMessageCosts& probed, const Overheads& one, const Overheads& other) {
+  const Time overheads = one.send + one.receive + other.send + other.receive;
   return std::max(Time::zero(), (probed.round_trip - overheads) / 2);
 }
 
@@ -54,11 +56,13 @@ void measure_small_messages(const Communicator& ranks, const Placement& placemen
   for (Rank rank = 0; rank < ranks.size(); ++rank) {
     platform.speeds[rank].send_overhead = costs[rank].send_overhead;
     platform.speeds[rank].receive_overhead = costs[rank].receive_overhead;
+    platform.speeds[rank].gap = costs[rank].gap;
   }
   std::vector<Time> paths;
   for (Rank rank = 0; rank < ranks.size(); ++rank) {
-    paths.push_back(
-        latency_of(costs[rank], platform[rank], platform[reference_for(rank, placement)]));
+    const Rank reference = reference_for(rank, placement);
+    paths.push_back(latency_of(costs[rank], platform.overheads(rank, reference),
+                               platform.overheads(reference, rank)));
   }
   // Only sums of two ends can be measured: take the shortest path to be split evenly.
   const Time nearest_end = std::ranges::min(paths) / 2;
@@ -72,21 +76,83 @@ void measure_small_messages(const Communicator& ranks, const Placement& placemen
 Path measure_path(const Communicator& ranks, const Platform& platform, Rank from, Rank to) {
   Path path;
   take_turn(ranks, from, to, echo, [&] {
-    path.latency = latency_of(probe_small_messages(ranks, to), platform[from], platform[to]);
+    path.latency = latency_of(probe_small_messages(ranks, to), platform.overheads(from, to),
+                              platform.overheads(to, from));
   });
   take_turn(ranks, from, to, sink, [&] { path.rate = probe_link(ranks, {to}); });
   rest_until_all_arrive(ranks);
   return ranks.broadcast(path, from);
 }
 
+// The slopes from the overheads of a word to those of a message that is still sent eagerly.
+// Only `rank` gets them.
+Overheads with_byte_costs(const Communicator& ranks, Rank rank, Rank peer, const Protocol& protocol,
+                          Overheads costs) {
+  const Bytes size = std::clamp(protocol.eager_limit, Bytes{1}, byte_cost_probe);
+  const auto slope = [&](Time large, Time small) {
+    return ByteCost{std::max(Time::zero(), large - small).count() * 1000 / size};
+  };
+  take_turn(ranks, rank, peer, echo, [&] {
+    const SmallMessageCosts large = probe_overheads(ranks, peer, size);
+    costs.send_per_byte = slope(large.send_overhead, costs.send);
+    costs.receive_per_byte = slope(large.receive_overhead, costs.receive);
+  });
+  return costs;
+}
+
+void measure_byte_costs(const Communicator& ranks, const Placement& placement, Platform& platform) {
+  Overheads mine;
+  for (Rank rank = 0; rank < ranks.size(); ++rank) {
+    const Rank peer = reference_for(rank, placement);
+    const Overheads found = with_byte_costs(ranks, rank, peer, platform.protocol(rank, peer),
+                                            platform.overheads(rank, peer));
+    mine = rank == ranks.rank() ? found : mine;
+  }
+  rest_until_all_arrive(ranks);
+  const std::vector<Overheads> costs = ranks.from_each(mine);
+  for (Rank rank = 0; rank < ranks.size(); ++rank) {
+    platform.speeds[rank].send_per_byte = costs[rank].send_per_byte;
+    platform.speeds[rank].receive_per_byte = costs[rank].receive_per_byte;
+  }
+}
+
 void measure_within_node(const Communicator& ranks, const Placement& placement,
                          Platform& platform) {
-  for (Rank rank = 0; rank < ranks.size(); ++rank) {
-    if (const Rank leader = placement.leaders[placement.node_of[rank]]; leader != rank) {
-      platform.within_node = measure_path(ranks, platform, leader, rank);
-      return;
-    }
+  Rank peer = 0;
+  while (peer < ranks.size() && placement.leaders[placement.node_of[peer]] == peer) {
+    ++peer;
   }
+  if (peer == ranks.size()) {
+    return;
+  }
+  const Rank leader = placement.leaders[placement.node_of[peer]];
+  // The ranks' own overheads are then the network's.
+  if (placement.nodes() > 1) {
+    SmallMessageCosts costs;
+    take_turn(ranks, leader, peer, echo, [&] { costs = probe_small_messages(ranks, peer); });
+    rest_until_all_arrive(ranks);
+    platform.node_overheads =
+        ranks.broadcast(Overheads{costs.send_overhead, costs.receive_overhead, costs.gap}, leader);
+  }
+  platform.within_node = measure_path(ranks, platform, leader, peer);
+  platform.node_protocol = probe_protocol(ranks, leader, peer, platform.within_node);
+  if (platform.node_overheads) {
+    const Overheads costs =
+        with_byte_costs(ranks, leader, peer, platform.node_protocol, *platform.node_overheads);
+    rest_until_all_arrive(ranks);
+    platform.node_overheads = ranks.broadcast(costs, leader);
+  }
+}
+
+// All nodes run one library, and the fastest two show its protocol soonest.
+Protocol measure_network_protocol(const Communicator& ranks, const Placement& placement,
+                                  const Platform& platform) {
+  if (placement.nodes() == 1) {
+    return platform.node_protocol;
+  }
+  std::vector<Rank> leaders = placement.leaders;
+  std::ranges::stable_sort(leaders, std::greater{}, [&](Rank rank) { return platform[rank].link; });
+  return probe_protocol(ranks, leaders[0], leaders[1], platform.path(leaders[0], leaders[1]));
 }
 
 // The slowest link shows it best.
@@ -157,6 +223,7 @@ Platform calibrate(const Communicator& communicator, const Placement& placement)
   if (is_crowded()) {
     give_all_the_median(platform, &RankSpeed::send_overhead);
     give_all_the_median(platform, &RankSpeed::receive_overhead);
+    give_all_the_median(platform, &RankSpeed::gap);
     give_all_the_median(platform, &RankSpeed::latency);
     give_all_the_median(platform, &RankSpeed::combine);
   }
@@ -169,7 +236,26 @@ Platform calibrate(const Communicator& communicator, const Placement& placement)
   for (RankSpeed& speed : platform.speeds) {
     speed.link = links[speed.node];
   }
+  platform.network_protocol = measure_network_protocol(ranks, placement, platform);
+  measure_byte_costs(ranks, placement, platform);
+  if (is_crowded()) {
+    give_all_the_median(platform, &RankSpeed::send_per_byte);
+    give_all_the_median(platform, &RankSpeed::receive_per_byte);
+  }
   return platform;
+}
+
+std::optional<Bytes> measure_port_queue(const Communicator& ranks, const Platform& platform) {
+  std::vector<Node> nodes = nodes_of(platform);
+  if (nodes.size() < 3 || time_is_simulated()) {
+    return std::nullopt;
+  }
+  std::ranges::stable_sort(nodes, {}, &Node::link);
+  std::vector<Rank> senders;
+  for (std::size_t node = nodes.size() - 1; node > 0 && senders.size() < most_sinks; --node) {
+    senders.push_back(nodes[node].ranks[0]);
+  }
+  return probe_port_queue(ranks, nodes[0].ranks[0], senders, nodes[0].link);
 }
 
 std::vector<Path> measure_pairs(const Communicator& ranks, const Platform& platform) {

@@ -14,6 +14,10 @@ Platform calibrate(const Communicator& ranks, const Placement& placement);
 // Measures just the rate of each node's link.
 std::vector<Rate> measure_links(const Communicator& ranks, const Placement& placement);
 
+// For Platform::port_queue. It makes the switch drop packets if it can, and waits for their
+// resending.
+std::optional<Bytes> measure_port_queue(const Communicator& ranks, const Platform& platform);
+
 // Measures the way between every two ranks, for Platform::pairs: O(P^2) measurements.
 std::vector<Path> measure_pairs(const Communicator& ranks, const Platform& platform);
 

@@ -10,7 +10,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-enum Tag { payload, end_of_turn, signal };
+enum Tag { payload, end_of_turn, signal, unanswered };
 
 // On a crowded machine: while it is another rank's turn, and between the pieces of a stream.
 constexpr Time long_nap = 1ms;
@@ -64,12 +64,56 @@ void follow(const Communicator& ranks, Rank leader, bool answers, Time nap) {
     if (status.MPI_TAG == end_of_turn) {
       return;
     }
-    if (answers) {
+    if (answers && status.MPI_TAG != unanswered) {
       int size = 0;
       PMPI_Get_count(&status, MPI_BYTE, &size);
       send(ranks, leader, buffer.get(), size);
     }
   }
+}
+
+SmallMessageCosts best_exchange(const Communicator& ranks, Rank peer, Bytes size, int trips,
+                                int late_receives) {
+  std::vector<std::byte> data(size);
+  const auto ping = [&] { send(ranks, peer, data.data(), size); };
+  const auto pong = [&] { receive(ranks, peer, data.data(), size); };
+  SmallMessageCosts best{Time::max(), Time::max(), Time::max()};
+  Time last_trip{};
+  for (int i = 0; i < trips; ++i) {
+    const Time sending = time_of(ping);
+    last_trip = sending + time_of(pong);
+    best.send_overhead = std::min(best.send_overhead, sending);
+    best.round_trip = std::min(best.round_trip, last_trip);
+  }
+  for (int i = 0; i < late_receives; ++i) {
+    best.send_overhead = std::min(best.send_overhead, time_of(ping));
+    // The answer is then waiting, so receiving it costs nothing but the overhead.
+    spin_until(now() + std::max(3 * best.round_trip, last_trip));
+    best.receive_overhead = std::min(best.receive_overhead, time_of(pong));
+  }
+  return best;
+}
+
+// How long `victim` waits for a block from each sender. Zero on the other ranks.
+Time time_convergence(const Communicator& ranks, Rank victim, const std::vector<Rank>& senders,
+                      Bytes block) {
+  std::vector<std::byte> data(block * senders.size());
+  if (ranks.rank() != victim) {
+    if (std::ranges::find(senders, ranks.rank()) != senders.end()) {
+      receive(ranks, victim, nullptr, 0, signal);
+      send(ranks, victim, data.data(), block);
+    }
+    return {};
+  }
+  return time_of([&] {
+    std::vector<MPI_Request> requests(senders.size());
+    for (std::size_t i = 0; i < senders.size(); ++i) {
+      check_mpi(PMPI_Irecv(&data[i * block], to_count(block), MPI_BYTE, senders[i], payload,
+                           ranks.handle(), &requests[i]));
+      send_signal(ranks, senders[i]);
+    }
+    check_mpi(PMPI_Waitall(to_count(std::ssize(requests)), requests.data(), MPI_STATUSES_IGNORE));
+  });
 }
 
 // Keeps a window of pieces in flight, giving the next to whichever sink has taken one.
@@ -149,22 +193,25 @@ void rest_until_all_arrive(const Communicator& ranks) {
 }
 
 SmallMessageCosts probe_small_messages(const Communicator& ranks, Rank peer) {
+  constexpr int train = 16;
   std::int64_t word = 0;
-  const auto ping = [&] { send(ranks, peer, &word, sizeof word); };
-  const auto pong = [&] { receive(ranks, peer, &word, sizeof word); };
-  SmallMessageCosts best{Time::max(), Time::max(), Time::max()};
-  for (int i = 0; i < tries(60); ++i) {
-    const Time sending = time_of(ping);
-    best.send_overhead = std::min(best.send_overhead, sending);
-    best.round_trip = std::min(best.round_trip, sending + time_of(pong));
+  SmallMessageCosts best = best_exchange(ranks, peer, sizeof word, tries(60), tries(30));
+  Time longer_trip = Time::max();
+  for (int i = 0; i < tries(6); ++i) {
+    longer_trip = std::min(longer_trip, time_of([&] {
+                             for (int extra = 0; extra < train; ++extra) {
+                               send(ranks, peer, &word, sizeof word, unanswered);
+                             }
+                             send(ranks, peer, &word, sizeof word);
+                             receive(ranks, peer, &word, sizeof word);
+                           }));
   }
-  for (int i = 0; i < tries(30); ++i) {
-    ping();
-    // The answer is then waiting, so receiving it costs nothing but the overhead.
-    spin_until(now() + 3 * best.round_trip);
-    best.receive_overhead = std::min(best.receive_overhead, time_of(pong));
-  }
+  best.gap = std::max(Time::zero(), (longer_trip - best.round_trip) / train);
   return best;
+}
+
+SmallMessageCosts probe_overheads(const Communicator& ranks, Rank peer, Bytes size) {
+  return best_exchange(ranks, peer, size, tries(3), tries(4));
 }
 
 Time probe_message(const Communicator& ranks, Rank peer, Bytes size) {
@@ -228,6 +275,25 @@ Bytes probe_burst(const Communicator& ranks, Rank sink, Rate rate) {
   const Bytes burst = size - rate.bytes_in(best_delivery(size) - empty);
   // Less than this is the error in the rate.
   return burst < size / 16 ? 0 : std::min(burst, size);
+}
+
+std::optional<Bytes> probe_port_queue(const Communicator& ranks, Rank victim,
+                                      const std::vector<Rank>& senders, Rate link) {
+  // A sender whose last packets are lost waits 200 ms before it sends them again.
+  constexpr Time stall = 100ms;
+  constexpr Time longest_try = 200ms;
+  for (Bytes total = 64 * KiB; total <= MiB && link.time_for(total) < longest_try; total *= 2) {
+    int stalls = 0;
+    for (int i = 0; i < 4 && stalls < 2; ++i) {
+      const Time taken = time_convergence(ranks, victim, senders, total / std::ssize(senders));
+      stalls += ranks.broadcast(taken, victim) > link.time_for(total) + stall ? 1 : 0;
+    }
+    // One stall may be the machine's.
+    if (stalls == 2) {
+      return total / 2;
+    }
+  }
+  return std::nullopt;
 }
 
 Time probe_combine(Bytes size) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "collectives/runtime/communicator.hpp"
@@ -19,8 +20,11 @@ struct SmallMessageCosts {
   // On the leading rank.
   Time send_overhead{};
   Time receive_overhead{};
+  Time gap{};
 };
 SmallMessageCosts probe_small_messages(const Communicator& ranks, Rank peer);
+// Send and receive overheads of a message of this size, which must be sent eagerly.
+SmallMessageCosts probe_overheads(const Communicator& ranks, Rank peer, Bytes size);
 
 // The median one-way time of a message that the peer sends back.
 Time probe_message(const Communicator& ranks, Rank peer, Bytes size);
@@ -39,6 +43,10 @@ Rate probe_link(const Communicator& ranks, const std::vector<Rank>& sinks);
 
 // How many bytes an idle link of this rate passes to a sink at once.
 Bytes probe_burst(const Communicator& ranks, Rank sink, Rate rate);
+
+// Collective. How much the senders can send to `victim` at once, if a larger amount loses packets.
+std::optional<Bytes> probe_port_queue(const Communicator& ranks, Rank victim,
+                                      const std::vector<Rank>& senders, Rate link);
 
 // The time to add two vectors of floats of this size.
 Time probe_combine(Bytes size);

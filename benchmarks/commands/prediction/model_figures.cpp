@@ -1,5 +1,6 @@
 #include "benchmarks/commands/prediction/model_figures.hpp"
 
+#include "benchmarks/commands/prediction/target.hpp"
 #include "collectives/model/bounds.hpp"
 
 namespace collbench {
@@ -26,7 +27,8 @@ void add_model_figures(CellResult& result, const Outcome& outcome, const Contest
       .entries = contest.arrivals.empty() ? std::vector<Time>{} : contest.arrivals[0]};
   Row::Number bound_us;
   if (speeds.for_bounds && contest.roots.size() == 1) {
-    bound_us = to_us(lower_bound(result.problem, *speeds.for_bounds));
+    bound_us = to_us(
+        reported_time(result.problem.collective, lower_bound(result.problem, *speeds.for_bounds)));
   }
   for (std::size_t i = 0; i < result.rows.size(); ++i) {
     Row& row = result.rows[i];
@@ -39,7 +41,9 @@ void add_model_figures(CellResult& result, const Outcome& outcome, const Contest
       prediction = predict_plan(*outcome.plans[i], result.problem, speeds.platform, options);
     }
     if (prediction && is_one_call) {
-      row.predicted_us = to_us(prediction->finish);
+      row.predicted_us = to_us(reported_time(result.problem.collective, prediction->finish));
+      row.model = name_of(model);
+      row.reason = prediction->overflows_a_queue ? loss_warning : row.reason;
     }
     if (contest.record_timelines) {
       result.timelines.push_back(
