@@ -14,8 +14,9 @@ Plan pipeline_allreduce(const Request& request) {
   const Segments segments{problem.bytes, pipeline.segment, problem.element_size};
   const Tree tree = pipeline.whole_tree();
   require_operand_order(problem, tree);
-  const auto build = [tree, segments, window = pipeline.window](Builder& builder) {
-    pass_both_ways(builder, tree, segments, builder.input(), window);
+  const auto build = [tree, segments, window = pipeline.window,
+                      metronome = pipeline.metronome](Builder& builder) {
+    pass_both_ways(builder, tree, segments, builder.input(), window, metronome);
   };
   return {build, pipeline.detail};
 }

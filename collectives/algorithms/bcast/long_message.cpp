@@ -1,7 +1,6 @@
 #include "collectives/algorithms/bcast/long_message.hpp"
 
 #include "collectives/algorithms/flows/downward.hpp"
-#include "collectives/algorithms/flows/flows.hpp"
 #include "collectives/algorithms/flows/two_level.hpp"
 #include "collectives/algorithms/trees/pipeline.hpp"
 
@@ -9,7 +8,11 @@ namespace collbench {
 
 Plan pipeline_bcast(const Request& request) {
   const Pipeline pipeline = plan_pipeline(request);
-  return {send_down(pipeline.whole_tree(), pipeline.segment).build, pipeline.detail};
+  const auto build = [tree = pipeline.whole_tree(), segment = pipeline.segment,
+                      metronome = pipeline.metronome](Builder& builder) {
+    pass_all_down(builder, tree, {builder.problem().bytes, segment}, metronome);
+  };
+  return {build, pipeline.detail};
 }
 
 Plan two_level_bcast(const Request& request) {

@@ -20,7 +20,7 @@ Downward::Downward(Builder& builder, const Tree& tree, Segments segments)
                  ? 1
                  : segments_in_flight * std::ssize(tree.children(builder.rank()))} {}
 
-StepId Downward::pass(std::int64_t index) {
+StepId Downward::pass(std::int64_t index, StepId gate) {
   const Rank rank = builder_.rank();
   const Range data = segments_.of(builder_.output(), index);
   StepId arrival = no_step;
@@ -29,15 +29,16 @@ StepId Downward::pass(std::int64_t index) {
     receives_.add(arrival);
   }
   for (const Rank child : tree_.children(rank)) {
-    sends_.add(builder_.send(child, data, {sends_.oldest()}));
+    sends_.add(builder_.send(child, data, {sends_.oldest(), gate}));
   }
   return arrival;
 }
 
-void pass_all_down(Builder& builder, const Tree& tree, Segments segments) {
+void pass_all_down(Builder& builder, const Tree& tree, Segments segments, Metronome metronome) {
+  const bool is_source = tree.parent(builder.rank()) == no_rank;
   Downward downward{builder, tree, segments};
   for (std::int64_t index = 0; index < segments.count(); ++index) {
-    downward.pass(index);
+    downward.pass(index, is_source ? metronome.gate(builder, index) : no_step);
   }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "collectives/algorithms/flows/metronome.hpp"
 #include "collectives/algorithms/flows/segments.hpp"
 #include "collectives/algorithms/trees/tree.hpp"
 #include "collectives/schedule/builder.hpp"
@@ -13,7 +14,8 @@ class Downward {
   Downward(Builder& builder, const Tree& tree, Segments segments);
 
   // Returns the step that brings the segment here; no_step at the root.
-  StepId pass(std::int64_t index);
+  // It leaves for the children only after `gate`.
+  StepId pass(std::int64_t index, StepId gate = no_step);
 
  private:
   Builder& builder_;
@@ -23,6 +25,6 @@ class Downward {
   Window sends_;
 };
 
-void pass_all_down(Builder& builder, const Tree& tree, Segments segments);
+void pass_all_down(Builder& builder, const Tree& tree, Segments segments, Metronome metronome = {});
 
 }  // namespace collbench

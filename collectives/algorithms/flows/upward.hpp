@@ -1,5 +1,6 @@
 #pragma once
 
+#include "collectives/algorithms/flows/metronome.hpp"
 #include "collectives/algorithms/flows/segments.hpp"
 #include "collectives/algorithms/trees/tree.hpp"
 #include "collectives/schedule/builder.hpp"
@@ -19,9 +20,9 @@ class Upward {
   // With `operand` in place of the input and, at a rank without a parent, `total` of the output.
   Upward(Builder& builder, const Tree& tree, Segments segments, Range operand, Range total);
 
-  // The segment leaves for the parent only after `gate`.
-  void pass(std::int64_t index, StepId gate = no_step);
-  void pass_all();
+  // The segment leaves for the parent only after `gate`; a leaf's also keeps to the metronome.
+  void pass(std::int64_t index, Metronome metronome, StepId gate = no_step);
+  void pass_all(Metronome metronome = {});
 
  private:
   Range next_slot(Bytes size);

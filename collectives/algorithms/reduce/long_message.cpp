@@ -1,6 +1,5 @@
 #include "collectives/algorithms/reduce/long_message.hpp"
 
-#include "collectives/algorithms/flows/flows.hpp"
 #include "collectives/algorithms/flows/two_level.hpp"
 #include "collectives/algorithms/flows/upward.hpp"
 #include "collectives/algorithms/trees/pipeline.hpp"
@@ -8,9 +7,15 @@
 namespace collbench {
 
 Plan pipeline_reduce(const Request& request) {
+  const Problem& problem = request.problem;
   const Pipeline pipeline = plan_pipeline(request);
-  return {combine_up(request.problem, pipeline.whole_tree(), pipeline.segment).build,
-          pipeline.detail};
+  const Segments segments{problem.bytes, pipeline.segment, problem.element_size};
+  const Tree tree = pipeline.whole_tree();
+  require_operand_order(problem, tree);
+  const auto build = [tree, segments, metronome = pipeline.metronome](Builder& builder) {
+    Upward{builder, tree, segments}.pass_all(metronome);
+  };
+  return {build, pipeline.detail};
 }
 
 Plan two_level_reduce(const Request& request) {

@@ -160,6 +160,18 @@ TEST(LongMessages, ParametersOverrideTheModel) {
             "fanout=3 segment=5000 window=7");
 }
 
+TEST(LongMessages, APacedPipelineIsRightAndTakesTheTimeAskedFor) {
+  const Platform platform = ethernet(9, 9, {800, 100});
+  for (const Collective collective : {bcast, reduce, allreduce}) {
+    const Problem problem{collective, 9, 0, MiB, 8};
+    const auto schedules =
+        schedules_of(plan_of("paced-pipeline", problem, platform, {"pace=50"}), problem);
+    EXPECT_EQ(find_fault(problem, schedules), std::nullopt);
+    EXPECT_NEAR(to_us(predict(schedules, platform).finish) / to_us(lower_bound(problem, platform)),
+                2, 0.1);
+  }
+}
+
 TEST(SaturatingGather, NeverRunsMoreThanAQueueAheadOfTheRootsLink) {
   const Platform platform = ethernet(24, 24, {400, 100});
   for (const Rank root : {0, 1}) {

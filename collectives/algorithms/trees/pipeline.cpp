@@ -21,8 +21,8 @@ constexpr Bytes smallest_segment = 8 * KiB;
 constexpr Bytes largest_segment = MiB;
 // The model cannot tell plans this close apart. Of those it takes the one with fewer messages and
 // with more rate to spare on the shared links, which suffers less from what it leaves out.
-constexpr int segment_tie_percent = 101;
-constexpr int tree_tie_percent = 103;
+constexpr int segment_tie_permille = 1003;
+constexpr int tree_tie_permille = 1030;
 
 struct Candidate {
   const Fanouts* fanouts;
@@ -30,13 +30,13 @@ struct Candidate {
   PipelineCost cost;
 };
 
-Candidate first_near_best(const std::vector<Candidate>& candidates, int tie_percent) {
+Candidate first_near_best(const std::vector<Candidate>& candidates, int tie_permille) {
   Time least = Time::max();
   for (const Candidate& candidate : candidates) {
     least = std::min(least, candidate.cost.total);
   }
   return *std::ranges::find_if(candidates, [&](const Candidate& candidate) {
-    return candidate.cost.total * 100 <= least * tie_percent;
+    return candidate.cost.total * 1000 <= least * tie_permille;
   });
 }
 
@@ -160,21 +160,23 @@ Pipeline plan_pipeline(const Request& request) {
   }
   std::vector<Candidate> finalists;
   for (const std::vector<Candidate>& candidates : by_tree) {
-    finalists.push_back(first_near_best(candidates, segment_tie_percent));
+    finalists.push_back(first_near_best(candidates, segment_tie_permille));
   }
-  const auto [fanouts, segment, cost] = first_near_best(finalists, tree_tie_percent);
+  const auto [fanouts, segment, cost] = first_near_best(finalists, tree_tie_permille);
 
   std::int64_t window = request.parameters.window.value_or(0);
   if (window == 0) {
     window = divide_up(cost.fill.count(), cost.period.count()) + 2;
   }
+  const std::int64_t pace = request.parameters.pace.value_or(0);
+  const Metronome metronome{pace == 0 ? Time::zero() : cost.period * 100 / pace};
   std::string detail =
       fmt::format("fanout={} segment={}", std::ranges::max(*fanouts), format_bytes(segment));
   if (problem.collective == Collective::allreduce) {
     detail += fmt::format(" window={}", window);
   }
   Tree leaders = tree_of(*fanouts, stations, problem.ranks);
-  return {std::move(stations), std::move(leaders), segment, window, std::move(detail)};
+  return {std::move(stations), std::move(leaders), segment, window, metronome, std::move(detail)};
 }
 
 }  // namespace collbench

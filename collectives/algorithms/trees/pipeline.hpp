@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "collectives/algorithms/flows/metronome.hpp"
 #include "collectives/algorithms/plan.hpp"
 #include "collectives/algorithms/trees/stations.hpp"
 
@@ -14,6 +15,7 @@ struct Pipeline {
   Bytes segment;
   // For allreduce: how many segments a rank may send up ahead of the results that it has.
   std::int64_t window;
+  Metronome metronome;
   std::string detail;
 
   // With every rank in it.
