@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <climits>
 #include <cstdlib>
 #include <deque>
 
@@ -35,6 +36,12 @@ void require_forcible(const ForcedAlgorithm& algorithm, const Problem& problem) 
     if (algorithm.name == "neighbor" && problem.ranks % 2 != 0) {
       throw Unsupported("needs an even rank count");
     }
+  }
+  // Blocks go to Open MPI as bytes, and where it forwards several it adds them up in an int.
+  const bool has_block_per_rank =
+      is_among(name_of(algorithm.collective), {"gather", "scatter", "allgather", "alltoall"});
+  if (has_block_per_rank && problem.bytes > INT_MAX / problem.ranks) {
+    throw Unsupported("the blocks together are too large for MPI's int");
   }
   // Forcing skips Open MPI's own check of this.
   if (!problem.commutative && !keeps_rank_order(algorithm)) {
