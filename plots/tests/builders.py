@@ -1,11 +1,12 @@
 """Result rows for tests, which name only what matters to them."""
 
+import csv
 from dataclasses import replace
 
 from collbench_report.analysis.cells import cells_of
 from collbench_report.case import FIELDS, Case
 from collbench_report.files.inputs import Inputs
-from collbench_report.files.results import Estimate, Timing
+from collbench_report.files.results import KEY_COLUMNS, RESULT_COLUMNS, Estimate, Timing
 from collbench_report.report.contents import plan_figures
 
 
@@ -37,3 +38,14 @@ def cell(*rows):
 
 def drawings(rows):
     return plan_figures(cells_of(rows), Inputs(rows=list(rows)))
+
+
+def saved(path, rows):
+    columns = (*KEY_COLUMNS, *RESULT_COLUMNS, "switch_drops", "model")
+    with path.open("w", newline="") as file:
+        writer = csv.DictWriter(file, columns, extrasaction="ignore")
+        writer.writeheader()
+        for row in rows:
+            times = dict(zip(("median_us", "ci_low_us", "ci_high_us"), row.time_us, strict=True))
+            writer.writerow(vars(row.case) | vars(row) | times)
+    return path

@@ -27,3 +27,13 @@ def page(tmp_path):
         return (output / "index.html").read_text(encoding="utf-8")
 
     return plot
+
+
+@pytest.fixture
+def refusal(capsys):
+    def run(*arguments):
+        assert main([str(argument) for argument in arguments]) == 2
+        (message,) = capsys.readouterr().err.splitlines()
+        return message
+
+    return run

@@ -58,6 +58,13 @@ def test_a_slow_factor_sweep_spans_launches_and_their_speeds():
     assert sweep.positions() == [0, 1, 2]
 
 
+def test_a_rank_sweep_spans_node_counts_but_not_placements():
+    spread = [timing("a", 1, ranks=p, nodes=p, source="measured") for p in (2, 4, 8)]
+    packed = [timing("a", 1, ranks=p, nodes=1, source="measured") for p in (2, 4)]
+    found = sweeps.sweeps_along(sweeps.RANKS, cells_of(spread + packed))
+    assert [[c.case.nodes for c in sweep.cells] for sweep in found] == [[2, 4, 8], [1, 1]]
+
+
 def test_a_sweep_never_crosses_sources():
     rows = [timing("a", 1, bytes=8), timing("a", 2, bytes=16, source="simulated")]
     assert sweeps.sweeps_along(sweeps.SIZE, cells_of(rows)) == []

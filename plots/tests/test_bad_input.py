@@ -1,7 +1,5 @@
 import pytest
 
-from collbench_report.cli import main
-
 CSV, META = "results_v1.csv", "results_v1.meta.json"
 
 DAMAGE = [
@@ -28,16 +26,6 @@ DAMAGE = [
     ("explain_v1.json", (b"[1, 0.25, 1,", b"[1,"), "speeds must be one positive number per rank"),
     ("explain_v1.json", (b'"end_us": 30', b'"end_us": "x"'), "messages[2].end_us must be a number"),
 ]
-
-
-@pytest.fixture
-def refusal(capsys):
-    def run(*arguments):
-        assert main([str(argument) for argument in arguments]) == 2
-        (message,) = capsys.readouterr().err.splitlines()
-        return message
-
-    return run
 
 
 @pytest.mark.parametrize(("name", "damage", "cause"), DAMAGE, ids=[case[2] for case in DAMAGE])

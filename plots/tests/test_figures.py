@@ -67,7 +67,7 @@ def test_the_winner_map_shows_ties():
 
 def test_a_map_of_two_sources_labels_its_columns():
     rows = [timing("a", 1, source="measured"), timing("a", 2, source="throttled", speeds="1,0.5")]
-    labels = texts(draw(drawings([*rows, timing("a", 3)]), "winner"))
+    labels = texts(draw(drawings([*rows, timing("a", 3), timing("b", 4)]), "winner"))
     assert "speeds 1,0.5\nthrottled" in labels
     assert not any("lab" in label for label in labels)
 
@@ -99,7 +99,7 @@ def test_labels_stay_text_and_file_names_stay_in_the_folder(tmp_path):
     label = r"$\frac{$ <b>&網"
     planned = drawings([timing(label, 1, collective="../../up", cluster="/etc")])
     (path,) = render_all(planned, tmp_path)
-    assert path == tmp_path / "up-ranking-lab-1-kib-etc.svg"
+    assert path == tmp_path / "up-ranking-lab-1-kib-etc-4-ranks.svg"
     assert label in svg_text(path)
     assert file_stems(planned * 2) == [path.stem, f"{path.stem}-2"]
 
@@ -121,6 +121,8 @@ def test_plot_writes_every_figure_twice_and_into_the_page(results, tmp_path):
         "alltoallv-distribution-of-samples": "fastest + 200 ms stall",
         "alltoallv-switch-drops": "41.5",
         "alltoallv-timeline-of-delay": "measured: receive ports, done at 22.4 ms",
+        "models-predicted-against-measured-lab-256": "median 1.1%",
+        "models-predicted-against-measured-lab-128": "packet loss: no model covers it",
         "traffic-hotspot": "256 KiB",
     }
     for prefix, text in expected.items():

@@ -1,7 +1,7 @@
 import json
 from dataclasses import replace
 
-from builders import timing
+from builders import saved, timing
 
 from collbench_report.analysis.cells import cells_of
 from collbench_report.files.results import Row, read_results
@@ -9,7 +9,7 @@ from collbench_report.report.tables import Entry, problems, winner_tables
 
 
 def test_the_table_names_winner_ties_gains_and_payback(results):
-    (row,) = winner_tables(cells_of(read_results(results)))[0].rows
+    (row,) = winner_tables(cells_of(read_results(results)), 10)[0].rows
     assert row["Winner"].value == "pipeline"
     assert row["Tied with it"].note == "native-pipeline:segment=16K"
     assert row["Gain over native"] == Entry("2.93×", "2.85× to 3.01×", "gain")
@@ -19,7 +19,7 @@ def test_the_table_names_winner_ties_gains_and_payback(results):
 
 def test_a_throttled_cell_says_that_it_has_no_native_row():
     rows = [timing("tuned", 10, source="throttled"), timing("chain", 25, source="throttled")]
-    throttled, lab = winner_tables(cells_of([*rows, timing("native", 1)]))
+    throttled, lab = winner_tables(cells_of([*rows, timing("native", 1)]), 10)
     assert (throttled.source, lab.source) == ("throttled", "lab")
     gain = throttled.rows[0]["Gain over native"]
     assert gain == Entry("no native row", "2.50× over textbook chain")
@@ -40,7 +40,7 @@ def test_the_page_has_problems_provenance_and_warnings_after_the_winners(results
     html = page(results)
     parts = ["2.93×", "rank 3, offset 262143", "more ranks than cores", "Open MPI v4.1.4"]
     assert sorted(parts, key=html.index) == parts
-    assert "Only 0 of 7 figures" in html
+    assert "Only 0 of 9 figures" in html
 
 
 def test_earlier_launches_and_unfinished_runs_are_reported(results, data, page):
@@ -51,6 +51,21 @@ def test_earlier_launches_and_unfinished_runs_are_reported(results, data, page):
     html = page(results)
     assert "launch first" in html
     assert "did not complete" in html
+    path.write_text(json.dumps(meta | {"earlier_launches": [earlier], "sweep_completed": True}))
+    assert "did not complete" not in page(results)
+
+
+def test_the_page_opens_with_advice_then_findings(results, page):
+    html = page(results)
+    parts = ["What to use where", "beaten in 1 of 1 case", 'id="findings"', 'id="provenance"']
+    assert sorted(parts, key=html.index) == parts
+
+
+def test_rows_past_the_limit_are_counted(tmp_path, page):
+    path = saved(
+        tmp_path / "many.csv", [timing("native", size, bytes=size) for size in range(1, 8)]
+    )
+    assert "4 more rows are left out" in page(path, "--max-rows", 3)
 
 
 def test_a_file_given_twice_counts_once(results, page):

@@ -65,6 +65,15 @@ def test_version_1_files_keep_their_meaning(results):
     assert inputs.warnings == []
 
 
+def test_the_files_of_a_real_version_1_launch_open_together(data):
+    inputs = read_inputs([data / "launch_v1" / "r.csv"])
+    row = inputs.rows[0]
+    assert (row.variant, row.time_us, row.verdict) == ("native", (0.318, 0.283, 0.455), "tie")
+    assert inputs.samples[row.case, row.launch_id, "native"][:2] == [0.325, 0.455]
+    assert inputs.timelines[0].case.ranks == 2
+    assert inputs.warnings == []
+
+
 @pytest.mark.parametrize("form", RESAVED)
 def test_a_resaved_file_reads_the_same(results, form):
     clean = read_results(results)

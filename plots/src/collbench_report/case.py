@@ -24,11 +24,12 @@ class Case:
     slow_factor: float | None = None
     start: str = ""
     buffers: str = ""
+    model: str = ""  # of a predicted row
     repeat: int = 1  # 2 for the second launch that measured this case, and so on
 
     def without(self, ignored: Collection[str]) -> tuple[object, ...]:
         """A key that is equal for cases that differ only in the ignored fields."""
-        return tuple(None if name in ignored else getattr(self, name) for name in FIELDS)
+        return tuple([value if name not in ignored else None for name, value in vars(self).items()])
 
 
 FIELDS = tuple(field.name for field in fields(Case))
@@ -60,6 +61,7 @@ _PHRASES: dict[str, Callable[[Case], object]] = {
     "arrival": lambda c: c.arrival not in ("", "together") and f"arrival {file_or_name(c.arrival)}",
     "start": lambda c: c.start not in ("", "clock") and f"{c.start} start",
     "buffers": lambda c: c.buffers not in ("", "fresh") and f"{c.buffers} buffers",
+    "model": lambda c: c.model and f"model {shorten(c.model)}",
     "repeat": lambda c: c.repeat > 1 and f"launch {c.repeat}",
 }
 
@@ -74,7 +76,9 @@ def varying_fields(cases: Sequence[Case]) -> set[str]:
 
 
 def describe_shared(cases: Sequence[Case]) -> str:
-    return describe(cases[0], set(FIELDS) - varying_fields(cases))
+    """What all cases have in common. That all nodes have speed 1 goes without saying."""
+    obvious = {"speeds"} if cases[0].speeds == "1" else set()
+    return describe(cases[0], set(FIELDS) - varying_fields(cases) - obvious)
 
 
 def sources_of(cases: Iterable[Case]) -> str:

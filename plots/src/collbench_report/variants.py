@@ -1,13 +1,18 @@
 """Whose algorithm a variant is."""
 
 from enum import Enum
+from functools import cache
 
 # The algorithms of any textbook or MPI library, which ignore speeds and traffic.
 _TEXTBOOK = frozenset(
     {
         "binary",
         "binomial",
+        "blocking",
+        "bruck",
         "chain",
+        "dissemination",
+        "gather-bcast",
         "knomial",
         "linear",
         "pairwise",
@@ -17,6 +22,7 @@ _TEXTBOOK = frozenset(
         "ring",
         "rotated",
         "scatter-allgather",
+        "tree",
         "windowed",
     }
 )
@@ -33,6 +39,7 @@ def without_parameters(variant: str) -> str:
     return variant.partition(":")[0]
 
 
+@cache
 def family_of(variant: str) -> Family:
     name = without_parameters(variant)
     if name == "native":

@@ -46,6 +46,10 @@ class Cell:
     def bound_us(self) -> float | None:
         return min((t.bound_us for t in self.timings if t.bound_us), default=None)
 
+    @cached_property
+    def by_variant(self) -> dict[str, Timing]:
+        return {timing.variant: timing for timing in self.timings}
+
     def best_of(self, family: Family) -> Timing | None:
         return next((t for t in self.timings if family_of(t.variant) is family), None)
 
@@ -90,11 +94,11 @@ def cells_of(rows: Iterable[Row]) -> list[Cell]:
 
 def _launches(timings: list[Timing]) -> list[list[Timing]]:
     """A variant seen twice starts another launch: ids may be empty, or rounded by a spreadsheet."""
-    launches: list[list[Timing]] = []
+    launches: list[dict[str, Timing]] = []
     for of_id in grouped(timings, lambda timing: timing.launch_id):
-        launches.append([])
+        launches.append({})
         for timing in of_id:
-            if any(timing.variant == other.variant for other in launches[-1]):
-                launches.append([])
-            launches[-1].append(timing)
-    return launches
+            if timing.variant in launches[-1]:
+                launches.append({})
+            launches[-1][timing.variant] = timing
+    return [list(launch.values()) for launch in launches]

@@ -2,13 +2,14 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
 from collbench_report.analysis.cells import Cell
 from collbench_report.analysis.grouping import grouped
-from collbench_report.case import Case, file_or_name, varying_fields
+from collbench_report.analysis.placement import placement_key
+from collbench_report.case import Case, file_or_name
 from collbench_report.text import format_bytes, shorten
 from collbench_report.variants import Family, family_of
 
@@ -43,7 +44,7 @@ def _arrival_label(case: Case) -> str:
 
 SIZE = Axis("bytes", "size", _size_label)
 SLOW_FACTOR = Axis("slow_factor", "slow factor", _slow_factor_label, followers=("speeds",))
-RANKS = Axis("ranks", "ranks", _ranks_label, followers=("nodes", "speeds"))
+RANKS = Axis("ranks", "ranks", _ranks_label)
 ARRIVAL = Axis("arrival", "arrival pattern", _arrival_label, numeric=False)
 
 
@@ -62,14 +63,24 @@ class Sweep:
 
 
 def sweeps_along(axis: Axis, cells: Sequence[Cell]) -> list[Sweep]:
-    def others(cell: Cell) -> tuple[object, ...]:
+    placement = placement_key(cell.case for cell in cells) if axis is RANKS else None
+
+    def others(cell: Cell) -> Hashable:
+        if placement:
+            return placement(cell.case, ())
         return cell.case.without((axis.field, *(axis.followers if cell.case.cluster else ())))
 
     on_axis = [cell for cell in cells if getattr(cell.case, axis.field) is not None]
     if axis.numeric:
         on_axis.sort(key=lambda cell: getattr(cell.case, axis.field))
     groups = grouped(on_axis, others)
-    return [Sweep(axis, g) for g in groups if axis.field in varying_fields([c.case for c in g])]
+    return [Sweep(axis, g) for g in groups if len({getattr(c.case, axis.field) for c in g}) > 1]
+
+
+def size_series(cells: Sequence[Cell]) -> list[list[Cell]]:
+    """Cells that differ only in size, smallest first; a lone size is a series too."""
+    groups = grouped(cells, lambda cell: cell.case.without(("bytes",)))
+    return [sorted(group, key=lambda cell: cell.case.bytes) for group in groups]
 
 
 def by_merit(cells: Sequence[Cell]) -> list[str]:

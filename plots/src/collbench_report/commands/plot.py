@@ -23,6 +23,13 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="N",
         help="draw at most N figures, overviews first (default: %(default)s)",
     )
+    parser.add_argument(
+        "--max-rows",
+        type=int,
+        default=1000,
+        metavar="N",
+        help="show at most N rows in a table (default: %(default)s)",
+    )
     add_output_folder(parser)
 
 
@@ -30,6 +37,8 @@ def run(arguments: Namespace) -> int:
     check_output_folder(arguments.output)
     if arguments.max_figures < 0:
         raise InputError("--max-figures must be 0 or more")
+    if arguments.max_rows < 1:
+        raise InputError("--max-rows must be 1 or more")
     inputs = read_inputs(arguments.results, arguments.samples, arguments.timeline)
-    print(write_report(inputs, arguments.output, arguments.max_figures))
+    print(write_report(inputs, arguments.output, arguments.max_figures, arguments.max_rows))
     return 0

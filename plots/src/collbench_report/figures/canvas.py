@@ -20,7 +20,16 @@ INK = "#1c2128"
 MUTED = "#59636e"
 FAINT = "#c5cbd3"
 BOUND = "#c1121f"
-_FIELDS_IN_FILE_NAMES = {"bytes", "pattern", "cluster", "slow_factor", "arrival", "repeat"}
+_FIELDS_IN_FILE_NAMES = {
+    "bytes",
+    "pattern",
+    "cluster",
+    "ranks",
+    "slow_factor",
+    "arrival",
+    "model",
+    "repeat",
+}
 
 STYLE = {
     "axes.axisbelow": True,
@@ -49,14 +58,21 @@ class Heading:
     tag: str = ""  # the few conditions that go into the file name
 
     @staticmethod
-    def of(subject: str, cases: Sequence[Case]) -> "Heading":
-        title = f"{cases[0].collective}: {subject}"
+    def of(subject: str, cases: Sequence[Case], topic: str = "") -> "Heading":
+        title = f"{topic or cases[0].collective}: {subject}"
         tag = describe(cases[0], _FIELDS_IN_FILE_NAMES - varying_fields(cases))
         return Heading(title, sources_of(cases), describe_shared(cases), tag)
 
     @property
     def subtitle(self) -> str:
         return " · ".join(filter(None, (f"source: {self.source}", self.conditions)))
+
+
+def time_name(source: str) -> str:
+    """What the times of a source are."""
+    return {"imported": "mean time over ranks", "predicted": "predicted time"}.get(
+        source, "median time"
+    )
 
 
 def new_figure(heading: Heading, body_inches: float) -> Figure:

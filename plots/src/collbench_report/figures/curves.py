@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from collbench_report.analysis.cells import Cell
-from collbench_report.analysis.sweeps import Sweep, by_merit, prominent_variants
+from collbench_report.analysis.sweeps import SIZE, Sweep, by_merit, prominent_variants
 from collbench_report.figures import canvas
 from collbench_report.figures.canvas import Heading
 from collbench_report.figures.palette import Palette
@@ -30,12 +30,14 @@ def draw_times(heading: Heading, sweep: Sweep, palette: Palette) -> Figure:
     figure = canvas.new_figure(heading, 4.6)
     axes = figure.add_subplot()
     legend = _curves(axes, sweep, palette, lambda _, timing: timing.time_us, format_time)
-    axes.set_ylabel("median time and 95% interval")
+    has_intervals = any(c.winner.time_us.low < c.winner.time_us.high for c in sweep.cells)
+    axes.set_ylabel(canvas.time_name(heading.source) + " and 95% interval" * has_intervals)
     bounds_us = [cell.bound_us or math.nan for cell in sweep.cells]
     if known_us := [cell.bound_us for cell in sweep.cells if cell.bound_us]:
         # Make room for the bound, but not for the decades it falls at the smallest sizes.
         low, high = axes.get_ylim()
-        low = min(low, max(min(known_us), low / 2) / 1.1, max(known_us) / 1.3)
+        floor = low / 2 if sweep.axis is SIZE else 0
+        low = min(low, max(min(known_us), floor) / 1.1, max(known_us) / 1.3)
         _logarithmic_y(axes, low, high, format_time)
         (line,) = axes.plot(sweep.positions(), bounds_us, ":", color=canvas.BOUND, lw=2, zorder=5)
         legend.append((line, "lower bound"))
@@ -71,7 +73,7 @@ def draw_arrivals(heading: Heading, sweep: Sweep, palette: Palette) -> Figure:
     for axes, which in ((first, "first"), (last, "last")):
         axes.set_title(f"from the {which} arrival")
         _logarithmic_y(axes, low, high, format_time)
-    first.set_ylabel("median time")
+    first.set_ylabel(canvas.time_name(heading.source))
     _legend_beside(last, legend)
     return figure
 
@@ -110,7 +112,9 @@ def _curves(
 def _prominent(
     axes: Axes, positions: Sequence[float], curve: Sequence[Estimate], variant: str, colour: str
 ) -> Line2D:
+    """`native` is wide and lies below, so it shows even where another takes the same time."""
     family = family_of(variant)
+    is_native = family is Family.NATIVE
     values, lows, highs = zip(*curve, strict=True)
     axes.vlines(positions, lows, highs, color=colour, linewidth=1.2, zorder=3)
     axes.fill_between(positions, lows, highs, color=colour, alpha=0.13, linewidth=0)
@@ -119,10 +123,11 @@ def _prominent(
         values,
         color=colour,
         linestyle="--" if family is Family.FORCED else "-",
-        linewidth=2.4 if family is Family.NATIVE else 1.7,
+        linewidth=3.8 if is_native else 1.5,
         marker=_MARKERS[family],
-        markersize=4.5,
-        zorder=4,
+        markersize=8 if is_native else 6 if family is Family.TEXTBOOK else 4,
+        markerfacecolor="white" if is_native else colour,
+        zorder=3.5 if is_native else 4 if family is Family.TEXTBOOK else 4.5,
     )[0]
 
 

@@ -28,6 +28,7 @@ def draw_delays(heading: Heading, cells: Sequence[Cell]) -> Figure:
     figure, axes = canvas.row_axes(heading, pitch * len(cells) - 1)
     legend: list[tuple[Artist, str]] = [(Patch(color=_COLOURS[name]), name) for name in names]
     bounds: list[Artist] = []
+    ratios, times = ([""] * (pitch * len(cells) - 1) for _ in range(2))
     for index, cell in enumerate(cells):
         delay = cell.best_named("delay")
         assert delay is not None
@@ -37,8 +38,7 @@ def draw_delays(heading: Heading, cells: Sequence[Cell]) -> Figure:
                 ratio, low, high = (time_us / unit_us for time_us in timing.time_us)
                 axes.barh(row, ratio, height=0.85, color=_COLOURS[name])
                 axes.hlines(row, low, high, color=canvas.MUTED, linewidth=1.1)
-                label = f"  {format_ratio(ratio)}  ({format_time(timing.time_us.value)})"
-                axes.text(max(ratio, high), row, label, va="center", size=8)
+                ratios[row], times[row] = format_ratio(ratio), format_time(timing.time_us.value)
         if cell.bound_us:
             span = (index * pitch - 0.6, index * pitch + len(names) - 0.4)
             bounds.append(axes.vlines(cell.bound_us / unit_us, *span, color=canvas.BOUND))
@@ -47,7 +47,9 @@ def draw_delays(heading: Heading, cells: Sequence[Cell]) -> Figure:
     patterns = [shorten(file_or_name(cell.case.pattern), 30) for cell in cells]
     sizes = [format_bytes(cell.case.bytes) for cell in cells]
     axes.set_yticks(middles, map("\n".join, zip(patterns, sizes, strict=True)), color=canvas.INK)
-    axes.set_xlim(0, axes.get_xlim()[1] * 1.15)
+    axes.set_xlim(left=0)
+    canvas.label_rows(axes, ratios, 38)
+    canvas.label_rows(axes, times, 88)
     axes.set_xlabel("median time over delay's, with 95% interval: at 1 the delays earn nothing")
     canvas.legend_below(figure, legend + [(line, "lower bound") for line in bounds[:1]])
     return figure

@@ -18,6 +18,8 @@ FAMILY_COLOURS = {
 }
 _COOL = ("#0b66c3", "#12965a", "#8445c9", "#17b4d4", "#d457b0", "#7cad1c", "#27358a", "#0b6a6b")
 _WARM = ("#e8820c", "#94501c", "#d4ac0d", "#f26b5b", "#a89060")
+# For things other than variants, such as models and collectives.
+CATEGORY_COLOURS = ("#0b66c3", "#e8820c", "#12965a", "#8445c9", "#d457b0", "#94501c", "#17b4d4")
 
 Palette = dict[str, str]
 

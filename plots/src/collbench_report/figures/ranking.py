@@ -26,8 +26,10 @@ def draw_ranking(heading: Heading, cell: Cell) -> Figure:
     figure, axes = _variant_axes(heading, cell, timings)
     rows = range(len(timings))
     medians, lows, highs = zip(*(timing.time_us for timing in timings), strict=True)
-    baseline_us = cell.baseline.time_us.high if cell.baseline else 0
-    longest_us = min(max(*medians, *highs), max(_LONGEST_BAR_OVER_WINNER * medians[0], baseline_us))
+    baseline_us = cell.baseline.time_us.value if cell.baseline else 0
+    longest_us = min(max(medians), max(_LONGEST_BAR_OVER_WINNER * medians[0], baseline_us))
+    # Nor must one stalled sample, which is the end of an interval when there are six.
+    longest_us = min(max(*medians, *highs), 1.2 * longest_us)
     limit_us = 1.03 * max(longest_us, cell.bound_us or 0) or 1
 
     axes.barh(rows, medians, height=0.72, color=[family_colour(t.variant) for t in timings])
@@ -37,14 +39,16 @@ def draw_ranking(heading: Heading, cell: Cell) -> Figure:
     axes.plot([0.985 * limit_us] * len(cut), cut, ">", color="white", markersize=5)
     axes.set_xlim(0, limit_us)
     canvas.linear_time_ticks(axes.xaxis)
-    axes.set_xlabel("median time, shorter is better" + (" (arrow: bar is cut)" if cut else ""))
+    note = " (arrow: bar is cut)" if cut else ""
+    axes.set_xlabel(f"{canvas.time_name(heading.source)}, shorter is better{note}")
 
-    _column(axes, "median", [format_time(median) for median in medians], 48)
+    _column(axes, "time", [format_time(median) for median in medians], 48)
     if cell.baseline:
         gains = [cell.gain(timing, over=cell.baseline) for timing in timings]
         title = f"speed-up over\n{shorten(cell.baseline.variant, 14)}"
         _column(axes, title, [format_ratio(gain.value) if gain else "" for gain in gains], 118)
-    legend = [*family_legend(t.variant for t in timings), (interval, "95% interval")]
+    legend = family_legend(t.variant for t in timings)
+    legend += [(interval, "95% interval")] if lows != highs else []
     canvas.legend_below(figure, legend + _bound_line(axes, cell))
     return figure
 
@@ -101,6 +105,11 @@ def draw_switch_drops(heading: Heading, cell: Cell) -> Figure:
 
 def _variant_axes(heading: Heading, cell: Cell, timings: Sequence[Timing]) -> tuple[Figure, Axes]:
     figure, axes = canvas.row_axes(heading, len(timings))
+    # Stripes lead the eye from a name across to its figures.
+    stripes = range(1, len(timings), 2)
+    axes.hlines(
+        stripes, 0, 1, color="#f3f5f7", lw=14, transform=axes.get_yaxis_transform(), zorder=0
+    )
     marks = {timing.variant: "= " for timing in cell.ties} | {cell.winner.variant: "★ "}
     labels = [marks.get(timing.variant, "") + timing.variant for timing in timings]
     bold = [timing is cell.winner or timing is cell.baseline for timing in timings]

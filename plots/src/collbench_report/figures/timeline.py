@@ -71,7 +71,7 @@ def _ports(axes: Axes, uses: Sequence[tuple[int, int, Message]], peers: ScalarMa
             boxes.append([(start, top), (end, top), (end, top + height), (start, top + height)])
             box_peers.append(peer)
     if boxes:
-        bars = PolyCollection(boxes, cmap=peers.cmap, norm=peers.norm, edgecolors="face", lw=0.2)
+        bars = PolyCollection(boxes, cmap=peers.cmap, norm=peers.norm, edgecolors="face", lw=0.5)
         bars.set_array(box_peers)
         bars.set_rasterized(len(boxes) > _MOST_VECTOR_BARS)
         axes.add_collection(bars, autolim=False)

@@ -84,11 +84,13 @@ def _draw_ranks(
 ) -> list[tuple[Artist, str]]:
     classes = _speed_classes(speeds)
     legend: list[tuple[Artist, str]] = []
-    for speed in sorted(set(classes), reverse=True):
+    speeds_down = sorted(set(classes), reverse=True)
+    for place, speed in enumerate(speeds_down, start=1):
         slow = speed < 1
+        shade = colormaps["Oranges"](0.55 * (place / len(speeds_down)) ** 2.5)
         look = {
             "marker": "s" if slow else "o",
-            "markerfacecolor": colormaps["Oranges"](0.55 - 0.5 * speed) if slow else "#cfe3f7",
+            "markerfacecolor": shade if slow else "#cfe3f7",
             "markeredgecolor": "#94501c" if slow else "#0b66c3",
             "markeredgewidth": min(1, node_points / 10),
             "linestyle": "none",

@@ -13,6 +13,7 @@ _FACTS = {
     "MPI": "mpi_version",
     "MPI settings": "mpi_settings",
     "CPU": "cpu_model",
+    "Nodes": "node_kind",
 }
 
 
@@ -28,6 +29,7 @@ class Traffic:
 class Launch:
     launch_id: str
     results_file: str
+    completed: bool
     facts: dict[str, str]
     warnings: list[str]
     traffic: list[Traffic]
@@ -42,7 +44,14 @@ def metadata_path(results: Path) -> Path:
 def read_launches(results: Path) -> list[Launch]:
     """The launches that wrote a result file, oldest first."""
     document = read_document(metadata_path(results), "collbench-results")
-    return [_launch(node, results) for node in (*document["earlier_launches"], document)]
+    launches = [_launch(node, results) for node in (*document["earlier_launches"], document)]
+    # A launch that was cut short leaves no gap once the sweep has been resumed to its end.
+    whole = document["sweep_completed"].value
+    if whole is False or (whole is None and any(not launch.completed for launch in launches)):
+        cause = document["stopped_by"].text()
+        stopped = f" (stopped by {cause})" if cause else ""
+        launches[-1].warnings.append(f"The run did not complete{stopped}, so cells may be missing.")
+    return launches
 
 
 def _launch(node: Node, results: Path) -> Launch:
@@ -52,6 +61,7 @@ def _launch(node: Node, results: Path) -> Launch:
     return Launch(
         launch_id=node["launch_id"].text(),
         results_file=results.name,
+        completed=node["completed"].value is not False,
         facts=_facts(node),
         warnings=_warnings(node),
         traffic=[_traffic(entry) for entry in node["traffic"]],
@@ -72,8 +82,6 @@ def _facts(node: Node) -> dict[str, str]:
 
 def _warnings(node: Node) -> list[str]:
     warnings = [warning.text() for warning in node["warnings"]]
-    if node["completed"].value is False:
-        warnings.append("The run did not complete, so cells may be missing.")
     already_said = any("cores" in warning for warning in warnings)
     if node["oversubscribed"].value is True and not already_said:
         warnings.append("There were more ranks than cores: short times measure the scheduler.")

@@ -11,12 +11,16 @@ from collbench_report.case import FIELDS, Case
 from collbench_report.errors import InputError
 from collbench_report.files.table import Record, read_table
 
-KEY_COLUMNS = ("variant", *(name for name in FIELDS if name != "repeat"))
+KEY_COLUMNS = (
+    *("collective", "variant", "ranks", "nodes", "bytes", "type", "op", "root", "pattern"),
+    *("speeds", "arrival", "cluster", "slow_factor", "start", "buffers", "source"),
+)
 RESULT_COLUMNS = (
     *("launch_id", "status", "reason", "samples", "median_us", "ci_low_us", "ci_high_us"),
     *("min_us", "p95_us", "rank_mean_us", "setup_us", "predicted_us", "bound_us"),
 )
 STATUSES = ("wrong", "failed", "skipped", "ok")
+_TIME_WITHOUT_SAMPLES = {"imported": "rank_mean_us", "predicted": "predicted_us"}
 
 
 class Estimate(NamedTuple):
@@ -51,14 +55,19 @@ class Timing(Row):
     payback_calls: float | None  # infinite for never, None if the file does not say
     switch_drops: float | None
     detail: str
+    predicted_us: float | None = None
+    model: str = ""  # the one behind predicted_us
 
 
 # Sample times in microseconds, by case, launch and variant.
 Samples = dict[tuple[Case, str, str], list[float]]
+_Cases = dict[tuple[str | None, ...], Case]
 
 
 def read_results(path: Path) -> list[Row]:
-    rows = [_row(record) for record in read_table(path, "result", KEY_COLUMNS + RESULT_COLUMNS)]
+    cases: _Cases = {}
+    records = read_table(path, "result", KEY_COLUMNS + RESULT_COLUMNS)
+    rows = [_row(record, _known_case(record, cases)) for record in records]
     if not rows:
         raise InputError(f"{path}: a header but no result rows")
     return rows
@@ -66,20 +75,26 @@ def read_results(path: Path) -> list[Row]:
 
 def read_samples(path: Path) -> Samples:
     samples: Samples = defaultdict(list)
-    cases: dict[tuple[str, ...], Case] = {}
+    cases: _Cases = {}
     for record in read_table(path, "samples", (*KEY_COLUMNS, "launch_id", "time_us")):
-        key = tuple(record.cells[column] for column in KEY_COLUMNS)
-        if key not in cases:
-            cases[key] = _case(record)
-        times_us = samples[cases[key], record.text("launch_id"), record.text("variant")]
-        times_us.append(_time_us(record, "time_us"))
+        key = (_known_case(record, cases), record.text("launch_id"), record.text("variant"))
+        samples[key].append(_time_us(record, "time_us"))
     return dict(samples)
 
 
-def _case(record: Record) -> Case:
+def _known_case(record: Record, cases: _Cases) -> Case:
+    """Many rows share a case, so it is read once."""
     for column in ("collective", "variant"):
         if not record.text(column):
             raise record.fault(column, "is empty")
+    key = tuple(map(record.cells.get, FIELDS))
+    if key not in cases:
+        cases[key] = _case(record)
+    return cases[key]
+
+
+def _case(record: Record) -> Case:
+    source = record.text("source").lower()
     return Case(
         collective=record.text("collective"),
         ranks=record.count("ranks"),
@@ -96,25 +111,29 @@ def _case(record: Record) -> Case:
         slow_factor=record.number("slow_factor"),
         start=record.text("start"),
         buffers=record.text("buffers"),
-        source=record.text("source"),
+        source=source,
+        model=record.text("model") if source == "predicted" else "",
     )
 
 
-def _row(record: Record) -> Row:
+def _row(record: Record, case: Case) -> Row:
     status = record.text("status").lower()
     if status not in STATUSES:
         raise record.fault("status", f"is not one of {', '.join(STATUSES)}")
     variant, launch_id = record.text("variant"), record.text("launch_id")
-    common = (_case(record), variant, launch_id, status, record.text("reason"))
+    common = (case, variant, launch_id, status, record.text("reason"))
     if status != "ok":
         return Row(*common)
     speedup = record.number("speedup")
     payback_calls = record.number("payback_calls")
     if payback_calls is None and "payback_calls" in record.cells:
         payback_calls = math.inf
+    time_column = "median_us"
+    if not record.text(time_column):
+        time_column = _TIME_WITHOUT_SAMPLES.get(case.source, time_column)
     return Timing(
         *common,
-        time_us=_estimate(record, _time_us(record, "median_us"), "ci_low_us", "ci_high_us"),
+        time_us=_estimate(record, _time_us(record, time_column), "ci_low_us", "ci_high_us"),
         verdict=record.text("verdict").lower(),
         speedup=_estimate(record, speedup, "speedup_low", "speedup_high") if speedup else None,
         from_last_us=record.number("from_last_us"),
@@ -123,6 +142,8 @@ def _row(record: Record) -> Row:
         payback_calls=payback_calls,
         switch_drops=record.number("switch_drops"),
         detail=record.text("detail"),
+        predicted_us=record.number("predicted_us"),
+        model=record.text("model"),
     )
 
 

@@ -8,7 +8,7 @@ from collbench_report.case import Case
 from collbench_report.files.document import Node, read_document
 
 MAX_RANKS = 2**20
-_ROOTLESS = ("allreduce", "alltoallv")
+_ROOTLESS = ("allgather", "allreduce", "alltoall", "alltoallv", "barrier")
 
 # A timeline names its case without these.
 FIELDS_NOT_IN_TIMELINES = ("nodes", "type", "op", "root", "start", "buffers", "repeat")

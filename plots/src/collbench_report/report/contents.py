@@ -1,13 +1,15 @@
 """Which figures a set of results calls for."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
 
 from collbench_report.analysis import sweeps
 from collbench_report.analysis.cells import Cell
 from collbench_report.analysis.grouping import grouped
+from collbench_report.analysis.predictions import Pair
 from collbench_report.case import file_or_name
-from collbench_report.figures import curves, delays, ranking, winner_map
+from collbench_report.figures import curves, delays, predictions, ranking, winner_map
 from collbench_report.figures.canvas import Heading
 from collbench_report.figures.palette import Palette, assign_colours
 from collbench_report.figures.timeline import draw_timeline
@@ -15,6 +17,7 @@ from collbench_report.figures.traffic import draw_traffic
 from collbench_report.files.inputs import Inputs
 from collbench_report.files.results import Samples
 from collbench_report.files.schedules import FIELDS_NOT_IN_TIMELINES, Timeline
+from collbench_report.report.flags import by_platform
 from collbench_report.report.render import Drawing
 from collbench_report.text import counted, format_bytes
 
@@ -26,6 +29,7 @@ def plan_figures(cells: Sequence[Cell], inputs: Inputs) -> list[Drawing]:
     for of_collective in grouped(cells, lambda cell: cell.case.collective):
         size_sweeps = sweeps.sweeps_along(sweeps.SIZE, of_collective)
         smaller = {cell.case for sweep in size_sweeps for cell in sweep.cells[:-1]}
+        largest = {sweep.cells[-1].case for sweep in size_sweeps}
         # Of a size sweep, only the largest size gets figures of its own.
         featured = [cell for cell in of_collective if cell.case not in smaller]
         palette = _palette(of_collective, size_sweeps)
@@ -34,12 +38,36 @@ def plan_figures(cells: Sequence[Cell], inputs: Inputs) -> list[Drawing]:
         drawings += _other_curves(of_collective, featured, palette)
         drawings += _delay_comparisons(of_collective)
         for cell in featured:
-            drawings += _cell_figures(cell, inputs.samples)
+            drawings += _cell_figures(cell, inputs.samples, in_sweep=cell.case in largest)
     return [*drawings, *_timelines(inputs.timelines, cells), *_traffic(inputs)]
 
 
+def prediction_figures(pairs: Sequence[Pair]) -> Iterator[Drawing]:
+    for group in by_platform(pairs):
+        cases = list(dict.fromkeys(pair.measured.case for pair in group))
+        # Nearly every run has predictions of its own; several models were given on purpose.
+        level = 0 if len({pair.model for pair in group}) > 1 else 2
+        draw = partial(predictions.draw_predicted_against_measured, pairs=group)
+        yield Drawing(
+            "models", Heading.of("predicted against measured", cases, "models"), draw, level
+        )
+        covered = [pair for pair in group if not pair.lost_packets]
+        if len({(pair.model, pair.measured.case.bytes) for pair in covered}) > 1:
+            draw = partial(predictions.draw_errors_by_size, pairs=covered)
+            yield Drawing(
+                "models", Heading.of("error by model and size", cases, "models"), draw, level
+            )
+
+
 def within_limit(drawings: Sequence[Drawing], limit: int) -> list[Drawing]:
-    by_importance = sorted(range(len(drawings)), key=lambda index: drawings[index].detail_level)
+    """Kinds of figure take turns, so that no collective or source crowds out the others."""
+    taken: Counter[tuple[str, str, int]] = Counter()
+    turns = []
+    for drawing in drawings:
+        kind = (drawing.heading.title, drawing.heading.source, drawing.detail_level)
+        turns.append((drawing.detail_level + taken[kind], drawing.detail_level))
+        taken[kind] += 1
+    by_importance = sorted(range(len(drawings)), key=turns.__getitem__)
     return [drawings[index] for index in sorted(by_importance[:limit])]
 
 
@@ -59,7 +87,8 @@ def _winner_maps(cells: Sequence[Cell], palette: Palette) -> Iterator[Drawing]:
         source = cell.case.source.replace("throttled", "measured")
         return source, cell.case.without(("bytes", *winner_map.SPEED_FIELDS))
 
-    for group in grouped(cells, key):
+    has_rivals = any(len(cell.timings) > 1 for cell in cells)
+    for group in grouped(cells if has_rivals else [], key):
         columns = winner_map.map_columns(group) if len(group) > 1 else []
         for first in range(0, len(columns), winner_map.MOST_COLUMNS):
             shown = [
@@ -92,7 +121,7 @@ def _other_curves(
 
 
 def _speedups(sweep: sweeps.Sweep, palette: Palette, detail_level: int) -> Iterator[Drawing]:
-    if any(cell.baseline for cell in sweep.cells):
+    if any(cell.baseline and len(cell.timings) > 1 for cell in sweep.cells):
         has_native = any(cell.native for cell in sweep.cells)
         baseline = "native" if has_native else "the best textbook variant (no native row)"
         draw = partial(curves.draw_speedups, sweep=sweep, palette=palette)
@@ -109,8 +138,10 @@ def _delay_comparisons(cells: Sequence[Cell]) -> Iterator[Drawing]:
             yield Drawing(*_heading("what the delays earn", shown), draw, 1)
 
 
-def _cell_figures(cell: Cell, samples: Samples) -> Iterator[Drawing]:
-    yield Drawing(*_heading("ranking", [cell]), partial(ranking.draw_ranking, cell=cell), 2)
+def _cell_figures(cell: Cell, samples: Samples, in_sweep: bool) -> Iterator[Drawing]:
+    if len(cell.timings) > 1 or not in_sweep:
+        draw = partial(ranking.draw_ranking, cell=cell)
+        yield Drawing(*_heading("ranking", [cell]), draw, 2 if in_sweep else 0)
     keys = {t.variant: (t.case, t.launch_id, t.variant) for t in cell.timings}
     if samples_us := {variant: samples[key] for variant, key in keys.items() if key in samples}:
         draw = partial(ranking.draw_distribution, cell=cell, samples_us=samples_us)

@@ -3,16 +3,19 @@
 import base64
 from collections.abc import Sequence
 from dataclasses import dataclass
-from importlib import resources
 from pathlib import Path
 
 import jinja2
 
 from collbench_report.analysis.cells import cells_of
+from collbench_report.analysis.expectations import find_all
+from collbench_report.analysis.predictions import join_predictions
 from collbench_report.figures.canvas import Heading
 from collbench_report.files.inputs import Inputs
-from collbench_report.report.contents import plan_figures, within_limit
+from collbench_report.report.contents import plan_figures, prediction_figures, within_limit
+from collbench_report.report.flags import finding_rows, model_tables
 from collbench_report.report.render import Drawing, render_all
+from collbench_report.report.summary import summaries
 from collbench_report.report.tables import problems, winner_tables
 
 
@@ -21,22 +24,29 @@ class Picture:
     heading: Heading
     file_stem: str
     svg_base64: str
+    is_overview: bool
 
 
-def write_report(inputs: Inputs, folder: Path, max_figures: int) -> Path:
-    cells = cells_of(inputs.rows)
-    planned = plan_figures(cells, inputs)
+def write_report(inputs: Inputs, folder: Path, max_figures: int, max_rows: int) -> Path:
+    joined = join_predictions(inputs.rows)
+    cells = cells_of(joined.other_rows)
+    planned = [*plan_figures(cells, inputs), *prediction_figures(joined.pairs)]
     drawings = within_limit(planned, max_figures)
-    warnings = inputs.warnings + [text for launch in inputs.launches for text in launch.warnings]
+    warnings = inputs.warnings + joined.warnings
+    warnings += [text for launch in inputs.launches for text in launch.warnings]
     if len(drawings) < len(planned):
         warnings.append(
             f"Only {len(drawings)} of {len(planned)} figures were drawn; "
             f"--max-figures {len(planned)} draws them all."
         )
     page = _template().render(
-        tables=winner_tables(cells),
-        problems=problems(inputs.rows),
         sections=_sections(drawings, render_all(drawings, folder)),
+        summaries=summaries(cells, inputs.rows),
+        findings=finding_rows(find_all(cells)),
+        problems=problems(joined.other_rows),
+        model_tables=model_tables(joined.pairs),
+        winner_tables=winner_tables(cells, max_rows),
+        max_rows=max_rows,
         warnings=list(dict.fromkeys(warnings)),
         launches=inputs.launches,
     )
@@ -48,17 +58,18 @@ def write_report(inputs: Inputs, folder: Path, max_figures: int) -> Path:
 def _sections(drawings: Sequence[Drawing], svg_files: Sequence[Path]) -> dict[str, list[Picture]]:
     sections: dict[str, list[Picture]] = {}
     for drawing, path in zip(drawings, svg_files, strict=True):
-        picture = Picture(drawing.heading, path.stem, base64.b64encode(path.read_bytes()).decode())
+        content = base64.b64encode(path.read_bytes()).decode()
+        picture = Picture(drawing.heading, path.stem, content, drawing.detail_level <= 2)
         sections.setdefault(drawing.section, []).append(picture)
     return sections
 
 
 def _template() -> jinja2.Template:
-    source = (resources.files("collbench_report.report") / "page.html").read_text(encoding="utf-8")
     environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("collbench_report", "report"),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    return environment.from_string(source)
+    return environment.get_template("page.html")

@@ -11,14 +11,14 @@ from collbench_report.files.results import STATUSES, Row, Timing
 from collbench_report.text import counted, format_bytes, format_ratio, format_time, some_of
 from collbench_report.variants import Family, family_of
 
-_NONE = "–"
-_SOURCE_MEANINGS = {
+NONE = "–"
+SOURCE_MEANINGS = {
     "measured": "real MPI on the nodes as they are",
     "throttled": "real MPI, with collbench slowing its own steps on the slow ranks",
     "lab": "real MPI over TCP between network namespaces with shaped links",
     "simulated": "SimGrid SMPI; native rows are SimGrid's port of the library's algorithms",
     "predicted": "a cost model; nothing was run",
-    "imported": "another benchmark's output",
+    "imported": "OSU's or IMB's output; its times are means over ranks, not the last rank's",
 }
 
 
@@ -32,12 +32,12 @@ class Entry:
 
 
 @dataclass(frozen=True)
-class WinnerTable:
+class Table:
     source: str
-    source_meaning: str
     conditions: str
     rows: list[dict[str, Entry]]  # by column title
     notes: list[str]
+    left_out: int = 0
 
 
 @dataclass(frozen=True)
@@ -50,15 +50,19 @@ class Problem:
     count: int
 
 
-def winner_tables(cells: Sequence[Cell]) -> list[WinnerTable]:
+def variant_style(variant: str) -> str:
+    return family_of(variant).name.lower()
+
+
+def winner_tables(cells: Sequence[Cell], max_rows: int) -> list[Table]:
     tables = []
     for group in grouped(cells, lambda cell: (cell.case.source, cell.case.cluster)):
         cases = [cell.case for cell in group]
         varying = varying_fields(cases) - {"bytes"}
         source = sources_of(cases)
-        rows = [_winner_row(cell, varying) for cell in group]
-        meaning = _SOURCE_MEANINGS.get(source, "")
-        tables.append(WinnerTable(source, meaning, describe_shared(cases), rows, _notes(group)))
+        rows = [_winner_row(cell, varying) for cell in group[:max_rows]]
+        left_out = len(group) - len(rows)
+        tables.append(Table(source, describe_shared(cases), rows, _notes(group), left_out))
     return tables
 
 
@@ -85,9 +89,9 @@ def _winner_row(cell: Cell, varying: set[str]) -> dict[str, Entry]:
         "Case": Entry(
             f"{cell.case.collective} {format_bytes(cell.case.bytes)}", describe(cell.case, varying)
         ),
-        "Winner": Entry(winner.variant, winner.detail, family_of(winner.variant).name.lower()),
-        "Tied with it": Entry("" if ties else _NONE, some_of(ties, 6)),
-        "Median": Entry(format_time(time_us.value), interval if time_us.low < time_us.high else ""),
+        "Winner": Entry(winner.variant, winner.detail, variant_style(winner.variant)),
+        "Tied with it": Entry("" if ties else NONE, some_of(ties, 6)),
+        "Time": Entry(format_time(time_us.value), interval if time_us.low < time_us.high else ""),
         "Gain over native": _gain_over_baseline(cell),
         "Gain over best native-*": _gain(cell, cell.best_of(Family.FORCED)),
         "Time over bound": _over_bound(cell),
@@ -98,7 +102,7 @@ def _winner_row(cell: Cell, varying: set[str]) -> dict[str, Entry]:
 def _gain(cell: Cell, over: Timing | None) -> Entry:
     gain = cell.gain(cell.winner, over)
     if over is None or gain is None:
-        return Entry(_NONE)
+        return Entry(NONE)
     notes = [] if over is cell.native else [over.variant]
     if gain.low < gain.high:
         notes.append(f"{format_ratio(gain.low)} to {format_ratio(gain.high)}")
@@ -117,7 +121,7 @@ def _gain_over_baseline(cell: Cell) -> Entry:
 
 def _over_bound(cell: Cell) -> Entry:
     if not cell.bound_us:
-        return Entry(_NONE)
+        return Entry(NONE)
     return Entry(
         format_ratio(cell.winner.time_us.value / cell.bound_us), format_time(cell.bound_us)
     )
@@ -126,7 +130,7 @@ def _over_bound(cell: Cell) -> Entry:
 def _payback(cell: Cell) -> Entry:
     calls, setup_us = cell.payback_calls(cell.winner), cell.winner.setup_us
     if calls is None:
-        return Entry(_NONE)
+        return Entry(NONE)
     value = "never" if math.isinf(calls) else f"after {counted(max(1, math.ceil(calls)), 'call')}"
     return Entry(value, "" if setup_us is None else f"set-up {format_time(setup_us)}")
 

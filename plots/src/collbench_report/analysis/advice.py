@@ -1,0 +1,72 @@
+"""What to use where: the fewest switches of variant along a size sweep that lose nothing clear."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import takewhile
+from statistics import fmean
+
+from collbench_report.analysis.cells import Cell
+from collbench_report.files.results import Timing
+
+# A smaller gain is not worth a change, however certain it is.
+_WORTHWHILE = 1.03
+# Without intervals there are no ties, and noise alone gives this much.
+_WORTHWHILE_WITHOUT_INTERVAL = 1.1
+
+
+@dataclass(frozen=True)
+class Advice:
+    variant: str
+    cells: list[Cell]  # consecutive sizes
+    alternatives: list[str]  # as good at every one of them
+
+    @property
+    def timings(self) -> list[Timing]:
+        return [cell.by_variant[self.variant] for cell in self.cells]
+
+    def gains(self) -> list[float]:
+        """Over each cell's baseline, where it has one."""
+        gains = (cell.gain(cell.by_variant[self.variant], cell.baseline) for cell in self.cells)
+        return [gain.value for gain in gains if gain and gain.value > 0]
+
+
+def advise(series: Sequence[Cell], distrusted: Collection[str] = ()) -> Iterator[Advice]:
+    """The default stays wherever nothing clearly beats it. Distrusted variants are never named."""
+    good = [_as_good_as_the_best(cell, distrusted) for cell in series]
+    first = 0
+    while first < len(series):
+        reach = {
+            variant: len(list(takewhile(lambda names: variant in names, good[first:])))  # noqa: B023
+            for variant in good[first]
+        }
+        if not reach:
+            first += 1
+            continue
+        cells = list(series[first : first + max(reach.values())])
+        lasting = [variant for variant in reach if reach[variant] == len(cells)]
+        lasting.sort(key=lambda variant: _slowdown(variant, cells))
+        yield Advice(lasting[0], cells, lasting[1:])
+        first += len(cells)
+
+
+def _as_good_as_the_best(cell: Cell, distrusted: Collection[str]) -> list[str]:
+    trusted = [timing for timing in cell.timings if timing.variant not in distrusted]
+    if not trusted:
+        return []
+    best = trusted[0].time_us
+    margin = _WORTHWHILE if best.low < best.high else _WORTHWHILE_WITHOUT_INTERVAL
+    close = [t for t in trusted if t.time_us.value <= margin * best.value]
+    tied = {timing.variant for timing in cell.ties}
+    native = cell.native
+    if native and native in trusted and (native in close or native.variant in tied):
+        return [native.variant]
+    # A variant that is merely erratic ties too, so a tie must also be near.
+    near = [t for t in trusted if t.variant in tied and t.time_us.value <= 1.15 * best.value]
+    return list(dict.fromkeys(timing.variant for timing in close + near))
+
+
+def _slowdown(variant: str, cells: Sequence[Cell]) -> float:
+    return fmean(
+        cell.by_variant[variant].time_us.value / (cell.timings[0].time_us.value or 1)
+        for cell in cells
+    )

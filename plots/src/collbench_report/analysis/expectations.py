@@ -1,0 +1,140 @@
+"""Cliffs and broken expectations: times that the same results show to be needlessly long.
+
+Noise is allowed for twice. The slow side counts with the lower end of its interval and the
+other with the upper end, and the two must still differ by a margin, since cells take no turns.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from collbench_report.analysis import sweeps
+from collbench_report.analysis.cells import Cell
+from collbench_report.analysis.grouping import grouped
+from collbench_report.files.results import Timing
+from collbench_report.text import counted, format_bytes
+
+_MARGIN = 1.15
+_CLIFF_MARGIN = 1.5
+_MARGIN_WITHOUT_INTERVAL = 1.25
+_EXACT_SOURCES = ("simulated", "predicted")
+# Elsewhere two launches differ by more than any margin.
+_REPEATABLE_SOURCES = ("lab", *_EXACT_SOURCES)
+
+# A collective, and others that together do its job or more.
+_SUBSTITUTES = (
+    ("allreduce", ("reduce", "bcast")),
+    ("reduce", ("allreduce",)),
+    ("gather", ("gatherv",)),
+    ("gather", ("allgather",)),
+    ("allgather", ("alltoall",)),
+    ("alltoall", ("alltoallv",)),
+)
+
+
+@dataclass(frozen=True)
+class Finding:
+    kind: str
+    cell: Cell
+    slow: Timing
+    against: str
+    expected_us: float  # the most that the other rows lead one to expect
+
+    @property
+    def excess(self) -> float:
+        return self.slow.time_us.value / self.expected_us
+
+
+def find_all(cells: Sequence[Cell]) -> list[Finding]:
+    findings = [*_substitutes(cells), *_auto_against_native(cells)]
+    for sweep in sweeps.sweeps_along(sweeps.SIZE, cells):
+        findings += _cliffs(sweep)
+        findings += _inversions(sweep.cells)
+    for sweep in sweeps.sweeps_along(sweeps.RANKS, cells):
+        findings += _cliffs(sweep)
+    return findings
+
+
+def _clearly_slower(slow: Timing, others: Sequence[Timing], margin: float) -> bool:
+    source = slow.case.source
+    if source not in _REPEATABLE_SOURCES and any(t.launch_id != slow.launch_id for t in others):
+        return False
+    timings = (slow, *others)
+    if source not in _EXACT_SOURCES and any(t.time_us.low == t.time_us.high for t in timings):
+        margin *= _MARGIN_WITHOUT_INTERVAL
+    least_us = min(timing.time_us.value for timing in others)
+    return least_us > 0 and slow.time_us.low > margin * sum(t.time_us.high for t in others)
+
+
+def _cliffs(sweep: sweeps.Sweep) -> Iterator[Finding]:
+    """The time should grow no faster than the size, or than the number of peers."""
+    for before, after in pairwise(sweep.cells):
+        if sweep.axis is sweeps.SIZE:
+            old, new, against = before.case.bytes, after.case.bytes, format_bytes(before.case.bytes)
+        else:
+            old, new = before.case.ranks - 1, after.case.ranks - 1
+            against = counted(before.case.ranks, "rank")
+        for slow in after.timings if old > 0 else ():
+            other = before.by_variant.get(slow.variant)
+            if other and _clearly_slower(slow, [other], _CLIFF_MARGIN * new / old):
+                expected_us = other.time_us.value * new / old
+                yield Finding("cliff", after, slow, f"scaled up from {against}", expected_us)
+
+
+def _inversions(cells: Sequence[Cell]) -> Iterator[Finding]:
+    """Each variant's worst case of a smaller message that takes longer than a larger one."""
+    fastest_larger: dict[str, Timing] = {}
+    found = []
+    for cell in reversed(cells):
+        for slow in cell.timings:
+            other = fastest_larger.setdefault(slow.variant, slow)
+            if _clearly_slower(slow, [other], _MARGIN):
+                against = f"at {format_bytes(other.case.bytes)}"
+                kind = "a larger message is faster"
+                found.append(Finding(kind, cell, slow, against, other.time_us.value))
+            elif slow.time_us.high < other.time_us.high:
+                fastest_larger[slow.variant] = slow
+    for of_variant in grouped(found, lambda finding: finding.slow.variant):
+        yield max(of_variant, key=lambda finding: finding.excess)
+
+
+def _substitutes(cells: Sequence[Cell]) -> Iterator[Finding]:
+    plain = (cell for cell in cells if cell.case.pattern in ("", "uniform"))
+    own_fields = ("collective", "type", "op", "root", "pattern")
+    for group in grouped(plain, lambda cell: cell.case.without(own_fields)):
+        for cell in group:
+            for names in (names for slow, names in _SUBSTITUTES if slow == cell.case.collective):
+                parts = [_counterpart(cell, name, group) for name in names]
+                if all(parts):
+                    yield from _against_parts(cell, [part for part in parts if part])
+
+
+def _counterpart(cell: Cell, collective: str, group: Sequence[Cell]) -> Cell | None:
+    def agrees(other: Cell) -> bool:
+        pairs = ((getattr(cell.case, f), getattr(other.case, f)) for f in ("type", "op", "root"))
+        return all(ours == theirs or not ours or theirs in ("", "byte") for ours, theirs in pairs)
+
+    return next((c for c in group if c.case.collective == collective and agrees(c)), None)
+
+
+def _against_parts(cell: Cell, parts: Sequence[Cell]) -> Iterator[Finding]:
+    """A variant against its namesakes, and the winner against the winners."""
+    names = " + ".join(part.case.collective for part in parts)
+    for slow in cell.timings:
+        rivals = {f"by {names}": [part.by_variant.get(slow.variant) for part in parts]}
+        if slow is cell.winner:
+            rivals[f"by the fastest {names}"] = [part.winner for part in parts]
+        for against, candidates in rivals.items():
+            others = [timing for timing in candidates if timing]
+            if len(others) == len(parts) and _clearly_slower(slow, others, _MARGIN):
+                kind = f"{cell.case.collective} is slower than {names}"
+                yield Finding(kind, cell, slow, against, sum(t.time_us.value for t in others))
+                break
+
+
+def _auto_against_native(cells: Sequence[Cell]) -> Iterator[Finding]:
+    for cell in cells:
+        auto, native = cell.by_variant.get("auto"), cell.native
+        if auto and native and _clearly_slower(auto, [native], _MARGIN):
+            kind = "auto is slower than native"
+            yield Finding(kind, cell, auto, "by native", native.time_us.value)

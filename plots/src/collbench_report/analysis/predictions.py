@@ -1,0 +1,88 @@
+"""Predictions beside the measurements of the same cases."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass
+
+from collbench_report.files.results import Row, Timing
+
+# What `run` wrote into its own rows, where the file does not name the model.
+OWN_MODEL = "predicted_us"
+# `predict` knows a platform, but not always the testbed that it was calibrated on.
+_OPTIONAL_FIELDS = ("type", "op", "root", "cluster", "slow_factor", "nodes")
+
+
+@dataclass(frozen=True)
+class Pair:
+    model: str
+    measured: Timing
+    predicted_us: float
+
+    @property
+    def error(self) -> float:
+        return self.predicted_us / self.measured.time_us.value - 1
+
+    @property
+    def lost_packets(self) -> bool:
+        return bool(self.measured.switch_drops)
+
+
+@dataclass(frozen=True)
+class Joined:
+    pairs: list[Pair]
+    other_rows: list[Row]  # all but the predicted rows that found their measurement
+    warnings: list[str]
+
+
+def join_predictions(rows: Iterable[Row]) -> Joined:
+    distinct = list(dict.fromkeys(rows))
+    timings = [row for row in distinct if isinstance(row, Timing) and row.time_us.value > 0]
+    pairs: dict[tuple[Timing, str], Pair] = {}
+    measured: dict[Hashable, list[Timing]] = defaultdict(list)
+    for timing in timings:
+        if timing.case.source != "predicted":
+            measured[_key(timing)].append(timing)
+            if timing.predicted_us and timing.predicted_us > 0:
+                model = timing.model or OWN_MODEL
+                pairs[timing, model] = Pair(model, timing, timing.predicted_us)
+
+    predictions: dict[tuple[Timing, str], list[Timing]] = defaultdict(list)
+    ambiguous = set()
+    for row in (timing for timing in timings if timing.case.source == "predicted"):
+        matches = _matches(row, measured.get(_key(row), []))
+        if len({(t.case.cluster, t.case.slow_factor, t.case.speeds) for t in matches}) > 1:
+            ambiguous.add(row)
+            continue
+        for timing in matches:
+            predictions[timing, row.model or "predict"].append(row)
+    joined: set[Row] = set()
+    for (timing, model), rivals in predictions.items():
+        if len({row.time_us.value for row in rivals}) > 1:
+            ambiguous.update(rivals)
+        else:
+            pairs[timing, model] = Pair(model, timing, rivals[0].time_us.value)
+            joined.update(rivals)
+
+    warning = (
+        f"{len(ambiguous)} predicted rows were not set against measurements, since the files "
+        "hold several platforms for their case. Plot one platform at a time."
+    )
+    others = [row for row in distinct if row not in joined]
+    return Joined(list(pairs.values()), others, [warning] if ambiguous else [])
+
+
+def _key(timing: Timing) -> Hashable:
+    case = timing.case
+    arrival = case.arrival or "together"
+    return case.collective, timing.variant, case.ranks, case.bytes, case.pattern, arrival
+
+
+def _matches(predicted: Timing, candidates: Sequence[Timing]) -> list[Timing]:
+    stated = [name for name in _OPTIONAL_FIELDS if getattr(predicted.case, name)]
+    fitting = [
+        timing
+        for timing in candidates
+        if all(getattr(timing.case, name) == getattr(predicted.case, name) for name in stated)
+    ]
+    # Calibrated speeds are seldom the nominal ones, so they only decide among several.
+    return [timing for timing in fitting if timing.case.speeds == predicted.case.speeds] or fitting

@@ -1,0 +1,1 @@
+"""Formulas in size and rank count, fitted to result rows."""

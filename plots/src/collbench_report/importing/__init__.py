@@ -1,0 +1,1 @@
+"""The output of OSU and IMB as result rows."""

@@ -1,0 +1,75 @@
+"""Intel MPI Benchmarks: a title, the process count, a header, then a row per size."""
+
+import re
+from collections.abc import Sequence
+
+from collbench_report.errors import InputError
+from collbench_report.importing.log import Findings, Line
+from collbench_report.importing.rows import COLLECTIVES, imported_row
+
+TITLE = re.compile(r"# ?Benchmarking (?:Multi-)?(\w+)")
+BANNER = re.compile(r"# *(Intel ?\(R\) MPI Benchmark.*?)(?:, .* part)?$")
+_PROCESSES = re.compile(r"#processes = (\d{1,9})|(\d{1,9}) groups of (\d{1,9}) processes")
+_GAVE_UP = re.compile(r"(time-out|out-of-mem|int-overflow)\.")
+_REASONS = {
+    "time-out": "IMB's time limit was over",
+    "out-of-mem": "over IMB's memory limit",
+    "int-overflow": "a count overflows IMB's int",
+}
+_TIMES = {
+    "t[usec]": "rank_mean_us",
+    "t_avg[usec]": "rank_mean_us",
+    "t_min[usec]": "rank_min_us",
+    "t_max[usec]": "rank_max_us",
+}
+# A checking build of IMB prints its largest error, which for sums of floats need not be 0.
+_ROUNDING_DEFECT = 0.01
+
+
+def read_imb(title: Line, body: Sequence[Line], preamble: str, findings: Findings) -> None:
+    """`preamble` is the banner and the calling sequence, which stand once above all tables."""
+    name = title.text.split()[-1].removeprefix("Multi-")
+    if name.lower() not in COLLECTIVES:
+        findings.leave_out(title, f"IMB {name}")
+        return
+    common: dict[str, str] = {}
+    columns: list[str] = []
+    for line in body:
+        if "MPI_Finalize" in line.text:
+            return
+        if processes := _PROCESSES.search(line.text):
+            common = _case(name, processes, preamble)
+        elif "#repetitions" in line.text:
+            columns = line.text.lower().split()
+        elif line.starts_as_a_row():
+            if not common or "rank_mean_us" not in map(_TIMES.get, columns):
+                raise InputError(f"{line.where}: a row, but no #processes and header above it")
+            findings.rows.append(common | _result(line, columns))
+        else:
+            findings.pass_over(line)
+
+
+def _case(name: str, processes: re.Match[str], preamble: str) -> dict[str, str]:
+    banner = BANNER.match(preamble.partition("\n")[0])
+    benchmark = f"{banner[1] if banner else 'IMB'} {name}"
+    row = imported_row(name.lower(), int(processes[1] or processes[3]), "float", benchmark)
+    if processes[2]:
+        # Groups that run at once share the network, so theirs is another experiment.
+        row["variant"] += f":groups={processes[2]}"
+    if "-off_cache" in preamble:
+        row["buffers"] = "fresh"
+    if row["root"] and re.search(r"-root_shift[\s#]+(on|yes|enable|1)\b", preamble):
+        row["root"] = "rotate"
+    return row
+
+
+def _result(line: Line, columns: Sequence[str]) -> dict[str, str]:
+    if gave_up := _GAVE_UP.search(line.text):
+        size = line.whole(line.text[: gave_up.start()].split()[-1])
+        return {"bytes": size, "status": "skipped", "reason": _REASONS[gave_up[1]]}
+    cells = line.cells(columns)
+    result = {"bytes": line.whole(cells.get("#bytes", "0"))}
+    if float(line.time_us(cells.get("defects", "0.0"))) > _ROUNDING_DEFECT:
+        return result | {"status": "wrong", "reason": f"IMB found defects of {cells['defects']}"}
+    result["samples"] = line.whole(cells["#repetitions"])
+    return result | {_TIMES[name]: line.time_us(cells[name]) for name in cells if name in _TIMES}

@@ -1,0 +1,72 @@
+"""A job's output: tables of numbers among whatever else the launcher printed."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from collbench_report.errors import InputError
+from collbench_report.files.table import read_text
+from collbench_report.text import printable, shorten
+
+# What `mpirun --tag-output`, `mpiexec -prepend-rank` and `srun --label` put before each line.
+_RANK_LABEL = re.compile(r"\s*(\[[^\]]*\]<std(out|err)>:|\[\d+\] |\d+: )")
+_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
+_STARTS_AS_A_ROW = re.compile(r"\d[\d.,]*[,;]?(\s+(-?\d|-?nan|inf|[a-z-]+\.;)|$)")
+_TIME = re.compile(r"\d{1,15}\.\d+")
+_COUNT = re.compile(r"\d{1,15}")
+
+
+class Line(NamedTuple):
+    where: str
+    text: str
+
+    def starts_as_a_row(self) -> bool:
+        return bool(_STARTS_AS_A_ROW.match(self.text))
+
+    def cells(self, columns: Sequence[str]) -> dict[str, str]:
+        words = self.text.split()
+        if len(words) != len(columns):
+            raise self.fault(f"{len(words)} cells, but the header has {len(columns)}")
+        return dict(zip(columns, words, strict=True))
+
+    def whole(self, word: str) -> str:
+        if not _COUNT.fullmatch(word):
+            raise self.fault(f"'{shorten(word)}' is not a whole number")
+        return word
+
+    def time_us(self, word: str) -> str:
+        """Both suites always print decimals, so a time without them was cut off."""
+        if not _TIME.fullmatch(word):
+            raise self.fault(f"'{shorten(word)}' is not a time such as 8.33")
+        return word
+
+    def fault(self, complaint: str) -> InputError:
+        return InputError(f"{self.where}: {complaint}; is the line cut off or edited?")
+
+
+@dataclass
+class Findings:
+    """Result rows by column name, and what the user should know about the rest."""
+
+    rows: list[dict[str, str]] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    def leave_out(self, line: Line, benchmark: str) -> None:
+        self.notes.append(f"{line.where}: left out {benchmark}, which collbench has no match for")
+
+    def pass_over(self, line: Line) -> None:
+        """Noise inside a table is only worth a word if it might have been a row."""
+        if line.text[:1].isdigit():
+            self.notes.append(f"{line.where}: not read as a row: {shorten(line.text)}")
+
+
+def read_lines(path: Path) -> Iterator[Line]:
+    # The tables are ASCII, but the noise around them may be in any encoding.
+    for number, raw in enumerate(read_text(path, errors="replace").split("\n"), start=1):
+        text = _COLOUR.sub("", raw)
+        if label := _RANK_LABEL.match(text):
+            text = text[label.end() :]
+        if text := " ".join(printable(text).split()):
+            yield Line(f"{path}, line {number}", text)

@@ -1,0 +1,100 @@
+import csv
+import re
+
+import pytest
+
+from collbench_report.cli import main
+from collbench_report.files.inputs import read_inputs
+
+
+@pytest.fixture
+def imported(tmp_path):
+    def run(log, *columns):
+        output = tmp_path / "out.csv"
+        assert main(["import", str(log), "--ranks", "6", "-o", str(output), "--force"]) == 0
+        with output.open(newline="") as file:
+            rows = list(csv.DictReader(file))
+        return [" ".join(row[name] or "-" for name in columns) for row in rows] if columns else rows
+
+    return run
+
+
+TIMES = ("collective", "ranks", "bytes", "status", "rank_mean_us", "rank_min_us", "rank_max_us")
+
+
+def test_osu_columns_run_avg_min_max(data, imported, capsys):
+    assert imported(data / "osu.txt", *TIMES, "type", "median_us") == [
+        "allreduce 6 4 ok 2.50 1.25 3.75 int -",
+        "allreduce 6 8 wrong - - - int -",
+        "barrier 6 0 ok 4.20 - - - -",
+        "pingpong 2 0 ok 0.91 - - - -",
+        "alltoallv 6 1024 ok 31.00 - - - -",
+        "alltoallv 6 2048 ok 44.00 - - - -",
+    ]
+    assert "line 12: left out OSU MPI Bandwidth Test" in capsys.readouterr().err
+
+
+def test_imb_columns_run_min_max_avg(data, imported):
+    assert imported(data / "imb.txt", *TIMES, "variant", "buffers") == [
+        "pingpong 2 1024 ok 2.00 - - native fresh",
+        "bcast 2 1024 ok 1.50 1.00 2.00 native:groups=2 fresh",
+        "bcast 4 1024 ok 4.50 2.00 6.00 native fresh",
+        "bcast 4 2048 skipped - - - native fresh",
+        "bcast 4 4096 skipped - - - native fresh",
+        "barrier 4 0 ok 3.10 3.00 3.20 native fresh",
+    ]
+
+
+RESAVED = {
+    "byte-order mark and CRLF": lambda text: "\ufeff" + text.replace("\n", "\r\n"),
+    "pasted": lambda text: re.sub(" +", "\u00a0", text),
+    "mpirun --tag-output": lambda text: re.sub("(?m)^", "[1,0]<stdout>:", text),
+    "srun --label": lambda text: re.sub("(?m)^", " 0: ", text),
+    "mpiexec -prepend-rank": lambda text: re.sub("(?m)^", "[0] ", text),
+    "colours": lambda text: re.sub("(?m)^", "\x1b[0m", text),
+    "a stray byte": lambda text: text.replace("# Size", "Warnung: Gr\udcf6\udcdfe\n# Size"),
+}
+
+
+@pytest.mark.parametrize("form", RESAVED)
+def test_a_log_reads_the_same_however_it_was_captured(data, imported, form):
+    for log in (data / "osu.txt", data / "imb.txt"):
+        clean = imported(log)
+        log.write_bytes(RESAVED[form](log.read_text()).encode(errors="surrogateescape"))
+        assert imported(log) == clean
+
+
+def test_a_repeated_benchmark_is_another_launch(data, imported):
+    log = data / "osu.txt"
+    log.write_text(log.read_text() * 2)
+    launches = imported(log, "launch_id")
+    assert launches == [launches[0]] * 6 + [launches[0] + "-2"] * 6
+
+
+def test_the_report_takes_the_mean_over_ranks_and_says_so(data, imported, tmp_path, page):
+    imported(data / "osu.txt")
+    assert read_inputs([tmp_path / "out.csv"]).rows[0].time_us.value == 2.5
+    assert "means over ranks" in page(tmp_path / "out.csv")
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new", "cause"),
+    [
+        ("osu.txt", "OSU MPI", "Our MPI", "no title such as"),
+        ("osu.txt", "44.00\n", "4", "line 29: '4' is not a time"),
+        ("osu.txt", "2.50 ", "2,50 ", "line 8: '2,50' is not a time"),
+        ("osu.txt", "1.25", "", "line 8: 6 cells, but the header has 7"),
+        ("osu.txt", "# Size", "Size", "line 8: a row, but no header"),
+        ("imb.txt", "# #processes = 4", "", "line 32: a row, but no #processes"),
+    ],
+)
+def test_a_damaged_log_is_refused(data, refusal, name, old, new, cause):
+    (data / name).write_text((data / name).read_text().replace(old, new))
+    assert cause in refusal("import", data / name, "--ranks", 4, "-o", data / "out.csv")
+    assert not (data / "out.csv").exists()
+
+
+def test_osu_needs_ranks_and_no_file_is_lost(data, results, refusal):
+    assert "--ranks" in refusal("import", data / "osu.txt", "-o", data / "out.csv")
+    assert "--force" in refusal("import", data / "imb.txt", "-o", results)
+    assert "is an input" in refusal("import", data / "imb.txt", "-o", data / "imb.txt", "--force")
