@@ -84,6 +84,10 @@ std::vector<ConfigEntry> parse_config(std::string_view text, const std::string& 
   if (plain.find('\n') == plain.npos) {
     std::ranges::replace(plain, '\r', '\n');
   }
+  // Text pasted from a web page has no-break spaces.
+  for (std::size_t at = 0; (at = plain.find("\xc2\xa0", at)) != plain.npos;) {
+    plain.replace(at++, 2, "  ");
+  }
   std::vector<ConfigEntry> entries;
   int number = 0;
   for (const std::string_view whole : split(plain, '\n')) {

@@ -132,7 +132,7 @@ CellEstimate estimate_cell(const Sweep& sweep, const Cell& cell, const RunOption
   std::vector<Sketch> sketches(cases.size());
   for (std::size_t i = 0; i < cases.size(); ++i) {
     try {
-      budget.admit(buffers);
+      MemoryBudget{budget}.admit(buffers);
       if (is_throttled && !cell.variants[i]->can_be_throttled) {
         throw Unsupported("--speeds cannot slow its messages");
       }

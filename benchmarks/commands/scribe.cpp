@@ -42,7 +42,8 @@ void check_run_outputs(const RunOptions& options, const std::optional<Testbed>& 
   if (testbed && testbed->series.parts > 1 && !options.benchmark.out.empty()) {
     throw InputError("each launch would overwrite the output of --benchmark_out");
   }
-  const bool resumes = options.resume && std::filesystem::exists(paths.results);
+  std::error_code unreachable;
+  const bool resumes = options.resume && std::filesystem::exists(paths.results, unreachable);
   if (options.resume && !resumes && has_content(paths.metadata())) {
     throw InputError(
         fmt::format("cannot resume: {} is gone, though {} is there; --force starts over",

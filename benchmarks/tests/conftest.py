@@ -83,6 +83,16 @@ class Job:
         path = self.folder / name
         self.wait_until(lambda: path.exists() and path.read_bytes().count(b"\n") > count)
 
+    def wait_for_opening(self, name):
+        def is_open():
+            try:
+                descriptors = Path("/proc", (self.folder / "rank.0").read_text().strip(), "fd")
+                return any(link.readlink().name == name for link in descriptors.iterdir())
+            except OSError:
+                return False
+
+        self.wait_until(is_open)
+
     def send(self, number, *victims):
         """Each victim is "mpirun" or a rank."""
         files = {rank: self.folder / f"rank.{rank}" for rank in victims if rank != "mpirun"}

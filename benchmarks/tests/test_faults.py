@@ -62,7 +62,8 @@ def faulty_run(collbench, build):
             *("-o", "r.csv", *more),
             ranks=2,
             env={"LD_PRELOAD": build / "lib" / "libfaulty_gather.so", "FAULT": fault},
-            outer_env={"OMPI_MCA_odls_base_sigkill_timeout": "1"},
+            # Only a rank 0 that is stranded needs time between SIGTERM and SIGKILL.
+            outer_env={"OMPI_MCA_odls_base_sigkill_timeout": str(int(fault == "error-before"))},
         )
 
     return run

@@ -66,10 +66,10 @@ def test_sigkill_at_random_moments_loses_doubles_and_tears_nothing(start, check_
         # A third of the kills aim at the start, where the files are read and repaired.
         victims = everyone if kill % 3 == 2 else rng.choice([everyone, (0,), (1,)])
         if kill % 3 == 2:
-            time.sleep(rng.uniform(0.2, 0.4))
+            job.wait_for_opening("r.csv")
         else:
             job.wait_for_rows("r.csv", kept.count(b"\n") + 3 * rng.randint(2, cells_per_kill // 2))
-            time.sleep(rng.uniform(0, 0.02))
+        time.sleep(rng.uniform(0, 0.02))
         job.send(signal.SIGKILL, *victims)
         assert job.finish()[0] != 0
         now = finished_lines(tmp_path / "r.csv")

@@ -52,6 +52,13 @@ def test_rank_counts_and_the_memory_limit_are_as_the_dry_run_says(collbench, mea
         assert line[4:] == ([f"skipped: {row['reason']}"] if row["reason"] else [])
 
 
+def test_outputs_may_be_pipes(collbench):
+    words = ("run", "bcast", "-a", "linear", "-m", "8,16", "-i", 1)
+    done = collbench(*words, "-o", "/dev/null", "--timeline", "/dev/stderr", ranks=2)
+    assert done.returncode == 0
+    assert len(json.loads("".join(re.findall(r"^[{,\]].*", done.stderr, re.M)))["timelines"]) == 2
+
+
 def test_a_config_file_stands_for_its_flags(collbench, tmp_path):
     text = """\ufeff# Saved on Windows.
         collectives = gather, bcast

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "collectives/schedule/errors.hpp"
+#include "collectives/schedule/text.hpp"
 #include "harness/results/csv.hpp"
 #include "harness/results/output_file.hpp"
 
@@ -64,7 +65,7 @@ bool CsvReader::read_line() {
 bool CsvReader::next() {
   while (read_line()) {
     cells_ = split_cells(line_);
-    if (std::ranges::all_of(cells_, [](const std::string& cell) { return cell.empty(); })) {
+    if (std::ranges::all_of(cells_, [](const std::string& cell) { return trim(cell).empty(); })) {
       continue;
     }
     if (cells_.size() != columns_.names().size()) {

@@ -25,11 +25,13 @@ std::string past_links(const std::string& path) {
 }  // namespace
 
 bool is_special(const std::string& path) {
-  return fs::exists(path) && !fs::is_regular_file(path);
+  std::error_code unreachable;
+  return fs::exists(path, unreachable) && !fs::is_regular_file(path);
 }
 
 bool has_content(const std::string& path) {
-  return fs::is_regular_file(path) && fs::file_size(path) > 0;
+  std::error_code unreachable;
+  return fs::is_regular_file(path, unreachable) && fs::file_size(path) > 0;
 }
 
 void refuse_writing(const std::string& path, int error) {

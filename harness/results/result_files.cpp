@@ -19,7 +19,11 @@ std::string ResultPaths::beside_results(const std::string& path) const {
   if (results.empty() || path.empty()) {
     return "";
   }
-  return fs::proximate(fs::absolute(path), fs::absolute(results).parent_path());
+  // A pipe has no place to be relative to.
+  std::error_code nowhere;
+  const fs::path relative =
+      fs::proximate(fs::absolute(path), fs::absolute(results).parent_path(), nowhere);
+  return nowhere || is_special(path) ? path : relative.string();
 }
 
 ResultFiles::ResultFiles(ResultPaths paths, Metadata metadata, bool continued)

@@ -105,7 +105,7 @@ int simulate(const TestbedOptions& options, const TestbedLaunch& launch) {
     const std::string others = variable("LD_LIBRARY_PATH");
     set_variable("LD_LIBRARY_PATH", folder.path() + (others.empty() ? "" : ":" + others));
     set_variable("TMPDIR", folder.path());
-    return become(command);
+    return was_told_to_stop() ? 1 : become(command);
   })));
   const auto [started, finished, status] = roll_call.result();
   if (was_told_to_stop() && (started == 0 || finished < started)) {
