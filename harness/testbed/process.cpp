@@ -130,7 +130,7 @@ pid_t start_child(const std::function<int()>& body) {
   _exit(status);
 }
 
-int become(const Command& command) {
+int become(const ProgramCall& command) {
   std::vector<char*> words;
   for (const std::string& word : command) {
     words.push_back(const_cast<char*>(word.c_str()));
@@ -139,7 +139,7 @@ int become(const Command& command) {
   return checked(execv(find_program(command[0]).c_str(), words.data()), "start " + command[0]);
 }
 
-pid_t start_program(const Command& command) {
+pid_t start_program(const ProgramCall& command) {
   return start_child([&] { return become(command); });
 }
 
@@ -169,7 +169,7 @@ bool was_told_to_stop() {
   return caught_signal != 0;
 }
 
-std::string run_tool(const Command& command, const std::string& input) {
+std::string run_tool(const ProgramCall& command, const std::string& input) {
   // Files in memory, unlike pipes, never fill up and stall either side.
   const Descriptor given{checked(memfd_create("input", MFD_CLOEXEC), "make a file")};
   const Descriptor printed{checked(memfd_create("output", MFD_CLOEXEC), "make a file")};

@@ -9,7 +9,7 @@
 
 namespace collbench {
 
-using Command = std::vector<std::string>;
+using ProgramCall = std::vector<std::string>;
 
 // Throws std::system_error, naming `action`, if a system call returned a negative result.
 int checked(long result, const std::string& action);
@@ -49,8 +49,8 @@ std::string find_program(const std::string& name);
 // there is printed and becomes the status 2.
 pid_t start_child(const std::function<int()>& body);
 // Replaces this process with the program.
-int become(const Command& command);
-pid_t start_program(const Command& command);
+int become(const ProgramCall& command);
+pid_t start_program(const ProgramCall& command);
 // As a shell gives it: 128 plus the signal, if one ended the child.
 int exit_status(int wait_status);
 int wait_for(pid_t child);
@@ -62,6 +62,6 @@ pid_t pass_stop_signals_to(pid_t child);
 bool was_told_to_stop();
 
 // Runs a tool on `input` and returns what it printed. Throws that instead if the tool fails.
-std::string run_tool(const Command& command, const std::string& input = "");
+std::string run_tool(const ProgramCall& command, const std::string& input = "");
 
 }  // namespace collbench

@@ -30,8 +30,8 @@ void require_tools() {
   require_open_mpi();
 }
 
-Command program_for(const Command& words) {
-  Command program = words;
+ProgramCall program_for(const ProgramCall& words) {
+  ProgramCall program = words;
   if (is_subcommand(words[0])) {
     program.insert(program.begin(), own_program());
   } else if (find_program(words[0]).empty()) {
@@ -97,10 +97,10 @@ void report(const Cluster& cluster, const Outcome& outcome) {
   }
 }
 
-int run_on(const Cluster& cluster, const Command& program) {
+int run_on(const Cluster& cluster, const ProgramCall& program) {
   return run_isolated([&] {
     explain_refusal([&] { build_network(cluster); });
-    const Command mpirun = prepare_mpirun(cluster, program);
+    const ProgramCall mpirun = prepare_mpirun(cluster, program);
     if (was_told_to_stop()) {
       return 1;
     }
@@ -120,7 +120,7 @@ int run_lab(const TestbedOptions& options) {
   for (const TestbedLaunch& launch : launches) {
     refuse_too_large(launch.described);
   }
-  const Command program = program_for(options.command);
+  const ProgramCall program = program_for(options.command);
   require_tools();
   return run_launches(launches, options.command[0], [&](const TestbedLaunch& launch) {
     return run_on(launch.cluster(), program);

@@ -70,18 +70,18 @@ void require_open_mpi() {
   }
 }
 
-Command prepare_mpirun(const Cluster& cluster, const Command& program) {
+ProgramCall prepare_mpirun(const Cluster& cluster, const ProgramCall& program) {
   configure_launcher();
   configure_transport(cluster);
   std::vector<std::string> slots;
   for (int node = 0; node < cluster.nodes(); ++node) {
     slots.push_back(fmt::format("{}:{}", node_host(node), cluster.ranks_per_node));
   }
-  Command command{"mpirun",    "--allow-run-as-root",
-                  "--host",    join(slots, ","),
-                  "-np",       std::to_string(cluster.ranks),
-                  "--map-by",  "slot",
-                  "--bind-to", "none"};
+  ProgramCall command{"mpirun",    "--allow-run-as-root",
+                      "--host",    join(slots, ","),
+                      "-np",       std::to_string(cluster.ranks),
+                      "--map-by",  "slot",
+                      "--bind-to", "none"};
   command.insert(command.end(), program.begin(), program.end());
   return command;
 }

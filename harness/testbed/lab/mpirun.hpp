@@ -10,6 +10,6 @@ void require_open_mpi();
 
 // Inside the lab: sets the environment, and returns the mpirun command that starts `program` on
 // the nodes. Daemons and ranks inherit the whole environment, since no ssh stands in between.
-Command prepare_mpirun(const Cluster& cluster, const Command& program);
+ProgramCall prepare_mpirun(const Cluster& cluster, const ProgramCall& program);
 
 }  // namespace collbench

@@ -64,8 +64,8 @@ Cluster load_own_platform(const TestbedOptions& options) {
   return {.name = file.substr(0, file.rfind('.'))};
 }
 
-Command simulator_command(const TestbedOptions& options, const TestbedLaunch& launch,
-                          const std::string& folder) {
+ProgramCall simulator_command(const TestbedOptions& options, const TestbedLaunch& launch,
+                              const std::string& folder) {
   std::vector<std::string> settings(std::begin(common_settings), std::end(common_settings));
   settings.push_back(fmt::format("smpi/np:{}", launch.described.ranks));
   settings.push_back("smpi/tmpdir:" + folder);
@@ -83,8 +83,8 @@ Command simulator_command(const TestbedOptions& options, const TestbedLaunch& la
     settings.insert(settings.end(), std::begin(plain_network_settings),
                     std::end(plain_network_settings));
   }
-  Command command{std::string{simulator}, find_module(), "--log=root.threshold:error",
-                  "--log=no_loc", "--cfg=network/model:SMPI"};
+  ProgramCall command{std::string{simulator}, find_module(), "--log=root.threshold:error",
+                      "--log=no_loc", "--cfg=network/model:SMPI"};
   for (const std::string& setting : settings) {
     command.push_back("--cfg=" + setting);
   }
@@ -99,7 +99,7 @@ Command simulator_command(const TestbedOptions& options, const TestbedLaunch& la
 int simulate(const TestbedOptions& options, const TestbedLaunch& launch) {
   const TemporaryFolder folder;
   const RollCall roll_call{folder.path()};
-  const Command command = simulator_command(options, launch, folder.path());
+  const ProgramCall command = simulator_command(options, launch, folder.path());
   const int simulator_status = wait_for(pass_stop_signals_to(start_child([&] {
     // Each rank loads its own copy of the libraries from there.
     const std::string others = variable("LD_LIBRARY_PATH");
