@@ -8,6 +8,7 @@ channels:
 dependencies:
   - c-compiler
   - cxx-compiler
+  - fortran-compiler
   - cmake>=3.22
   - ninja
   - openmpi
@@ -19,3 +20,4 @@ dependencies:
   - nlohmann_json
   - python>=3.10
   - pip
+  - mpi4py

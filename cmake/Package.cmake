@@ -7,6 +7,9 @@ install(TARGETS collbench collbench-application collbench_preload
         RUNTIME DESTINATION bin LIBRARY DESTINATION lib)
 install(TARGETS collbench_library EXPORT collbench_targets
         LIBRARY DESTINATION lib INCLUDES DESTINATION include)
+# Otherwise CMake pads their search path with an empty entry, which means the working folder.
+set_target_properties(collbench collbench-application collbench_preload collbench_library
+                      PROPERTIES BUILD_WITH_INSTALL_RPATH ON)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/collectives/api/include/ DESTINATION include)
 install(EXPORT collbench_targets NAMESPACE collbench:: FILE collbench-targets.cmake
         DESTINATION ${package_folder})
@@ -23,3 +26,9 @@ function(collbench_install_sim_module)
   endif()
 endfunction()
 cmake_language(DEFER CALL collbench_install_sim_module)
+
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION share/doc/collbench)
+install(FILES ${PROJECT_SOURCE_DIR}/README.md DESTINATION share/doc/collbench OPTIONAL)
+install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION share/doc/collbench RENAME copyright)
+
+cmake_language(DEFER CALL include ${PROJECT_SOURCE_DIR}/cmake/Archives.cmake)
