@@ -18,7 +18,7 @@ constexpr Time usual_delay = 1ms;
 constexpr Time longest_delay = 60s;
 constexpr int random_rows = 64;
 
-Rows generate_rows(Settings& settings, int ranks, std::uint64_t seed) {
+Rows generate_rows(PatternSettings& settings, int ranks, std::uint64_t seed) {
   Rows rows(settings.name() == "random" ? random_rows : 1, std::vector<Time>(ranks));
   if (settings.name() == "late") {
     const Rank rank = settings.whole_number("rank", ranks - 1, 0, ranks - 1);
@@ -72,7 +72,7 @@ Arrival make_arrival(const std::string& name_or_file, int ranks, std::uint64_t s
     const InputFile file{name_or_file, "arrival file"};
     arrival = {file.name(), read_rows(file, ranks)};
   } else {
-    Settings settings{name_or_file};
+    PatternSettings settings{name_or_file};
     arrival.rows = generate_rows(settings, ranks, seed);
     arrival.name = settings.finish();
   }

@@ -55,18 +55,18 @@ std::vector<double> popularity(int count, double exponent, Random& random) {
   return shares;
 }
 
-Transfers uniform(Settings&, int ranks, Random&) {
+Transfers uniform(PatternSettings&, int ranks, Random&) {
   return dense(ranks, [](Rank, Rank) { return full; });
 }
 
-Transfers hotspot(Settings& settings, int ranks, Random&) {
+Transfers hotspot(PatternSettings& settings, int ranks, Random&) {
   const int hot = settings.whole_number("hot", std::min(2, ranks), 1, ranks);
   const Bytes rest = share_of_full(settings.number("rest", 1.0 / 8, 0, 1));
   return dense(ranks, [&](Rank, Rank to) { return to < hot ? full : rest; });
 }
 
 // The targets stand in the middle of equal stretches of ranks.
-Transfers incast(Settings& settings, int ranks, Random&) {
+Transfers incast(PatternSettings& settings, int ranks, Random&) {
   const std::int64_t targets = settings.whole_number("targets", std::min(3, ranks), 1, ranks);
   std::vector<Bytes> column(ranks, share_of_full(settings.number("rest", 1.0 / 16, 0, 1)));
   for (std::int64_t target = 0; target < targets; ++target) {
@@ -75,7 +75,7 @@ Transfers incast(Settings& settings, int ranks, Random&) {
   return dense(ranks, [&](Rank, Rank to) { return column[to]; });
 }
 
-Transfers lognormal(Settings& settings, int ranks, Random& random) {
+Transfers lognormal(PatternSettings& settings, int ranks, Random& random) {
   const double sigma = settings.number("sigma", 1.2, 0, 3);
   // Leaves room above the median for the largest draw that Box and Muller's method can give.
   constexpr double median = 1 << 20;
@@ -86,12 +86,12 @@ Transfers lognormal(Settings& settings, int ranks, Random& random) {
   });
 }
 
-Transfers zipf(Settings& settings, int ranks, Random& random) {
+Transfers zipf(PatternSettings& settings, int ranks, Random& random) {
   const auto shares = popularity(ranks, settings.number("exponent", 1, 0, 4), random);
   return dense(ranks, [&](Rank, Rank to) { return share_of_full(shares[to]); });
 }
 
-Transfers sparse(Settings& settings, int ranks, Random& random) {
+Transfers sparse(PatternSettings& settings, int ranks, Random& random) {
   const int others = ranks - 1;
   const int peers = settings.whole_number("peers", std::min(4, others), 0, others);
   check_cells(ranks, peers);
@@ -121,7 +121,7 @@ int grid_side(int ranks, int dimensions) {
 }
 
 // A periodic grid of ranks over a cubic domain: a face grows with the cuts across it.
-Transfers stencil(Settings& settings, int ranks, Random&) {
+Transfers stencil(PatternSettings& settings, int ranks, Random&) {
   Transfers cells;
   int stride = 1;
   for (int left = settings.whole_number("dimensions", 2, 1, 4); left > 0; --left) {
@@ -138,7 +138,7 @@ Transfers stencil(Settings& settings, int ranks, Random&) {
 }
 
 // Every token goes to `top` different experts, drawn by popularity; experts are dealt to ranks.
-Transfers mixture_of_experts(Settings& settings, int ranks, Random& random) {
+Transfers mixture_of_experts(PatternSettings& settings, int ranks, Random& random) {
   const int experts = ranks * settings.whole_number("experts", 4, 1, 64);
   const int top = settings.whole_number("top", std::min(2, experts), 1, std::min(16, experts));
   const int tokens = settings.whole_number("tokens", 1024, 1, 1 << 20);
@@ -172,7 +172,7 @@ Transfers mixture_of_experts(Settings& settings, int ranks, Random& random) {
 
 struct Generator {
   std::string_view name;
-  Transfers (*generate)(Settings&, int ranks, Random&);
+  Transfers (*generate)(PatternSettings&, int ranks, Random&);
 };
 constexpr Generator generators[] = {
     {"uniform", uniform}, {"hotspot", hotspot}, {"incast", incast},   {"lognormal", lognormal},
@@ -189,7 +189,7 @@ std::vector<std::string> generator_names() {
   return names;
 }
 
-Traffic generate_weights(Settings& settings, int ranks, std::uint64_t seed) {
+Traffic generate_weights(PatternSettings& settings, int ranks, std::uint64_t seed) {
   Random random{seed};
   const Generator& generator = *std::ranges::find(generators, settings.name(), &Generator::name);
   return {ranks, generator.generate(settings, ranks, random)};

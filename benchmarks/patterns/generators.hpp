@@ -11,6 +11,6 @@ namespace collbench {
 std::vector<std::string> generator_names();
 
 // Cells whose ratios alone matter, from the generator that `settings` names. Throws InputError.
-Traffic generate_weights(Settings& settings, int ranks, std::uint64_t seed);
+Traffic generate_weights(PatternSettings& settings, int ranks, std::uint64_t seed);
 
 }  // namespace collbench

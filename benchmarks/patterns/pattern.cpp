@@ -50,7 +50,7 @@ Pattern::Pattern(const std::string& name_or_file, int ranks, std::uint64_t seed)
         is_matrix_market(file) ? read_halo_exchange(file, ranks) : read_byte_matrix(file, ranks);
     name_ = file.name();
   } else {
-    Settings settings{name_or_file};
+    PatternSettings settings{name_or_file};
     weights_ = generate_weights(settings, ranks, seed);
     name_ = settings.finish();
   }

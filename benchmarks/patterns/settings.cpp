@@ -52,7 +52,7 @@ bool names_a_file(std::string_view kind, const std::string& text,
   return true;
 }
 
-Settings::Settings(const std::string& text) {
+PatternSettings::PatternSettings(const std::string& text) {
   const std::vector<std::string> parts = split(text, ':');
   name_ = parts.front();
   for (std::size_t i = 1; i < parts.size(); ++i) {
@@ -66,7 +66,7 @@ Settings::Settings(const std::string& text) {
   }
 }
 
-double Settings::number(const std::string& key, double usual, double least, double most) {
+double PatternSettings::number(const std::string& key, double usual, double least, double most) {
   const std::string* const text = take(key);
   const auto value = text != nullptr ? parse_number(*text) : usual;
   if (!value || *value < least || *value > most) {
@@ -78,7 +78,7 @@ double Settings::number(const std::string& key, double usual, double least, doub
   return *value;
 }
 
-int Settings::whole_number(const std::string& key, int usual, int least, int most) {
+int PatternSettings::whole_number(const std::string& key, int usual, int least, int most) {
   const std::string* const text = take(key);
   const auto value = text != nullptr ? parse_number(*text) : usual;
   if (!value || *value < least || *value > most || *value != std::floor(*value)) {
@@ -90,7 +90,7 @@ int Settings::whole_number(const std::string& key, int usual, int least, int mos
   return static_cast<int>(*value);
 }
 
-Time Settings::duration(const std::string& key, Time usual, Time most) {
+Time PatternSettings::duration(const std::string& key, Time usual, Time most) {
   const std::string* const text = take(key);
   const auto microseconds = text != nullptr ? parse_microseconds(*text) : to_us(usual);
   if (!microseconds || *microseconds < 0 || *microseconds > to_us(most)) {
@@ -103,7 +103,7 @@ Time Settings::duration(const std::string& key, Time usual, Time most) {
   return value;
 }
 
-std::string Settings::finish() const {
+std::string PatternSettings::finish() const {
   for (const auto& [key, value] : given_) {
     if (taken_.empty()) {
       throw InputError(fmt::format("{} takes no parameters, but got '{}'", name_, key));
@@ -115,13 +115,13 @@ std::string Settings::finish() const {
   return name_ + changed_;
 }
 
-const std::string* Settings::take(const std::string& key) {
+const std::string* PatternSettings::take(const std::string& key) {
   taken_.push_back(key);
   const auto found = given_.find(key);
   return found == given_.end() ? nullptr : &found->second;
 }
 
-void Settings::refuse(const std::string& key, const std::string& expected) const {
+void PatternSettings::refuse(const std::string& key, const std::string& expected) const {
   throw InputError(
       fmt::format("{}: {} must be {}, not '{}'", name_, key, expected, given_.at(key)));
 }

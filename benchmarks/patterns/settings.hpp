@@ -15,9 +15,9 @@ bool names_a_file(std::string_view kind, const std::string& text,
 
 // A name with parameters, "late:rank=3:delay=2ms". A generator asks for those that it takes;
 // each call throws InputError for a value out of range.
-class Settings {
+class PatternSettings {
  public:
-  explicit Settings(const std::string& text);
+  explicit PatternSettings(const std::string& text);
 
   const std::string& name() const { return name_; }
 

@@ -70,7 +70,7 @@ def test_auto_follows_rules_written_by_hand(write_tuning, collbench, rows):
     assert [row["detail"] for row in rows("out.csv")] == [
         "native-binomial by tuning",
         "knomial:radix=3 by tuning",
-        "native by model",
+        "shared by model",
         *["recursive-doubling by tuning"] * 3,
     ]
 

@@ -27,7 +27,8 @@ Results Arena::measure(const Problem& problem, const std::vector<std::string>& n
   Contest contest{.problem_at = [&](Rank /*root*/) { return problem; },
                   .roots = {problem.root},
                   .stopping = {.samples = calls, .time_cap = time_cap},
-                  .warmup = calls ? 0 : 1,
+                  // Calls that are taken only a few times are too long for a cold start to show.
+                  .warmup = calls ? *calls / 8 : 1,
                   .seed = seed_++};
   // A simulation repeats itself: one warm call says it all.
   if (time_is_simulated()) {
