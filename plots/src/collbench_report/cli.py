@@ -13,6 +13,8 @@ from collbench_report.errors import InputError
 
 COMMANDS = {
     "plot": ("commands.plot", "result files to figures and index.html"),
+    "compare": ("comparison.command", "are the new launches slower than the base's?"),
+    "history": ("history.command", "trends, steps and drift over many comparisons"),
     "explain": ("commands.explain", "a schedule's tree and timeline"),
     "fit": ("commands.fit", "a formula in size and rank count for each variant"),
     "import": ("commands.import_", "the output of OSU or IMB to a result file"),

@@ -1,0 +1,1 @@
+"""`collbench-report compare`: are the new launches slower than the old ones?"""

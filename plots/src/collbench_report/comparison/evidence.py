@@ -1,0 +1,112 @@
+"""One side of a comparison: each case's row from every launch."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from collbench_report.case import Case, describe
+from collbench_report.comparison.conditions import Conditions, conditions_of
+from collbench_report.errors import InputError
+from collbench_report.files.document import read_document
+from collbench_report.files.metadata import metadata_path, read_launches
+from collbench_report.files.results import Row, Timing, read_results
+
+
+class Subject(NamedTuple):
+    case: Case
+    variant: str
+
+    @property
+    def name(self) -> str:
+        return f"{self.case.collective} {self.variant}"
+
+    @property
+    def full_name(self) -> str:
+        return f"{self.name} · {describe(self.case)}"
+
+
+@dataclass(frozen=True)
+class Origin:
+    conditions: Conditions = field(default_factory=Conditions)
+    commit: str = ""
+    started: str = ""
+    mpi_settings: str = ""
+
+
+@dataclass
+class Evidence:
+    # By launch, so that a file copied twice is no more evidence than before.
+    rows: dict[Subject, dict[str, Row]] = field(default_factory=dict)
+    origins: dict[str, Origin] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
+
+    def rows_of(self, subject: Subject) -> list[Row]:
+        return list(self.rows.get(subject, {}).values())
+
+    def times_us(self, subject: Subject) -> tuple[float, ...]:
+        return tuple(row.time_us.value for row in self.rows_of(subject) if isinstance(row, Timing))
+
+    def conditions(self, subject: Subject) -> list[Conditions]:
+        origins = (self.origins.get(launch, Origin()) for launch in self.rows.get(subject, ()))
+        return [origin.conditions.that_matter_to(subject.case.source) for origin in origins]
+
+    @property
+    def commit(self) -> str:
+        commits = {origin.commit for origin in self.origins.values() if origin.commit}
+        return "+".join(sorted(commits)) or "unknown"
+
+
+def read_evidence(path: Path) -> Evidence:
+    """A result file, or all those in a folder and below it."""
+    evidence = Evidence()
+    for file in _result_files(path) if path.is_dir() else [path]:
+        _add_rows(evidence, file)
+        _add_origins(evidence, file)
+    if "+" in evidence.commit:
+        evidence.warnings.append(f"{path} mixes launches of several commits.")
+    return evidence
+
+
+def _result_files(folder: Path) -> list[Path]:
+    files = sorted(file for file in folder.rglob("*.[cC][sS][vV]") if file.is_file())
+    samples = {
+        launch.samples_file.resolve()
+        for file in files
+        if metadata_path(file).exists()
+        for launch in read_launches(file)
+        if launch.samples_file
+    }
+    results = [file for file in files if file.resolve() not in samples]
+    if not results:
+        raise InputError(f"{folder}: no result files (*.csv) in this folder")
+    return results
+
+
+def _add_rows(evidence: Evidence, file: Path) -> None:
+    repeats = 0
+    for row in read_results(file):
+        launches = evidence.rows.setdefault(Subject(row.case, row.variant), {})
+        launch = row.launch_id or str(file)
+        repeats += launch in launches
+        if launch not in launches or row.status in ("wrong", "failed"):
+            launches[launch] = row
+    if repeats:
+        evidence.warnings.append(f"{file} repeats rows of a launch, which count once.")
+
+
+def _add_origins(evidence: Evidence, file: Path) -> None:
+    if not metadata_path(file).exists():
+        evidence.warnings.append(
+            f"{file} has no {metadata_path(file).name}, so its nodes and MPI are not checked."
+        )
+        return
+    document = read_document(metadata_path(file), "collbench-results")
+    if False in (document["completed"].value, document["sweep_completed"].value):
+        evidence.warnings.append(f"{file} is from a sweep that did not complete.")
+    for launch in (*document["earlier_launches"], document):
+        evidence.origins[launch["launch_id"].text()] = Origin(
+            conditions_of(launch),
+            commit=launch["commit"].text(),
+            started=launch["started"].text(),
+            mpi_settings=launch["mpi_settings"].text(),
+        )

@@ -1,0 +1,99 @@
+"""What a comparison can say of a case, and of the whole."""
+
+from dataclasses import dataclass
+from enum import Enum
+from statistics import median
+
+from collbench_report.comparison.conditions import is_deterministic
+from collbench_report.comparison.evidence import Subject
+from collbench_report.comparison.statistics import FEWEST_LAUNCHES
+from collbench_report.files.results import Estimate
+from collbench_report.text import counted
+
+
+class Verdict(Enum):
+    """In the order of a report."""
+
+    WRONG = "wrong"
+    FAILED = "failed"
+    MISSING = "missing"
+    SLOWER = "slower"
+    FASTER = "faster"
+    NOT_COMPARABLE = "not comparable"
+    INCONCLUSIVE = "inconclusive"
+    NEW = "new"
+    SAME = "same"
+
+    @property
+    def alarms(self) -> bool:
+        return self in (Verdict.WRONG, Verdict.FAILED, Verdict.MISSING, Verdict.SLOWER)
+
+
+@dataclass(frozen=True)
+class Standard:
+    """What counts as a change. Effects are fractions: 0.05 is 5%."""
+
+    min_effect: float = 0.05
+    min_effect_simulated: float = 0.005
+    alpha: float = 0.05  # the chance of any false alarm among all cases
+
+    def limit(self, subject: Subject) -> float:
+        is_exact = is_deterministic(subject.case.source)
+        return 1 + (self.min_effect_simulated if is_exact else self.min_effect)
+
+    def verdict(self, subject: Subject, ratio: Estimate) -> Verdict:
+        limit = self.limit(subject)
+        if ratio.low > limit:
+            return Verdict.SLOWER
+        if ratio.high < 1 / limit:
+            return Verdict.FASTER
+        is_within = 1 / limit <= ratio.low and ratio.high <= limit
+        return Verdict.SAME if is_within else Verdict.INCONCLUSIVE
+
+
+@dataclass(frozen=True)
+class Finding:
+    subject: Subject
+    verdict: Verdict
+    base_us: tuple[float, ...] = ()
+    new_us: tuple[float, ...] = ()
+    ratio: Estimate | None = None
+    note: str = ""
+    is_on_both_sides: bool = True
+    lacks_launches: bool = False
+    was_retested: bool = False
+
+    def is_suspect(self, standard: Standard) -> bool:
+        """Worth measuring again. One disturbed base launch can hide a change from the mean."""
+        if self.ratio is None or is_deterministic(self.subject.case.source):
+            return False
+        if self.was_retested and self.verdict is not Verdict.INCONCLUSIVE:
+            return False
+        limit = standard.limit(self.subject)
+        return self.ratio.value > limit or median(self.new_us) > limit * median(self.base_us)
+
+
+@dataclass(frozen=True)
+class Comparison:
+    findings: list[Finding]
+    standard: Standard
+    base_commit: str
+    new_commit: str
+    warnings: list[str]
+
+    def conclusion(self) -> tuple[int, str]:
+        """The exit status, and the reason for it."""
+        verdicts = {finding.verdict for finding in self.findings}
+        is_broken = bool(verdicts & {Verdict.WRONG, Verdict.FAILED})
+        if not is_broken and not any(finding.is_on_both_sides for finding in self.findings):
+            return 2, "Nothing is comparable: no case was run on both sides under like conditions."
+        if alarms := sum(finding.verdict.alarms for finding in self.findings):
+            return 1, f"Regression in {counted(alarms, 'case')}."
+        if lacking := sum(finding.lacks_launches for finding in self.findings):
+            return 2, (
+                f"Too few launches to tell for {counted(lacking, 'case')}: give each side a "
+                f"folder of {FEWEST_LAUNCHES} launches or more."
+            )
+        if not verdicts & {Verdict.SAME, Verdict.FASTER}:
+            return 0, "No regression shown, but none ruled out: more launches would tell more."
+        return 0, "No regression."

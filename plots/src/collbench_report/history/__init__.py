@@ -1,0 +1,1 @@
+"""`collbench-report history`: the comparisons of many nights."""
