@@ -81,9 +81,12 @@ def _judge_together(
 
 def _timed(sides: Sides, subject: Subject, standard: Standard, risk: float) -> Finding:
     times = sides.base.times_us(subject), sides.new.times_us(subject)
-    is_exact = is_deterministic(subject.case.source)
-    ratio = exact_ratio(*times) if is_exact else ratio_of_launches(*times, risk)
-    return Finding(subject, standard.verdict(subject, ratio), *times, ratio)
+    if is_deterministic(subject.case.source):
+        ratio = alone = exact_ratio(*times)
+    else:
+        ratio, alone = ratio_of_launches(*times, risk), ratio_of_launches(*times, standard.alpha)
+    verdict = standard.verdict(subject, ratio, alone)
+    return Finding(subject, verdict, *times, alone if verdict is Verdict.SAME else ratio)
 
 
 def _fault(sides: Sides, subject: Subject) -> Finding | None:

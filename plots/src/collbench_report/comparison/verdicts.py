@@ -41,14 +41,15 @@ class Standard:
         is_exact = is_deterministic(subject.case.source)
         return 1 + (self.min_effect_simulated if is_exact else self.min_effect)
 
-    def verdict(self, subject: Subject, ratio: Estimate) -> Verdict:
+    def verdict(self, subject: Subject, ratio: Estimate, alone: Estimate | None = None) -> Verdict:
+        """`alone` is the interval without allowance for other cases, which `same` does not need."""
         limit = self.limit(subject)
         if ratio.low > limit:
             return Verdict.SLOWER
         if ratio.high < 1 / limit:
             return Verdict.FASTER
-        is_within = 1 / limit <= ratio.low and ratio.high <= limit
-        return Verdict.SAME if is_within else Verdict.INCONCLUSIVE
+        _, low, high = alone or ratio
+        return Verdict.SAME if 1 / limit <= low and high <= limit else Verdict.INCONCLUSIVE
 
 
 @dataclass(frozen=True)
