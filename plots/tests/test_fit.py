@@ -71,6 +71,16 @@ def test_a_switch_by_rank_count_is_put_at_a_power_of_two():
     assert [switch_between(*gap) for gap in ((0, 1), (6, 12), (8, 12), (20, 28))] == [1, 8, 9, 24]
 
 
+def test_a_protocol_seen_at_one_long_size_is_a_cost_per_byte():
+    def law(n, p):
+        return n / 10 * (math.ceil(math.log2(p)) if 2**19 <= n < 2**20 else p - 1)
+
+    formula = fit_formula(points(law, [2**18, 2**19, 2**20], (4, 6, 7)), 0.01)
+    assert [formula.error(point) < 1e-6 for point in points(law, [300_000, 700_000], [5])] == [
+        True
+    ] * 2
+
+
 def test_a_held_out_size_is_really_unseen():
     def law(n, p):
         return (5 + n / 1000) * (2 if n == 4096 else 1)

@@ -57,7 +57,7 @@ def test_earlier_launches_and_unfinished_runs_are_reported(results, data, page):
 
 def test_the_page_opens_with_advice_then_findings(results, page):
     html = page(results)
-    parts = ["What to use where", "beaten in 1 of 1 case", 'id="findings"', 'id="provenance"']
+    parts = ["What to use where", "beaten by 2.93×", 'id="findings"', 'id="provenance"']
     assert sorted(parts, key=html.index) == parts
 
 

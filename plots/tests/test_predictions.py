@@ -19,7 +19,10 @@ def test_each_model_is_joined_to_the_measurement_of_its_case(tmp_path):
         predicted(m, t * n, bytes=n) for m, t in (("hockney", 50), ("loggp", 90)) for n in (1, 2)
     ]
     alone = predicted("loggp", 7, ranks=1024)
-    joined = join_predictions(read_results(saved(tmp_path / "a.csv", [*measured, *models, alone])))
+    unmeasured = replace(models[0], variant="chain")
+    joined = join_predictions(
+        read_results(saved(tmp_path / "a.csv", [*measured, *models, alone, unmeasured]))
+    )
     assert [row.case.ranks for row in joined.other_rows] == [4, 4, 1024]
 
     scatter, errors = (d.draw(d.heading) for d in prediction_figures(joined.pairs))

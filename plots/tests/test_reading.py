@@ -38,6 +38,7 @@ RESAVED = {
     "all quoted": lambda text: saved(table(text), quoting=csv.QUOTE_ALL),
     "title and empty rows": lambda text: f"Tuesday's run,,\n,,\n{text},,,\n\n",
     "capitals in the header": lambda text: text.replace("median_us", " Median_US"),
+    "a capital letter": lambda text: text.replace("bcast", "Bcast", 1),
     "columns reversed": lambda text: saved(row[::-1] for row in table(text)),
     "unknown column": lambda text: saved([*row, "remark"] for row in table(text)),
     "empty columns": lambda text: text.replace("\n", ",,\n"),

@@ -5,6 +5,7 @@ COMMANDS. Only the chosen one is imported, so those that draw nothing never load
 """
 
 import argparse
+import io
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -22,6 +23,8 @@ COMMANDS = {
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a batch job's locale may have no µ
     words = sys.argv[1:] if argv is None else list(argv)
     arguments = _parser(chosen=words[0] if words else "").parse_args(words)
     try:

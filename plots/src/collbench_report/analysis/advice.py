@@ -9,7 +9,7 @@ from collbench_report.analysis.cells import Cell
 from collbench_report.files.results import Timing
 
 # A smaller gain is not worth a change, however certain it is.
-_WORTHWHILE = 1.03
+_WORTHWHILE = 1.05
 # Without intervals there are no ties, and noise alone gives this much.
 _WORTHWHILE_WITHOUT_INTERVAL = 1.1
 

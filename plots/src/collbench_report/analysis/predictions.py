@@ -30,7 +30,7 @@ class Pair:
 @dataclass(frozen=True)
 class Joined:
     pairs: list[Pair]
-    other_rows: list[Row]  # all but the predicted rows that found their measurement
+    other_rows: list[Row]  # all but the predicted cases that found a measurement
     warnings: list[str]
 
 
@@ -67,7 +67,9 @@ def join_predictions(rows: Iterable[Row]) -> Joined:
         f"{len(ambiguous)} predicted rows were not set against measurements, since the files "
         "hold several platforms for their case. Plot one platform at a time."
     )
-    others = [row for row in distinct if row not in joined]
+    # The unmeasured variants of a joined case go too: the best of the rest is no winner.
+    joined_cases = {row.case for row in joined}
+    others = [row for row in distinct if row.case not in joined_cases]
     return Joined(list(pairs.values()), others, [warning] if ambiguous else [])
 
 

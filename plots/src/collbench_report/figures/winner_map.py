@@ -19,6 +19,7 @@ MOST_COLUMNS = 6
 SPEED_FIELDS = ("cluster", "slow_factor", "speeds", "source")
 _CHARACTERS_ACROSS = 140
 _MOST_TIE_STRIPES = 6
+_ONE_LINE_WIDTH = 100
 
 
 def map_columns(cells: Sequence[Cell]) -> list[list[Cell]]:
@@ -29,7 +30,9 @@ def draw_winner_map(heading: Heading, cells: Sequence[Cell], palette: Palette) -
     sizes = sorted({cell.case.bytes for cell in cells})
     columns = map_columns(cells)
     width = _CHARACTERS_ACROSS // len(columns)
-    figure = canvas.new_figure(heading, 0.9 + 0.52 * len(sizes))
+    figure = canvas.new_figure(
+        heading, 0.9 + (0.26 if width >= _ONE_LINE_WIDTH else 0.52) * len(sizes)
+    )
     axes = figure.add_subplot()
     for column, column_cells in enumerate(columns):
         for cell in column_cells:
@@ -70,6 +73,10 @@ def _tile(axes: Axes, column: int, row: int, cell: Cell, palette: Palette, width
         notes.append(f"= {cell.ties[0].variant}{more}")
     middle = column + 0.8 / width
     name = shorten(cell.winner.variant, width - 4)
+    if width >= _ONE_LINE_WIDTH:
+        axes.text(left + 0.03, row, name, va="center", size=8, weight="bold")
+        axes.text(left + 0.35, row, shorten("    ".join(notes), 90), va="center", size=8)
+        return
     axes.text(middle, row - 0.24, name, ha="center", va="center", size=8, weight="bold")
     lines = "\n".join(shorten(note, width) for note in notes)
     axes.text(middle, row - 0.07, lines, ha="center", va="top", size=7.5)

@@ -36,7 +36,7 @@ class Node:
         if isinstance(self.value, list):
             return ", ".join(item.text() for item in self)
         if isinstance(self.value, dict):
-            return ", ".join(f"{printable(key)}={self[key].text()}" for key in self.value)
+            return ", ".join(f"{printable(key)}={self[key].text()}" for key in sorted(self.value))
         return "" if self.value is None else printable(str(self.value))
 
     def number(self) -> float:

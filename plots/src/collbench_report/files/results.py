@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
@@ -96,7 +97,7 @@ def _known_case(record: Record, cases: _Cases) -> Case:
 def _case(record: Record) -> Case:
     source = record.text("source").lower()
     return Case(
-        collective=record.text("collective"),
+        collective=unicodedata.normalize("NFKC", record.text("collective")).lower(),
         ranks=record.count("ranks"),
         nodes=record.count("nodes") if record.text("nodes") else None,
         bytes=record.count("bytes"),

@@ -127,6 +127,8 @@ def _span(span: Span, words: Callable[[int], str]) -> str:
 
 def _sizes(span: Span, whole: Span) -> str:
     """A switch just past a round size reads as `<=` that size, since sizes are shown rounded."""
+    if span.least == span.most:
+        return f"n = {format_bytes(span.least)}"
     low, high = f"{format_bytes(span.least)} <=", f"<= {format_bytes(span.most)}"
     if span.least > whole.least and span.least % 2:
         low = f"{format_bytes(span.least - 1)} <"

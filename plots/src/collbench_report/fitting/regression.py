@@ -5,6 +5,7 @@ A cost is -2 log likelihood plus a price per term, so the costs of pieces add up
 """
 
 import itertools
+import math
 from collections.abc import Sequence
 from functools import cache
 
@@ -121,14 +122,14 @@ def _choices(several_ranks: bool, several_sizes: bool) -> NDArray[np.int64]:
 
 
 def _bound_by_rate(groups: Sequence[Sequence[Point]]) -> bool:
-    """Whether the time mostly grows faster than the square root of the size."""
+    """Whether the time, all in all, grows faster than the square root of the size."""
     points = sorted((p for group in groups for p in group), key=lambda p: (p.ranks, p.bytes))
-    steep = [
-        (after.time_us / before.time_us) ** 2 * before.bytes > after.bytes
+    steepness = (
+        2 * math.log(after.time_us / before.time_us) - math.log(after.bytes / max(before.bytes, 1))
         for before, after in itertools.pairwise(points)
         if before.ranks == after.ranks
-    ]
-    return 2 * sum(steep) > len(steep)
+    )
+    return sum(steepness) > 0
 
 
 def _design(points: Sequence[Point]) -> Floats:

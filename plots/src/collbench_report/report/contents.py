@@ -95,7 +95,9 @@ def _winner_maps(cells: Sequence[Cell], palette: Palette) -> Iterator[Drawing]:
                 c for column in columns[first : first + winner_map.MOST_COLUMNS] for c in column
             ]
             draw = partial(winner_map.draw_winner_map, cells=shown, palette=palette)
-            yield Drawing(*_heading("winner by size and speeds", shown), draw)
+            # A single column says little that the page's advice has not.
+            level = 0 if len(columns) > 1 else 3
+            yield Drawing(*_heading("winner by size and speeds", shown), draw, level)
 
 
 def _size_curves(size_sweeps: Sequence[sweeps.Sweep], palette: Palette) -> Iterator[Drawing]:
@@ -123,7 +125,7 @@ def _other_curves(
 def _speedups(sweep: sweeps.Sweep, palette: Palette, detail_level: int) -> Iterator[Drawing]:
     if any(cell.baseline and len(cell.timings) > 1 for cell in sweep.cells):
         has_native = any(cell.native for cell in sweep.cells)
-        baseline = "native" if has_native else "the best textbook variant (no native row)"
+        baseline = "native" if has_native else "the best textbook variant"
         draw = partial(curves.draw_speedups, sweep=sweep, palette=palette)
         subject = f"speed-up over {baseline} by {sweep.axis.title}"
         yield Drawing(*_heading(subject, sweep.cells), draw, detail_level)

@@ -1,6 +1,6 @@
 """The tables of what deserves a second look: broken expectations, and the models' errors."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 
 from collbench_report.analysis.expectations import Finding
 from collbench_report.analysis.grouping import grouped
@@ -8,7 +8,7 @@ from collbench_report.analysis.predictions import Pair
 from collbench_report.case import FIELDS, describe, describe_shared, sources_of
 from collbench_report.figures.predictions import by_model, error_quantiles
 from collbench_report.report.tables import NONE, Entry, Table, variant_style
-from collbench_report.text import format_bytes, format_ratio, format_time, some_of
+from collbench_report.text import counted, format_bytes, format_ratio, format_time, some_of
 
 _CONDITIONS = set(FIELDS) - {"bytes", "type", "op"}
 
@@ -16,7 +16,12 @@ _CONDITIONS = set(FIELDS) - {"bytes", "type", "op"}
 def finding_rows(findings: Sequence[Finding]) -> list[dict[str, Entry]]:
     """A row for all variants that trip at one place. Those that users meet come first."""
     ordered = sorted(findings, key=lambda finding: (_remoteness(finding), -finding.excess))
-    return [_finding_row(same) for same in grouped(ordered, lambda f: (f.kind, f.cell.case))]
+    return [_finding_row(same) for same in grouped(ordered, _place)]
+
+
+def _place(finding: Finding) -> Hashable:
+    """A cliff is at one size. The other kinds tend to hold over many, and show their worst."""
+    return finding.kind, finding.cell.case.without(() if finding.kind == "cliff" else ("bytes",))
 
 
 def _remoteness(finding: Finding) -> int:
@@ -29,8 +34,10 @@ def _finding_row(same: Sequence[Finding]) -> dict[str, Entry]:
     first, case = same[0], same[0].cell.case
     others = list(dict.fromkeys(f.slow.variant for f in same))[1:]
     where = f"{sources_of([case])} · {describe(case, _CONDITIONS)}"
+    sizes = {f.cell.case.bytes for f in same if f.slow.variant == first.slow.variant}
+    extent = f"at {counted(len(sizes), 'size')}; this is the worst" if len(sizes) > 1 else ""
     return {
-        "What": Entry(first.kind),
+        "What": Entry(first.kind, extent, "prose"),
         "Case": Entry(f"{case.collective} {format_bytes(case.bytes)}", where),
         "Variant": Entry(
             first.slow.variant,

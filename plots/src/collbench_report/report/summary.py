@@ -63,10 +63,12 @@ def _headline(advice: Sequence[Advice]) -> str:
     if not better:
         return f"Nothing clearly beats the library's default in {counted(len(contested), 'case')}."
     cell, _, most = max(better, key=lambda entry: entry[2])
+    if len(contested) == 1:
+        return f"The library's default is beaten by {format_ratio(most)}."
     mean = geometric_mean(gain for _, _, gain in contested)
     return (
         f"The library's default is beaten in {len(better):,} of {counted(len(contested), 'case')}. "
-        f"Following this table is {format_ratio(mean)} as fast in geometric mean, and up to "
+        f"Gain over all: {format_ratio(mean)} in geometric mean, up to "
         f"{format_ratio(most)} ({cell.case.collective}, {format_bytes(cell.case.bytes)})."
     )
 
