@@ -31,6 +31,11 @@ def test_advice_keeps_the_default_and_switches_seldom():
     assert summary.table.rows[1]["Gain over native"].value == "1.98× to 2.00×"
 
 
+def test_an_erratic_default_that_ties_is_not_kept():
+    rows = [timing("delay", 80, verdict="winner"), timing("native", 250, verdict="tie")]
+    assert [advice.variant for advice in advise(cells_of(rows))] == ["delay"]
+
+
 def test_a_variant_that_was_wrong_anywhere_is_not_advised():
     rows = sweep("native", [40]) + sweep("tree", [20]) + sweep("buggy", [1])
     rows.append(Row(replace(rows[0].case, bytes=8), "buggy", "a", "wrong", "rank 1"))

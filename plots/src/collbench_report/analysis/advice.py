@@ -12,6 +12,8 @@ from collbench_report.files.results import Timing
 _WORTHWHILE = 1.05
 # Without intervals there are no ties, and noise alone gives this much.
 _WORTHWHILE_WITHOUT_INTERVAL = 1.1
+# A variant that stalls in most calls but not all ties too, at three times the median.
+_FARTHEST_TIE = 1.15
 
 
 @dataclass(frozen=True)
@@ -55,14 +57,14 @@ def _as_good_as_the_best(cell: Cell, distrusted: Collection[str]) -> list[str]:
         return []
     best = trusted[0].time_us
     margin = _WORTHWHILE if best.low < best.high else _WORTHWHILE_WITHOUT_INTERVAL
-    close = [t for t in trusted if t.time_us.value <= margin * best.value]
     tied = {timing.variant for timing in cell.ties}
-    native = cell.native
-    if native and native in trusted and (native in close or native.variant in tied):
-        return [native.variant]
-    # A variant that is merely erratic ties too, so a tie must also be near.
-    near = [t for t in trusted if t.variant in tied and t.time_us.value <= 1.15 * best.value]
-    return list(dict.fromkeys(timing.variant for timing in close + near))
+    good = [
+        timing.variant
+        for timing in trusted
+        if timing.time_us.value
+        <= best.value * (_FARTHEST_TIE if timing.variant in tied else margin)
+    ]
+    return [cell.native.variant] if cell.native and cell.native.variant in good else good
 
 
 def _slowdown(variant: str, cells: Sequence[Cell]) -> float:
