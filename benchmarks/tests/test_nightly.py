@@ -1,0 +1,81 @@
+"""ci/nightly's own decisions, with stand-ins for the builds so that no time is measured."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+SAMPLE = ROOT / "plots" / "tests" / "data" / "results_v1.csv"
+
+# Writes one row for each launch. TIME is a shell expression, which may look at $file.
+PROGRAM = """#!/bin/bash
+[[ $* == *' run '* ]] || exit 0
+file=${*: -1}
+echo SIDE >>LOG
+time=$(TIME) || exit $?
+head -2 SAMPLE | sed "s/7f3a/L$$/; s/,132000.5,/,$time,/" >"$file"
+"""
+
+
+@pytest.fixture
+def nightly(tmp_path):
+    # An environment that counts as installed, and whose collbench-report is this checkout's.
+    venv = tmp_path / "venv"
+    stamp = "echo $PWD && cksum plots/pyproject.toml ci/constraints.txt"
+    script(venv / "bin" / "pip", "#!/bin/sh\n")
+    script(
+        venv / "bin" / "collbench-report",
+        f'#!/bin/sh\nPYTHONPATH=plots/src exec "{sys.executable}" -m collbench_report "$@"\n',
+    )
+    (venv / "installed-plots").write_bytes(subprocess.check_output(["bash", "-c", stamp], cwd=ROOT))
+
+    def run(new_time, *flags):
+        for side, time in (("base", "echo 100"), ("new", new_time)):
+            text = PROGRAM.replace("SIDE", side).replace("TIME", time)
+            text = text.replace("LOG", f"'{tmp_path}/turns'").replace("SAMPLE", f"'{SAMPLE}'")
+            script(tmp_path / side / "bin" / "collbench", text)
+        words = "--base base --new new --sweeps lab --history none --output night"
+        return subprocess.run(
+            [ROOT / "ci" / "nightly", *words.split(), *flags],
+            cwd=tmp_path,
+            env=os.environ | {"COLLBENCH_VENV": str(venv), "COLLBENCH_NO_INSTALL": "1"},
+            capture_output=True,
+            text=True,
+            timeout=120,
+        )
+
+    return run
+
+
+def script(path, text):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text)
+    path.chmod(0o755)
+
+
+def test_the_builds_take_turns_and_a_slowdown_alarms_after_a_second_look(nightly, tmp_path):
+    assert nightly("echo 120").returncode == 1
+    turns = "".join(side[0] for side in (tmp_path / "turns").read_text().split())
+    assert turns == "bnnbbn" + "bnnb" * 3
+    assert "measured again" in (tmp_path / "night" / "summary.md").read_text()
+
+
+def test_a_slowdown_that_does_not_come_back_is_no_alarm(nightly):
+    done = nightly("[[ $file == */retest/* ]] && echo 100 || echo 120")
+    assert (done.returncode, "1 same" in done.stdout) == (0, True)
+
+
+def test_a_new_build_that_crashes_alarms(nightly):
+    done = nightly("exit 139")
+    assert (done.returncode, "did not finish" in done.stdout) == (1, True)
+
+
+@pytest.mark.parametrize(
+    "flags", [["--launches", "2"], ["--sweeps", "other"], ["--new", "absent"], ["--output", "."]]
+)
+def test_bad_usage_measures_nothing(nightly, tmp_path, flags):
+    assert nightly("echo 100", *flags).returncode == 2
+    assert not (tmp_path / "turns").exists()
