@@ -10,9 +10,10 @@ namespace collbench {
 // A CPU for each rank, which takes its work in the order in which it comes up.
 class Cpus {
  public:
-  explicit Cpus(int ranks) : free_(ranks), outside_mpi_until_(ranks), use_(ranks) {}
+  explicit Cpus(int ranks)
+      : free_(ranks), outside_mpi_until_(ranks), copies_done_(ranks), use_(ranks) {}
 
-  // Both return when the work is done.
+  // Each returns when the work is done.
   Time work(Rank rank, Time span, Time now) {
     use_[rank].overhead += span;
     return occupy(rank, span, now);
@@ -20,6 +21,11 @@ class Cpus {
   Time compute(Rank rank, Time span, Time now) {
     use_[rank].compute += span;
     return outside_mpi_until_[rank] = occupy(rank, span, now);
+  }
+  // Work that is done bit by bit from `since` on, in the pauses of the rank's time inside MPI.
+  Time copy_meanwhile(Rank rank, Time span, Time since) {
+    use_[rank].overhead += span;
+    return copies_done_[rank] = std::max(copies_done_[rank], next_inside_mpi(rank, since)) + span;
   }
 
   Time next_inside_mpi(Rank rank, Time now) const {
@@ -34,6 +40,7 @@ class Cpus {
 
   std::vector<Time> free_;
   std::vector<Time> outside_mpi_until_;
+  std::vector<Time> copies_done_;
   std::vector<CpuUse> use_;
 };
 

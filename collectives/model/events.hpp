@@ -13,8 +13,8 @@ namespace collbench {
 enum class EventKind : std::uint8_t {
   entry,         // of a rank into the call
   step_done,     // of a step
-  at_switch,     // a connection's packet reaches the receiver's port
-  next_packet,   // a connection may send again
+  at_switch,     // a packet reaches the receiver's port
+  acknowledged,  // a packet no longer counts against its connection's window
   injection,     // a send step has paid its overhead
   announcement,  // of a long message reaches its receiver
   answer,        // the receiver of a long or synchronous send replies

@@ -1,14 +1,21 @@
 #include "collectives/model/network.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "collectives/model/nodes.hpp"
 
 namespace collbench {
 namespace {
 
-// How far a sender may run ahead of its receiver's link, as a congestion window lets it.
+// Without sockets: how far a sender may run ahead of its receiver's link.
 constexpr Bytes backlog = 64 * KiB;
+// With sockets, roughly as in Linux. The window grows by half of what is acknowledged.
+constexpr Bytes first_window = 16 * KiB;
+constexpr Bytes largest_window = MiB;
+constexpr Bytes first_buffer = 64 * KiB;
+// What one connection may have waiting for its own node's link.
+constexpr Bytes sender_queue = 16 * KiB;
 
 }  // namespace
 
@@ -18,7 +25,10 @@ Time Network::Link::serve(Time work, Time now) {
 }
 
 Network::Network(const Platform& platform, EventQueue& events, Bytes packet_size)
-    : platform_{platform}, events_{events}, packet_size_{packet_size} {
+    : platform_{platform},
+      events_{events},
+      packet_size_{packet_size},
+      has_sockets_{platform.network_protocol.buffer > 0} {
   for (const Node& node : nodes_of(platform)) {
     outward_.push_back(link_of(node.link));
   }
@@ -31,10 +41,9 @@ void Network::reserve(std::size_t messages) {
 }
 
 // A pair that was measured faster than one of its links has the last word.
-Time Network::work_at(const Link& link, const Connection& connection) const {
-  return std::min(connection.packet_work, connection.packet == packet_size_
-                                              ? link.full_packet
-                                              : link.rate.time_for(connection.packet));
+Time Network::work_at(const Link& link, const Packet& packet) const {
+  return std::min(packet.work,
+                  packet.size == packet_size_ ? link.full_packet : link.rate.time_for(packet.size));
 }
 
 Network::ConnectionId Network::connect(Rank from, Rank to) {
@@ -44,8 +53,12 @@ Network::ConnectionId Network::connect(Rank from, Rank to) {
        .from_node = platform_[from].node,
        .to_node = platform_[to].node,
        .own = platform_.share_node(from, to) ? Link{path.rate} : link_of(path.rate),
-       .window = platform_[to].link.time_for(backlog)});
+       .window = has_sockets_ ? std::max(first_window, 2 * packet_size_) : 1});
   return static_cast<ConnectionId>(connections_.size()) - 1;
+}
+
+Bytes Network::buffer(ConnectionId id) const {
+  return std::max(first_buffer, 2 * connections_[id].window);
 }
 
 std::optional<Network::Delivery> Network::send(ConnectionId id, Piece piece, Time now) {
@@ -57,60 +70,84 @@ std::optional<Network::Delivery> Network::send(ConnectionId id, Piece piece, Tim
   }
   const auto place = static_cast<std::int32_t>(queued_.size());
   queued_.push_back({piece, piece.from});
-  if (connection.first != none) {
-    queued_[connection.last].behind = place;
-    connection.last = place;
-    return std::nullopt;
-  }
-  connection.first = place;
+  (connection.first == none ? connection.first : queued_[connection.last].behind) = place;
   connection.last = place;
-  if (connection.resumes > now) {
-    events_.add(connection.resumes, EventKind::next_packet, id);
-    return std::nullopt;
-  }
-  return next_packet(id, now);
+  launch(id, now);
+  return std::nullopt;
 }
 
-std::optional<Network::Delivery> Network::next_packet(ConnectionId id, Time now) {
+void Network::launch(ConnectionId id, Time now) {
   Connection& connection = connections_[id];
-  const Queued& front = queued_[connection.first];
-  connection.packet = std::min(packet_size_, front.piece.to - front.next_byte);
-  // As a difference, so that rounding does not add up over a message's packets.
-  connection.packet_work = connection.path.rate.time_for(front.next_byte + connection.packet) -
-                           connection.path.rate.time_for(front.next_byte);
-  Link& link = outward_[connection.from_node];
-  const Time starts = link.clock;
-  connection.packet_left = link.serve(work_at(link, connection), now);
-  if (starts > now) {
-    events_.add(starts, EventKind::at_switch, id);
-    return std::nullopt;
+  while (connection.first != none && connection.unacknowledged < connection.window &&
+         connection.at_sender < sender_queue) {
+    Queued& front = queued_[connection.first];
+    const Bytes size = std::min(packet_size_, front.piece.to - front.next_byte);
+    // As a difference, so that rounding does not add up over a message's packets.
+    const Time work = connection.path.rate.time_for(front.next_byte + size) -
+                      connection.path.rate.time_for(front.next_byte);
+    Packet packet{id, none, size, work};
+    front.next_byte += size;
+    if (front.next_byte == front.piece.to) {
+      packet.ends = std::exchange(connection.first, front.behind);
+    }
+    connection.unacknowledged += size;
+    connection.at_sender += size;
+    Link& link = outward_[connection.from_node];
+    const Time starts = now + link.wait(now);
+    packet.left_sender = link.serve(work_at(link, packet), now);
+    if (free_packets_.empty()) {
+      free_packets_.push_back(static_cast<PacketId>(packets_.size()));
+      packets_.emplace_back();
+    }
+    packets_[free_packets_.back()] = packet;
+    events_.add(starts, EventKind::at_switch, free_packets_.back());
+    free_packets_.pop_back();
   }
-  return at_switch(id, now);
 }
 
 // The switch cuts through: the receiver's link takes a packet up when its first byte comes.
-std::optional<Network::Delivery> Network::at_switch(ConnectionId id, Time now) {
-  Connection& connection = connections_[id];
+std::optional<Network::Delivery> Network::at_switch(PacketId id, Time now) {
+  const Packet packet = packets_[id];
+  Connection& connection = connections_[packet.connection];
   Link& link = inward_[connection.to_node];
   if (platform_.port_queue && link.clock > now) {
-    overflows_a_queue_ |= link.clock - now > link.rate.time_for(*platform_.port_queue);
+    overflows_a_queue_ |= link.wait(now) > link.rate.time_for(*platform_.port_queue);
   }
-  const Time through =
-      std::max({link.serve(work_at(link, connection), now),
-                connection.own.serve(connection.packet_work, now), connection.packet_left});
-  connection.resumes = std::max(connection.packet_left, through - connection.window);
+  const Time through = std::max({link.serve(work_at(link, packet), now),
+                                 connection.own.serve(packet.work, now), packet.left_sender});
+  if (packet.size == 0) {
+    free_packets_.push_back(id);
+  } else {
+    events_.add(acknowledge(packet, through, now), EventKind::acknowledged, id);
+    connection.at_sender -= packet.size;
+    launch(packet.connection, now);
+  }
+  if (packet.ends == none) {
+    return std::nullopt;
+  }
+  return Delivery{queued_[packet.ends].piece, packet.left_sender,
+                  through + connection.path.latency};
+}
 
-  std::optional<Delivery> delivery;
-  Queued& front = queued_[connection.first];
-  front.next_byte += connection.packet;
-  if (front.next_byte == front.piece.to) {
-    delivery = {front.piece, connection.packet_left, through + connection.path.latency};
-    connection.first = front.behind;
+// Only queues delay it. A window is taken to cover the latency, as the measured rate did.
+Time Network::acknowledge(const Packet& packet, Time through, Time now) const {
+  const Connection& connection = connections_[packet.connection];
+  if (!has_sockets_) {
+    return std::max(packet.left_sender,
+                    through - inward_[connection.to_node].rate.time_for(backlog));
   }
-  if (connection.first != none) {
-    events_.add(connection.resumes, EventKind::next_packet, id);
+  return through + outward_[connection.to_node].wait(now) + inward_[connection.from_node].wait(now);
+}
+
+void Network::acknowledged(PacketId id, Time now) {
+  const Packet packet = packets_[id];
+  free_packets_.push_back(id);
+  Connection& connection = connections_[packet.connection];
+  connection.unacknowledged -= packet.size;
+  if (has_sockets_ && connection.first != none && connection.window < largest_window) {
+    connection.window += packet.size / 2;
   }
-  return delivery;
+  launch(packet.connection, now);
 }
 
 }  // namespace collbench

@@ -10,12 +10,14 @@ namespace collbench {
 
 // The predictor's links: one out of each node and one into it, around a switch that drops nothing.
 //
-// A connection carries the data of one ordered pair of ranks in order, a packet at a time, and
-// links serve packets first come, first served. So connections take turns on a shared link, and
-// one that is held up at its far end leaves its share to the others, much as under TCP.
+// A connection carries the data of one ordered pair of ranks in order, and links serve packets
+// first come, first served. How many packets a connection may have under way decides its share:
+// - Over sockets a congestion window, freed by acknowledgements that queue behind other data.
+// - Otherwise one, so connections take turns, and one that is held up leaves its share to others.
 class Network {
  public:
   using ConnectionId = std::int32_t;
+  using PacketId = std::int32_t;
 
   // A sender must stay with unbuffered data until it has left. The links treat all parts alike.
   enum class Part : std::uint8_t { announcement, answer, unbuffered, buffered };
@@ -39,13 +41,15 @@ class Network {
 
   void reserve(std::size_t messages);
   ConnectionId connect(Rank from, Rank to);
+  // A socket's buffer grows with its window, until Protocol::buffer.
+  Bytes buffer(ConnectionId id) const;
   // Whether a real switch would have dropped packets by now.
   bool overflows_a_queue() const { return overflows_a_queue_; }
 
   std::optional<Delivery> send(ConnectionId id, Piece piece, Time now);
   // For the events of these names.
-  std::optional<Delivery> next_packet(ConnectionId id, Time now);
-  std::optional<Delivery> at_switch(ConnectionId id, Time now);
+  std::optional<Delivery> at_switch(PacketId id, Time now);
+  void acknowledged(PacketId id, Time now);
 
  private:
   static constexpr std::int32_t none = -1;
@@ -59,6 +63,7 @@ class Network {
 
     // Returns when the link is through with `work` that comes to it `now`.
     Time serve(Time work, Time now);
+    Time wait(Time now) const { return std::max(clock, now) - now; }
   };
 
   struct Queued {
@@ -73,28 +78,40 @@ class Network {
     int to_node;
     // Holds a pair to its own rate where that is below both links'.
     Link own;
-    Time window{};
-    Time resumes{};
+    Bytes window = 0;
+    Bytes unacknowledged = 0;
+    Bytes at_sender = 0;
     std::int32_t first = none;
     std::int32_t last = none;
-    // Of the packet under way.
-    Bytes packet = 0;
-    Time packet_work{};
-    Time packet_left{};
+  };
+
+  struct Packet {
+    ConnectionId connection;
+    // The queued piece of which it is the last, or none.
+    std::int32_t ends;
+    Bytes size;
+    // At the connection's own rate.
+    Time work;
+    Time left_sender{};
   };
 
   Link link_of(Rate rate) const {
     return {rate, rate.time_for(platform_.burst), rate.time_for(packet_size_)};
   }
-  Time work_at(const Link& link, const Connection& connection) const;
+  Time work_at(const Link& link, const Packet& packet) const;
+  void launch(ConnectionId id, Time now);
+  Time acknowledge(const Packet& packet, Time through, Time now) const;
 
   const Platform& platform_;
   EventQueue& events_;
   Bytes packet_size_;
+  bool has_sockets_;
   std::vector<Link> outward_;
   std::vector<Link> inward_;
   std::vector<Connection> connections_;
   std::vector<Queued> queued_;
+  std::vector<Packet> packets_;
+  std::vector<PacketId> free_packets_;
   bool overflows_a_queue_ = false;
 };
 

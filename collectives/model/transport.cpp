@@ -68,8 +68,18 @@ Time Transport::copy_time(Index send, ByteCost cost) const {
   return time;
 }
 
-// A rank's move in a handshake: it takes one word in and sends the next. Dependent progress needs
-// the CPU for that, and so waits for a computation to end.
+// With dependent progress a word lies unread until its rank waits in MPI. Merely starting a send or
+// a receive between two computations does not read it.
+bool Transport::is_noticed(const Event& word, Rank rank, bool is_needed) {
+  const Time later = cpus_.next_inside_mpi(rank, word.time);
+  if (options_.model != Model::loggpo || !is_needed || later == word.time) {
+    return true;
+  }
+  events_.add(later, word.kind, word.subject);
+  return false;
+}
+
+// A rank's move in a handshake: it takes one word in and sends the next.
 Time Transport::take_turn(Rank rank, Rank peer, bool is_needed, Time now) {
   const Overheads cost = platform_.overheads(rank, peer);
   const Time span = cost.receive + cost.send;
@@ -117,17 +127,22 @@ void Transport::handle(const Event& event) {
   switch (kind) {
     case EventKind::at_switch:
       return follow(network_.at_switch(subject, now));
-    case EventKind::next_packet:
-      return follow(network_.next_packet(subject, now));
+    case EventKind::acknowledged:
+      return network_.acknowledged(subject, now);
     case EventKind::injection:
       return inject(subject, now);
     case EventKind::announcement:
-      flights_[subject].announced = true;
-      return flights_[subject].expected ? answer(subject, now) : void();
+      if (is_noticed(event, receiver_of(subject), protocol_of(subject).needs_receiver)) {
+        flights_[subject].announced = true;
+        return flights_[subject].expected ? answer(subject, now) : void();
+      }
+      break;
     case EventKind::answer:
       return follow(network_.send(way_back(subject), {subject, Part::answer}, now));
     case EventKind::clearance:
-      return clear(subject, now);
+      return is_noticed(event, sender_of(subject), protocol_of(subject).needs_sender)
+                 ? clear(subject, now)
+                 : void();
     case EventKind::drained:
       return await_progress(subject, now);
     case EventKind::hand_over:
@@ -170,8 +185,10 @@ void Transport::clear(Index send, Time now) {
   const Time copying =
       copy_time(send, platform_.overheads(sender, receiver_of(send)).send_per_byte);
   flight.copied = is_needed && copying > Time{} ? cpus_.work(sender, copying, resumes) : resumes;
+  flight.unbuffered =
+      size_of(send) - std::min(protocol_of(send).buffer, network_.buffer(flight.connection));
   events_.add(resumes, EventKind::hand_over, send);
-  if (flight.handed_over >= unbuffered_size_of(send)) {
+  if (flight.handed_over >= flight.unbuffered) {
     events_.add(flight.copied, EventKind::step_done, send);
   }
 }
@@ -188,15 +205,15 @@ void Transport::await_progress(Index send, Time now) {
 void Transport::hand_over(Index send, Time now) {
   constexpr Bytes most_instalments = 16;
   const Bytes handed_over = flights_[send].handed_over;
-  Bytes up_to = unbuffered_size_of(send);
+  Bytes up_to = flights_[send].unbuffered;
   if (options_.model == Model::loggpo && graph_.computes()) {
-    up_to = std::min(up_to, handed_over + std::max({protocol_of(send).buffer, eager_limit_of(send),
+    up_to = std::min(up_to, handed_over + std::max({size_of(send) - up_to, eager_limit_of(send),
                                                     divide_up(size_of(send), most_instalments)}));
   }
   if (up_to > handed_over) {
     transmit(send, Part::unbuffered, up_to, now);
   }
-  if (up_to == unbuffered_size_of(send) && up_to < size_of(send)) {
+  if (up_to == flights_[send].unbuffered && up_to < size_of(send)) {
     transmit(send, Part::buffered, size_of(send), now);
   }
 }
@@ -219,7 +236,7 @@ void Transport::follow(const std::optional<Network::Delivery>& delivery) {
   if (to == size_of(send)) {
     events_.add(delivery->arrives, EventKind::arrival, send);
   }
-  if (part == Part::unbuffered && to == unbuffered_size_of(send)) {
+  if (part == Part::unbuffered && to == flights_[send].unbuffered) {
     events_.add(std::max(delivery->left_sender, flights_[send].copied), EventKind::step_done, send);
   } else if (part == Part::unbuffered) {
     events_.add(delivery->left_sender, EventKind::drained, send);
@@ -232,11 +249,13 @@ void Transport::accept(Index send, Time now) {
   const Rank receiver = receiver_of(send);
   const Overheads cost = platform_.overheads(receiver, sender_of(send));
   const Time copying = copy_time(send, cost.receive_per_byte);
-  // A long message is copied while it comes in, if the CPU is free.
-  const Time from = flight.is_long ? std::max(now - copying, flight.expected_since) : now;
-  const Time done = options_.model == Model::hockney
-                        ? now + cost.receive
-                        : cpus_.work(receiver, cost.receive + copying, from);
+  Time done = now + cost.receive;
+  if (flight.is_long && copying > Time{}) {
+    const Time copied = cpus_.copy_meanwhile(receiver, copying, flight.expected_since);
+    done = std::max(cpus_.work(receiver, cost.receive, now), copied + cost.receive);
+  } else if (options_.model != Model::hockney) {
+    done = cpus_.work(receiver, cost.receive + copying, now);
+  }
   events_.add(done, EventKind::step_done, graph_.counterpart(send));
   if (!flight.is_long && graph_.step(send).synchronous) {
     const bool waits = options_.model == Model::loggpo && protocol_of(send).needs_receiver;

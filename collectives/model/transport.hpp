@@ -40,6 +40,8 @@ class Transport {
     // When the sender's CPU is through with the data.
     Time copied{};
     Bytes handed_over = 0;
+    // Of a long message: the send is done once this much has left.
+    Bytes unbuffered = 0;
     Network::ConnectionId connection = 0;
     bool is_long = false;
     bool expected = false;
@@ -56,9 +58,9 @@ class Transport {
   Bytes eager_limit_of(Index send) const {
     return options_.eager_limit.value_or(protocol_of(send).eager_limit);
   }
-  Bytes unbuffered_size_of(Index send) const { return size_of(send) - protocol_of(send).buffer; }
   Time copy_time(Index send, ByteCost cost) const;
   Network::ConnectionId way_back(Index send);
+  bool is_noticed(const Event& word, Rank rank, bool is_needed);
   Time take_turn(Rank rank, Rank peer, bool is_needed, Time now);
 
   void inject(Index send, Time now);

@@ -15,7 +15,7 @@ constexpr int most_sinks = 16;
 constexpr int few_nodes = 6;
 // Stays in cache, as a pipeline's segments do.
 constexpr Bytes combine_probe = 64 * KiB;
-constexpr Bytes byte_cost_probe = 16 * KiB;
+constexpr Bytes byte_cost_probe = 12 * KiB;
 
 // Runs `lead` on the leader and `follow` on the follower. Others pass straight through.
 template <class Lead>
@@ -86,14 +86,17 @@ Path measure_path(const Communicator& ranks, const Platform& platform, Rank from
 
 // The slopes from the overheads of a word to those of a message that is still sent eagerly.
 // Only `rank` gets them.
-Overheads with_byte_costs(const Communicator& ranks, Rank rank, Rank peer, const Protocol& protocol,
-                          Overheads costs) {
-  const Bytes size = std::clamp(protocol.eager_limit, Bytes{1}, byte_cost_probe);
+Overheads with_byte_costs(const Communicator& ranks, const Platform& platform, Rank rank,
+                          Rank peer) {
+  Overheads costs = platform.overheads(rank, peer);
+  const Bytes size =
+      std::clamp(platform.protocol(rank, peer).eager_limit, Bytes{1}, byte_cost_probe);
   const auto slope = [&](Time large, Time small) {
     return ByteCost{std::max(Time::zero(), large - small).count() * 1000 / size};
   };
   take_turn(ranks, rank, peer, echo, [&] {
-    const SmallMessageCosts large = probe_overheads(ranks, peer, size);
+    const SmallMessageCosts large =
+        probe_overheads(ranks, peer, size, platform.path(rank, peer).rate);
     costs.send_per_byte = slope(large.send_overhead, costs.send);
     costs.receive_per_byte = slope(large.receive_overhead, costs.receive);
   });
@@ -104,8 +107,7 @@ void measure_byte_costs(const Communicator& ranks, const Placement& placement, P
   Overheads mine;
   for (Rank rank = 0; rank < ranks.size(); ++rank) {
     const Rank peer = reference_for(rank, placement);
-    const Overheads found = with_byte_costs(ranks, rank, peer, platform.protocol(rank, peer),
-                                            platform.overheads(rank, peer));
+    const Overheads found = with_byte_costs(ranks, platform, rank, peer);
     mine = rank == ranks.rank() ? found : mine;
   }
   rest_until_all_arrive(ranks);
@@ -137,8 +139,7 @@ void measure_within_node(const Communicator& ranks, const Placement& placement,
   platform.within_node = measure_path(ranks, platform, leader, peer);
   platform.node_protocol = probe_protocol(ranks, leader, peer, platform.within_node);
   if (platform.node_overheads) {
-    const Overheads costs =
-        with_byte_costs(ranks, leader, peer, platform.node_protocol, *platform.node_overheads);
+    const Overheads costs = with_byte_costs(ranks, platform, leader, peer);
     rest_until_all_arrive(ranks);
     platform.node_overheads = ranks.broadcast(costs, leader);
   }

@@ -73,22 +73,20 @@ void follow(const Communicator& ranks, Rank leader, bool answers, Time nap) {
 }
 
 SmallMessageCosts best_exchange(const Communicator& ranks, Rank peer, Bytes size, int trips,
-                                int late_receives) {
+                                int late_receives, Time on_the_wire = {}) {
   std::vector<std::byte> data(size);
   const auto ping = [&] { send(ranks, peer, data.data(), size); };
   const auto pong = [&] { receive(ranks, peer, data.data(), size); };
   SmallMessageCosts best{Time::max(), Time::max(), Time::max()};
-  Time last_trip{};
   for (int i = 0; i < trips; ++i) {
     const Time sending = time_of(ping);
-    last_trip = sending + time_of(pong);
     best.send_overhead = std::min(best.send_overhead, sending);
-    best.round_trip = std::min(best.round_trip, last_trip);
+    best.round_trip = std::min(best.round_trip, sending + time_of(pong));
   }
   for (int i = 0; i < late_receives; ++i) {
     best.send_overhead = std::min(best.send_overhead, time_of(ping));
     // The answer is then waiting, so receiving it costs nothing but the overhead.
-    spin_until(now() + std::max(3 * best.round_trip, last_trip));
+    spin_until(now() + 3 * best.round_trip + on_the_wire);
     best.receive_overhead = std::min(best.receive_overhead, time_of(pong));
   }
   return best;
@@ -210,8 +208,8 @@ SmallMessageCosts probe_small_messages(const Communicator& ranks, Rank peer) {
   return best;
 }
 
-SmallMessageCosts probe_overheads(const Communicator& ranks, Rank peer, Bytes size) {
-  return best_exchange(ranks, peer, size, tries(3), tries(4));
+SmallMessageCosts probe_overheads(const Communicator& ranks, Rank peer, Bytes size, Rate rate) {
+  return best_exchange(ranks, peer, size, tries(2), tries(5), rate.time_for(size));
 }
 
 Time probe_message(const Communicator& ranks, Rank peer, Bytes size) {

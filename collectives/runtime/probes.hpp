@@ -24,7 +24,7 @@ struct SmallMessageCosts {
 };
 SmallMessageCosts probe_small_messages(const Communicator& ranks, Rank peer);
 // Send and receive overheads of a message of this size, which must be sent eagerly.
-SmallMessageCosts probe_overheads(const Communicator& ranks, Rank peer, Bytes size);
+SmallMessageCosts probe_overheads(const Communicator& ranks, Rank peer, Bytes size, Rate rate);
 
 // The median one-way time of a message that the peer sends back.
 Time probe_message(const Communicator& ranks, Rank peer, Bytes size);

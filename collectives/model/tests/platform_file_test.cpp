@@ -37,6 +37,17 @@ TEST(PlatformFile, ReadsVersion1) {
   EXPECT_EQ(platform.node_kind, "Example CPU, tcp, 2 ranks a node");
 }
 
+TEST(PlatformFile, ReadsProtocolsAndSizeDependentOverheads) {
+  const Platform platform = read_platform(TEST_FOLDER "/platform_v1_protocols.json");
+  EXPECT_EQ(platform.network_protocol, (Protocol{65408, 0, 956'000, true, true}));
+  EXPECT_EQ(platform.node_protocol, (Protocol{4032, 0, 0, false, true}));
+  EXPECT_EQ(platform.overheads(0, 2),
+            (Overheads{Time{9000}, Time{6000}, Time{9500}, {450}, {120}}));
+  EXPECT_EQ(platform.overheads(0, 1), (Overheads{Time{60}, Time{80}, Time{70}, {40}, {55}}));
+  EXPECT_EQ(platform.port_queue, 64 * KiB);
+  EXPECT_EQ(parse_platform(format_platform(platform), "text"), platform);
+}
+
 TEST(PlatformFile, RoundTripIsExact) {
   Random random{1};
   const auto time = [&] { return Time{random.below(10'000'000)}; };
@@ -73,6 +84,10 @@ TEST(PlatformFile, RefusalsNameTheField) {
   expect_refusal(sample_with("-platform", "-results"), "format must be");
   expect_refusal(sample_with("\"ranks\"", "\"pairs\": [[]], \"ranks\""), "pairs must be");
   expect_refusal(sample_with("", ""), "lists 3 ranks, but this run has 4", 4);
+  const auto adding = [](const std::string& field) { return sample_with("{", "{" + field + ","); };
+  expect_refusal(adding(R"("node_protocol": 4096)"), "node_protocol must be an object");
+  expect_refusal(adding(R"("node_protocol": {"progress_needs_sender": "no"})"), "true or false");
+  expect_refusal(sample_with("5.001", R"(5, "send_ns_per_byte": -1)"), "[1].send_ns_per_byte");
   expect_refusal("[]", "the file must be an object");
   expect_refusal("", "not JSON");
 }

@@ -2,51 +2,14 @@
 
 #include <gtest/gtest.h>
 
-#include <functional>
-
 #include "collectives/model/bounds.hpp"
-#include "collectives/schedule/builder.hpp"
+#include "collectives/model/tests/playing.hpp"
 #include "collectives/schedule/random.hpp"
 
 namespace collbench {
 namespace {
 
 using namespace std::chrono_literals;
-
-// A rank a node, with rates in bytes per microsecond and nothing else that takes time.
-Platform bare_links(const std::vector<std::int64_t>& rates) {
-  Platform platform;
-  for (const std::int64_t rate : rates) {
-    platform.speeds.push_back({.link = Rate{rate * 1'000'000}, .node = platform.ranks()});
-  }
-  return platform;
-}
-
-Prediction play(const Platform& platform, const std::function<void(Builder&)>& build,
-                const PredictOptions& options = {}) {
-  const Problem problem{.ranks = platform.ranks()};
-  std::vector<Schedule> schedules;
-  for (Rank rank = 0; rank < problem.ranks; ++rank) {
-    Builder builder{problem, rank};
-    build(builder);
-    schedules.push_back(std::move(builder).finish());
-  }
-  return predict(schedules, platform, options);
-}
-
-Prediction play_at_once(const Platform& platform, const std::vector<Transfer>& transfers,
-                        const PredictOptions& options = {}) {
-  const auto build = [&](Builder& builder) {
-    for (const auto [from, to, size] : transfers) {
-      if (builder.rank() == from) {
-        builder.send(to, builder.scratch(size));
-      } else if (builder.rank() == to) {
-        builder.receive(from, builder.scratch(size));
-      }
-    }
-  };
-  return play(platform, build, options);
-}
 
 TEST(Predictor, ALoneMessageCostsItsMessageTime) {
   Random random{1};
@@ -60,7 +23,8 @@ TEST(Predictor, ALoneMessageCostsItsMessageTime) {
       platform.pairs.assign(4, {time(), rate()});
     }
     const Bytes size = random.below(Bytes{1} << random.below(28));
-    ASSERT_EQ(play_at_once(platform, {{0, 1, size}}).finish, platform.message_time(0, 1, size))
+    ASSERT_EQ(play_at_once(platform, {{0, 1, size}}, {.model = Model::loggp}).finish,
+              platform.message_time(0, 1, size))
         << "trial " << trial;
   }
 }
@@ -113,7 +77,24 @@ TEST(Predictor, OnlyLongAndSynchronousSendsWaitForALateReceiver) {
   };
   EXPECT_EQ(finishes(1250, false), (std::vector<Time>{1us, 101us}));
   EXPECT_EQ(finishes(1250, true), (std::vector<Time>{102us, 101us}));
-  EXPECT_EQ(finishes(12'500, false), (std::vector<Time>{111us, 114us}));
+  EXPECT_EQ(finishes(12'500, false), (std::vector<Time>{115us, 118us}));
+}
+
+TEST(Predictor, OverSocketsAcknowledgementsQueueBehindIncomingData) {
+  Platform platform = bare_links({80, 10, 80});
+  platform.network_protocol.buffer = MiB;
+  EXPECT_EQ(play_at_once(platform, {{0, 1, 1'000'000}}).finish, 100ms);
+  EXPECT_EQ(play_at_once(platform, {{1, 2, 1'000'000}}).finish, 100ms);
+  EXPECT_GT(play_at_once(platform, {{0, 1, 1'000'000}, {1, 2, 1'000'000}}).finish, 105ms);
+}
+
+TEST(Predictor, FlagsAQueueThatOverflows) {
+  Platform platform = bare_links({10, 10, 10, 10});
+  const std::vector<Transfer> incast{{1, 0, 60'000}, {2, 0, 60'000}, {3, 0, 60'000}};
+  EXPECT_FALSE(play_at_once(platform, incast).overflows_a_queue);
+  platform.port_queue = 64 * KiB;
+  EXPECT_TRUE(play_at_once(platform, incast).overflows_a_queue);
+  EXPECT_FALSE(play_at_once(platform, {{1, 0, 8 * MiB}}).overflows_a_queue);
 }
 
 TEST(Predictor, PricesHoldsCombinesAndCopies) {
@@ -142,7 +123,7 @@ TEST(Predictor, RefusesStrayMessagesAndDeadlocks) {
   const auto stuck = [](Builder& builder) {
     builder.send_token(1 - builder.rank(), {builder.receive_token(1 - builder.rank())});
   };
-  EXPECT_THROW(play(nominal_platform(2), stuck), std::logic_error);
+  EXPECT_THROW(play(nominal_platform(2), stuck), Deadlock);
 }
 
 TEST(LowerBound, FollowsTheBusiestLink) {

@@ -1,0 +1,203 @@
+import json
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+SAMPLE_TRACE = ROOT / "collectives/trace/tests/sample_v1"
+THREE_RANKS = ROOT / "collectives/model/tests/platform_v1_protocols.json"
+
+
+@pytest.fixture
+def cluster(tmp_path):
+    """Two nodes unless told otherwise: L = 20 us, o = 3 and 5 us, and 12.5 bytes a microsecond."""
+
+    def write(**fields):
+        usual = {
+            "link_mbit": 100,
+            "latency_us": 20,
+            "send_overhead_us": 3,
+            "receive_overhead_us": 5,
+        }
+        head = {"format": "collbench-cluster", "format_version": 1, "nodes": 2}
+        (tmp_path / "c.json").write_text(json.dumps(head | usual | fields))
+        return "c.json"
+
+    return write
+
+
+@pytest.fixture
+def predict(collbench, rows):
+    def run(*words):
+        done = collbench("predict", *words, "-o", "p.csv", "--force")
+        assert done.returncode == 0, done.stdout + done.stderr
+        return rows("p.csv"), done.stdout + done.stderr
+
+    return run
+
+
+@pytest.fixture
+def trace(tmp_path):
+    """Writes a trace from each rank's calls."""
+
+    def write(*ranks):
+        (tmp_path / "t").mkdir(exist_ok=True)
+        for rank, calls in enumerate(ranks):
+            head = ["collbench-trace 1", f"run 7 {rank} {len(ranks)}", "host h", "program p"]
+            lines = [*head, "start 0", *calls, "finish 0 0 0 0 0", ""]
+            (tmp_path / "t" / f"rank-{rank}.trace").write_text("\n".join(lines))
+        return "t"
+
+    return write
+
+
+def times(rows, column="predicted_us"):
+    return [float(row[column]) for row in rows]
+
+
+def test_predict_writes_what_run_writes(predict, measure, tmp_path):
+    case = ["bcast", "allreduce", "-a", "native,pipeline", "-m", "8,256K", "--root", 1]
+    case += ["--platform", THREE_RANKS, "--model", "loggps"]
+    measured = measure(*case, "-i", 1, "-x", 0, ranks=3)
+    predicted, _ = predict(*case)
+    assert list(predicted[0]) == list(measured[0])
+    same = ["collective", "variant", "bytes", "root", "predicted_us", "bound_us", "model"]
+    assert [[r[c] for c in same] for r in predicted] == [[r[c] for c in same] for r in measured]
+    assert {(r["variant"], r["status"], r["model"], r["source"]) for r in predicted} == {
+        ("native", "skipped", "", "predicted"),
+        ("pipeline", "ok", "loggps", "predicted"),
+    }
+    assert "predict bcast" in (tmp_path / "p.meta.json").read_text()
+
+
+def test_scaling_changes_the_time_and_is_flagged(predict, cluster):
+    case = ["bcast", "-a", "binomial", "-m", 1250, "--cluster", cluster(), "--model", "hockney"]
+    found, said = predict(*case, "--ranks", "2,1024")
+    assert times(found) == [128, 1280]
+    assert [row["reason"][:12] for row in found] == ["", "extrapolated"]
+    assert "1024 nodes from 2" in said
+    found, _ = predict(*case, "--latency-factor", 0.5, "--rate-factor", 10)
+    assert times(found) == [3 + 10 + 10 + 5]
+    assert found[0]["reason"].startswith("extrapolated")
+
+
+def test_packet_loss_is_flagged(predict):
+    found, said = predict("gather", "-a", "linear", "-m", "1K,128K", "--cluster", "incast16")
+    assert ["lost packets" in row["reason"] for row in found] == [False, True]
+    assert "lost packets" in said
+
+
+def test_every_collective_and_case_flag_needs_no_mpirun(predict):
+    flags = [
+        "--op",
+        "noncommutative",
+        "--root",
+        "rotate",
+        "--arrival",
+        "random",
+        "--speeds",
+        "1,.5",
+    ]
+    found, _ = predict("-m", "4K", "--cluster", "uniform8", *flags)
+    predicted = {row["collective"] for row in found if row["predicted_us"]}
+    assert predicted == {row["collective"] for row in found}
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ([], "needs --platform"),
+        (["--cluster", "uniform8", "--model", "logq"], "loggpo"),
+        (["--cluster", "uniform8", "--ranks", "8,2", "--root", 5], "root"),
+        (["--cluster", "uniform8", "--rate-factor", "nan"], "--rate-factor"),
+        (["--cluster", "uniform8", "--trace", SAMPLE_TRACE, "--ranks", 8], "has 4 ranks"),
+    ],
+)
+def test_bad_input_leaves_no_file(collbench, tmp_path, words, cause):
+    done = collbench("predict", *words, "-o", "p.csv")
+    assert (done.returncode, list(tmp_path.iterdir())) == (2, [])
+    assert cause in done.stderr
+
+
+def test_a_replay_splits_each_ranks_time(predict, trace, cluster):
+    folder = trace(
+        ["send 0 1 9 1250 0 0 1000000 0"],
+        ["receive 0 0 9 1 0 0", "received 1 0 9 200000 0", "unmodelled MPI_Put 0 7000"],
+    )
+    found, said = predict("--trace", folder, "--cluster", cluster())
+    assert times(found, "compute_us") == [1000, 200]
+    assert times(found, "overhead_us") == [3, 5]
+    assert times(found, "waiting_us") == [0, 800 + 3 + 20 + 100]
+    assert times(found, "unmodelled_us") == [0, 7]
+    assert "1 x MPI_Put" in said
+    found, _ = predict("--trace", folder, "--cluster", cluster(), "--compute-factor", 0.5)
+    assert times(found, "total_us") == [503, 635]
+
+
+def test_only_loggpo_sees_that_a_long_send_does_not_overlap(predict, trace, cluster):
+    folder = trace(
+        ["send 0 1 9 1250000 0 1 0 0", "sent 1 100000000 0"],
+        ["receive 0 0 9 1 0 0", "received 1 0 9 0 0"],
+    )
+    for model, expected_us in [("loggp", 100_000), ("loggps", 100_000), ("loggpo", 195_000)]:
+        found, _ = predict("--trace", folder, "--cluster", cluster(), "--model", model)
+        assert max(times(found, "total_us")) == pytest.approx(expected_us, rel=0.005)
+
+
+def test_unmatched_messages_and_deadlocks_have_a_rank_and_a_line(collbench, trace, cluster):
+    def refusal(*ranks):
+        done = collbench("predict", "--trace", trace(*ranks), "--cluster", cluster())
+        assert done.returncode == 2
+        return done.stderr
+
+    assert "rank 1, line 6" in refusal([], ["send 0 0 9 8 0 0 0 0"])
+    swap = [
+        [
+            f"send 0 {peer} 9 1000000 0 0 0 0",
+            f"receive 0 {peer} 9 1 0 0",
+            f"received 1 {peer} 9 0 0",
+        ]
+        for peer in (1, 0)
+    ]
+    said = refusal(*swap)
+    assert "rank 0, line 6" in said
+    assert "deadlocks" in said
+
+
+@pytest.mark.parametrize("model", ["hockney", "loggp", "loggps", "loggpo"])
+def test_every_kind_of_call_is_replayed(predict, model):
+    flags = ["--cluster", "uniform8", "--model", model, "-a", "delay,pipeline"]
+    found, said = predict("--trace", SAMPLE_TRACE, *flags, "--export-patterns", "patterns")
+    for row in found:
+        parts = [float(row[f"{p}_us"]) for p in ("compute", "overhead", "waiting", "unmodelled")]
+        assert min(parts) >= 0
+        assert sum(parts) == pytest.approx(float(row["total_us"]))
+    for phrase in ["alltoallv as delay", "scan as chain", "MPI_Ibarrier", "wrote patterns/"]:
+        assert phrase in said
+
+
+def test_calibrate_finds_the_librarys_eager_limit_and_progress(collbench, launch, tmp_path):
+    if "Open MPI" not in launch("mpirun", "--version").stdout.replace("OpenRTE", "Open MPI"):
+        pytest.skip("sets Open MPI's parameters")
+    settings = {"pml": "ob1", "btl": "self,tcp", "btl_tcp_if_include": "lo"}
+    settings |= {"btl_tcp_eager_limit": 20_000, "btl_tcp_rndv_eager_limit": 20_000}
+    env = {f"OMPI_MCA_{name}": value for name, value in settings.items()}
+    assert collbench("calibrate", "-o", "p.json", ranks=2, env=env).returncode == 0
+    protocol = json.loads((tmp_path / "p.json").read_text())["node_protocol"]
+    assert 19_800 < protocol["eager_limit_bytes"] < 20_000
+    assert protocol["progress_needs_sender"]
+    assert protocol["progress_needs_receiver"]
+
+
+def test_simgrid_agrees_where_the_models_coincide(collbench, build, predict, cluster, rows):
+    if not (build / "lib" / "collbench_sim.so").exists():
+        pytest.skip("built without SimGrid")
+    path = cluster(nodes=8, link_mbit=[1000, 250], send_overhead_us=[3, 3, 9])
+    case = ["bcast", "reduce", "gather", "allreduce", "-m", "8,1M"]
+    case += ["-a", "linear,binomial,recursive-doubling,ring"]
+    done = collbench("sim", "--cluster", path, "--", "run", *case, "-o", "s.csv")
+    assert done.returncode == 0, done.stderr
+    simulated = rows("s.csv")
+    predicted, _ = predict(*case, "--cluster", path)
+    assert len(predicted) == 16
+    assert times(predicted) == pytest.approx(times(simulated, "median_us"), rel=0.05)
