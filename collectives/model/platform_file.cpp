@@ -202,12 +202,16 @@ std::string format_path(const Path& path) {
                      path.rate.mbit());
 }
 
+// Optional fields are left out where they hold what is assumed without them.
 std::string format_overheads(const Overheads& costs) {
   const auto in_ns = [](ByteCost cost) { return static_cast<double>(cost.picoseconds) / 1000; };
-  return fmt::format(R"("send_overhead_us": {}, "receive_overhead_us": {}, "gap_us": {}, )"
-                     R"("send_ns_per_byte": {}, "receive_ns_per_byte": {})",
-                     to_us(costs.send), to_us(costs.receive), to_us(costs.gap),
-                     in_ns(costs.send_per_byte), in_ns(costs.receive_per_byte));
+  std::string text = fmt::format(R"("send_overhead_us": {}, "receive_overhead_us": {})",
+                                 to_us(costs.send), to_us(costs.receive));
+  if (costs != Overheads{costs.send, costs.receive}) {
+    text += fmt::format(R"(, "gap_us": {}, "send_ns_per_byte": {}, "receive_ns_per_byte": {})",
+                        to_us(costs.gap), in_ns(costs.send_per_byte), in_ns(costs.receive_per_byte));
+  }
+  return text;
 }
 
 std::string format_protocol(const Protocol& protocol) {
@@ -252,9 +256,13 @@ std::string format_platform(const Platform& platform) {
       R"("node_kind": )" +
           Json(platform.node_kind).dump(-1, ' ', false, Json::error_handler_t::replace),
       fmt::format(R"("burst_bytes": {})", platform.burst),
-      R"("within_node": )" + format_path(platform.within_node),
-      R"("network_protocol": )" + format_protocol(platform.network_protocol),
-      R"("node_protocol": )" + format_protocol(platform.node_protocol)};
+      R"("within_node": )" + format_path(platform.within_node)};
+  if (platform.network_protocol != Protocol{}) {
+    fields.push_back(R"("network_protocol": )" + format_protocol(platform.network_protocol));
+  }
+  if (platform.node_protocol != Protocol{}) {
+    fields.push_back(R"("node_protocol": )" + format_protocol(platform.node_protocol));
+  }
   if (platform.node_overheads) {
     fields.push_back(R"("node_overheads": {)" + format_overheads(*platform.node_overheads) + "}");
   }

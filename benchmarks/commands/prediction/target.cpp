@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "collectives/model/platform_file.hpp"
 #include "collectives/model/scaling.hpp"
@@ -42,6 +43,11 @@ std::string label_of(const Target& given, const Scaling& scaling) {
 
 std::vector<Target> targets_of(const PredictCommandOptions& options,
                                const std::vector<int>& ranks) {
+  // NaN passes the command line's check of a range.
+  const ScalingOptions& factors = options.scaling;
+  if (std::isnan(factors.latency_factor + factors.rate_factor + factors.compute_factor)) {
+    throw InputError("--latency-factor, --rate-factor and --compute-factor take numbers");
+  }
   const Target given = as_given(options);
   std::vector<Target> targets;
   for (const int count : ranks.empty() ? std::vector{given.platform.ranks()} : ranks) {

@@ -85,7 +85,18 @@ TEST(Predictor, OverSocketsAcknowledgementsQueueBehindIncomingData) {
   platform.network_protocol.buffer = MiB;
   EXPECT_EQ(play_at_once(platform, {{0, 1, 1'000'000}}).finish, 100ms);
   EXPECT_EQ(play_at_once(platform, {{1, 2, 1'000'000}}).finish, 100ms);
-  EXPECT_GT(play_at_once(platform, {{0, 1, 1'000'000}, {1, 2, 1'000'000}}).finish, 105ms);
+  const auto relay = [](Builder& builder) {
+    const Rank rank = builder.rank();
+    if (rank > 0) {
+      builder.receive(rank - 1, builder.scratch(1'000'000));
+    }
+    if (rank < 2) {
+      builder.send(rank + 1, builder.scratch(1'000'000), {builder.hold_until(rank * 40ms)});
+    }
+  };
+  EXPECT_GT(play(platform, relay).finish, 40ms + 110ms);
+  platform.network_protocol.buffer = 0;
+  EXPECT_LT(play(platform, relay).finish, 40ms + 110ms);
 }
 
 TEST(Predictor, FlagsAQueueThatOverflows) {
