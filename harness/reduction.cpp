@@ -75,7 +75,13 @@ Reduction::Reduction(const std::string& type, const std::string& op) {
   const auto& chosen_op = look_up(ops, "operation", op);
   kind_ = chosen_op.kind;
   op_name_ = chosen_op.name;
-  op_ = is_commutative() ? chosen_op.handle : own_op_.emplace(create_op(compose_ints, false)).get();
+  op_ = chosen_op.handle;
+  // A process that only plans or predicts has no MPI, and never applies the operation.
+  int has_mpi = 0;
+  PMPI_Initialized(&has_mpi);
+  if (!is_commutative() && has_mpi != 0) {
+    op_ = own_op_.emplace(create_op(compose_ints, false)).get();
+  }
 
   const bool needs_integers = kind_ >= Kind::band;
   const char* const usual_type = needs_integers ? "int" : "float";

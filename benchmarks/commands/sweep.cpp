@@ -40,7 +40,11 @@ Sweep::Sweep(const SweepOptions& options, int ranks, const Communicator* peers)
   const auto select = [&] { variants_ = select_variants(collectives, options.variants); };
   peers_ != nullptr ? peers_->agree_on_input(select) : select();
   read_speeds(options);
-  read_patterns(options);
+  // The default pattern is dense, and would limit the ranks of collectives that have no use for it.
+  if (std::ranges::any_of(variants_, has_traffic, &Variant::collective) ||
+      options.patterns != SweepOptions{}.patterns) {
+    read_patterns(options);
+  }
   read_arrivals(options);
   for (std::size_t speeds = 0; speeds < speeds_.size(); ++speeds) {
     for (std::size_t arrival = 0; arrival < arrivals_.size(); ++arrival) {
@@ -104,7 +108,8 @@ void Sweep::add_cells(Cell shape, const std::string& sizes) {
   const bool is_irregular = has_traffic(shape.collective);
   const Bytes element_size = combines(shape.collective) ? reduction_.element_size() : 1;
   for (; shape.pattern < (is_irregular ? pattern_facts_.size() : 1); ++shape.pattern) {
-    const std::optional<Bytes> own_size = pattern_facts_[shape.pattern].own_size;
+    const std::optional<Bytes> own_size =
+        is_irregular ? pattern_facts_[shape.pattern].own_size : std::nullopt;
     const bool keeps_own_size = is_irregular && own_size && sizes.empty();
     const std::vector<Bytes> asked =
         keeps_own_size ? std::vector{*own_size} : parse_sizes(sizes, element_size);

@@ -81,6 +81,11 @@ def test_scaling_changes_the_time_and_is_flagged(predict, cluster):
     assert found[0]["reason"].startswith("extrapolated")
 
 
+def test_a_broadcast_needs_no_traffic_matrix(predict, cluster):
+    found, _ = predict("bcast", "-a", "binomial", "-m", 8, "--cluster", cluster(), "--ranks", 8192)
+    assert times(found) == pytest.approx([13 * (3 + 20 + 0.64 + 5)], rel=0.01)
+
+
 def test_packet_loss_is_flagged(predict):
     found, said = predict("gather", "-a", "linear", "-m", "1K,128K", "--cluster", "incast16")
     assert ["lost packets" in row["reason"] for row in found] == [False, True]

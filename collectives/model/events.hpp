@@ -14,6 +14,7 @@ enum class EventKind : std::uint8_t {
   entry,         // of a rank into the call
   step_done,     // of a step
   at_switch,     // a packet reaches the receiver's port
+  next_packet,   // a connection without a window may send again
   acknowledged,  // a packet no longer counts against its connection's window
   injection,     // a send step has paid its overhead
   announcement,  // of a long message reaches its receiver

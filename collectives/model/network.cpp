@@ -35,6 +35,11 @@ Network::Network(const Platform& platform, EventQueue& events, Bytes packet_size
   inward_ = outward_;
 }
 
+Network::Link Network::link_of(Rate rate) const {
+  return {rate, rate.time_for(platform_.burst), rate.time_for(packet_size_),
+          rate.time_for(backlog)};
+}
+
 void Network::reserve(std::size_t messages) {
   queued_.reserve(messages);
   connections_.reserve(std::min(messages, platform_.speeds.size() * platform_.speeds.size()));
@@ -53,7 +58,7 @@ Network::ConnectionId Network::connect(Rank from, Rank to) {
        .from_node = platform_[from].node,
        .to_node = platform_[to].node,
        .own = platform_.share_node(from, to) ? Link{path.rate} : link_of(path.rate),
-       .window = has_sockets_ ? std::max(first_window, 2 * packet_size_) : 1});
+       .window = std::max(first_window, 2 * packet_size_)});
   return static_cast<ConnectionId>(connections_.size()) - 1;
 }
 
@@ -69,45 +74,78 @@ std::optional<Network::Delivery> Network::send(ConnectionId id, Piece piece, Tim
     return Delivery{piece, end, end + connection.path.latency};
   }
   const auto place = static_cast<std::int32_t>(queued_.size());
-  queued_.push_back({piece, piece.from});
+  queued_.push_back({piece, piece.from, connection.path.rate.time_for(piece.from)});
   (connection.first == none ? connection.first : queued_[connection.last].behind) = place;
   connection.last = place;
-  launch(id, now);
+  if (has_sockets_) {
+    fill_window(id, now);
+  } else if (!std::exchange(connection.is_sending, true)) {
+    if (connection.resumes <= now) {
+      return next_packet(id, now);
+    }
+    events_.add(connection.resumes, EventKind::next_packet, id);
+  }
   return std::nullopt;
 }
 
-void Network::launch(ConnectionId id, Time now) {
+Network::Packet Network::cut_packet(ConnectionId id) {
   Connection& connection = connections_[id];
+  Queued& front = queued_[connection.first];
+  const Bytes size = std::min(packet_size_, front.piece.to - front.next_byte);
+  front.next_byte += size;
+  // As a difference, so that rounding does not add up over a message's packets.
+  const Time work_done = connection.path.rate.time_for(front.next_byte);
+  Packet packet{id, none, size, work_done - std::exchange(front.work_done, work_done)};
+  if (front.next_byte == front.piece.to) {
+    packet.ends = std::exchange(connection.first, front.behind);
+  }
+  return packet;
+}
+
+Network::PacketId Network::keep(const Packet& packet) {
+  if (free_packets_.empty()) {
+    packets_.push_back(packet);
+    return static_cast<PacketId>(packets_.size()) - 1;
+  }
+  const PacketId id = free_packets_.back();
+  free_packets_.pop_back();
+  packets_[id] = packet;
+  return id;
+}
+
+std::optional<Network::Delivery> Network::next_packet(ConnectionId id, Time now) {
+  Packet packet = cut_packet(id);
+  Link& link = outward_[connections_[id].from_node];
+  const Time wait = link.wait(now);
+  packet.left_sender = link.serve(work_at(link, packet), now);
+  if (wait == Time::zero()) {
+    return cross_switch(packet, now);
+  }
+  events_.add(now + wait, EventKind::at_switch, keep(packet));
+  return std::nullopt;
+}
+
+void Network::fill_window(ConnectionId id, Time now) {
+  Connection& connection = connections_[id];
+  Link& link = outward_[connection.from_node];
   while (connection.first != none && connection.unacknowledged < connection.window &&
          connection.at_sender < sender_queue) {
-    Queued& front = queued_[connection.first];
-    const Bytes size = std::min(packet_size_, front.piece.to - front.next_byte);
-    // As a difference, so that rounding does not add up over a message's packets.
-    const Time work = connection.path.rate.time_for(front.next_byte + size) -
-                      connection.path.rate.time_for(front.next_byte);
-    Packet packet{id, none, size, work};
-    front.next_byte += size;
-    if (front.next_byte == front.piece.to) {
-      packet.ends = std::exchange(connection.first, front.behind);
-    }
-    connection.unacknowledged += size;
-    connection.at_sender += size;
-    Link& link = outward_[connection.from_node];
+    Packet packet = cut_packet(id);
+    connection.unacknowledged += packet.size;
+    connection.at_sender += packet.size;
     const Time starts = now + link.wait(now);
     packet.left_sender = link.serve(work_at(link, packet), now);
-    if (free_packets_.empty()) {
-      free_packets_.push_back(static_cast<PacketId>(packets_.size()));
-      packets_.emplace_back();
-    }
-    packets_[free_packets_.back()] = packet;
-    events_.add(starts, EventKind::at_switch, free_packets_.back());
-    free_packets_.pop_back();
+    events_.add(starts, EventKind::at_switch, keep(packet));
   }
 }
 
-// The switch cuts through: the receiver's link takes a packet up when its first byte comes.
 std::optional<Network::Delivery> Network::at_switch(PacketId id, Time now) {
-  const Packet packet = packets_[id];
+  free_packets_.push_back(id);
+  return cross_switch(Packet{packets_[id]}, now);
+}
+
+// The switch cuts through: the receiver's link takes a packet up when its first byte comes.
+std::optional<Network::Delivery> Network::cross_switch(const Packet& packet, Time now) {
   Connection& connection = connections_[packet.connection];
   Link& link = inward_[connection.to_node];
   if (platform_.port_queue && link.clock > now) {
@@ -115,12 +153,19 @@ std::optional<Network::Delivery> Network::at_switch(PacketId id, Time now) {
   }
   const Time through = std::max({link.serve(work_at(link, packet), now),
                                  connection.own.serve(packet.work, now), packet.left_sender});
-  if (packet.size == 0) {
-    free_packets_.push_back(id);
-  } else {
-    events_.add(acknowledge(packet, through, now), EventKind::acknowledged, id);
+  if (!has_sockets_) {
+    connection.resumes = std::max(packet.left_sender, through - link.full_backlog);
+    connection.is_sending = connection.first != none;
+    if (connection.is_sending) {
+      events_.add(connection.resumes, EventKind::next_packet, packet.connection);
+    }
+  } else if (packet.size > 0) {
+    // Only queues delay it. A window is taken to cover the latency, as the measured rate did.
+    const Time way_back =
+        outward_[connection.to_node].wait(now) + inward_[connection.from_node].wait(now);
+    events_.add(through + way_back, EventKind::acknowledged, keep(packet));
     connection.at_sender -= packet.size;
-    launch(packet.connection, now);
+    fill_window(packet.connection, now);
   }
   if (packet.ends == none) {
     return std::nullopt;
@@ -129,25 +174,15 @@ std::optional<Network::Delivery> Network::at_switch(PacketId id, Time now) {
                   through + connection.path.latency};
 }
 
-// Only queues delay it. A window is taken to cover the latency, as the measured rate did.
-Time Network::acknowledge(const Packet& packet, Time through, Time now) const {
-  const Connection& connection = connections_[packet.connection];
-  if (!has_sockets_) {
-    return std::max(packet.left_sender,
-                    through - inward_[connection.to_node].rate.time_for(backlog));
-  }
-  return through + outward_[connection.to_node].wait(now) + inward_[connection.from_node].wait(now);
-}
-
 void Network::acknowledged(PacketId id, Time now) {
   const Packet packet = packets_[id];
   free_packets_.push_back(id);
   Connection& connection = connections_[packet.connection];
   connection.unacknowledged -= packet.size;
-  if (has_sockets_ && connection.first != none && connection.window < largest_window) {
+  if (connection.first != none && connection.window < largest_window) {
     connection.window += packet.size / 2;
   }
-  launch(packet.connection, now);
+  fill_window(packet.connection, now);
 }
 
 }  // namespace collbench

@@ -49,6 +49,7 @@ class Network {
   std::optional<Delivery> send(ConnectionId id, Piece piece, Time now);
   // For the events of these names.
   std::optional<Delivery> at_switch(PacketId id, Time now);
+  std::optional<Delivery> next_packet(ConnectionId id, Time now);
   void acknowledged(PacketId id, Time now);
 
  private:
@@ -59,6 +60,7 @@ class Network {
     Rate rate;
     Time allowance{};
     Time full_packet{};
+    Time full_backlog{};
     Time clock = Time::min();
 
     // Returns when the link is through with `work` that comes to it `now`.
@@ -69,6 +71,7 @@ class Network {
   struct Queued {
     Piece piece;
     Bytes next_byte;
+    Time work_done;
     std::int32_t behind = none;
   };
 
@@ -81,6 +84,9 @@ class Network {
     Bytes window = 0;
     Bytes unacknowledged = 0;
     Bytes at_sender = 0;
+    // Without sockets: when the next packet may follow the last.
+    Time resumes{};
+    bool is_sending = false;
     std::int32_t first = none;
     std::int32_t last = none;
   };
@@ -95,12 +101,12 @@ class Network {
     Time left_sender{};
   };
 
-  Link link_of(Rate rate) const {
-    return {rate, rate.time_for(platform_.burst), rate.time_for(packet_size_)};
-  }
+  Link link_of(Rate rate) const;
   Time work_at(const Link& link, const Packet& packet) const;
-  void launch(ConnectionId id, Time now);
-  Time acknowledge(const Packet& packet, Time through, Time now) const;
+  Packet cut_packet(ConnectionId id);
+  void fill_window(ConnectionId id, Time now);
+  PacketId keep(const Packet& packet);
+  std::optional<Delivery> cross_switch(const Packet& packet, Time now);
 
   const Platform& platform_;
   EventQueue& events_;

@@ -127,6 +127,8 @@ void Transport::handle(const Event& event) {
   switch (kind) {
     case EventKind::at_switch:
       return follow(network_.at_switch(subject, now));
+    case EventKind::next_packet:
+      return follow(network_.next_packet(subject, now));
     case EventKind::acknowledged:
       return network_.acknowledged(subject, now);
     case EventKind::injection:

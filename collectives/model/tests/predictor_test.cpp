@@ -42,7 +42,7 @@ TEST(Predictor, LinksAreSharedButFullDuplex) {
   EXPECT_EQ(play_at_once(platform, {{1, 0, 1'000'000}, {2, 0, 1'000'000}}).finish, 200ms);
   const Prediction fanned = play_at_once(platform, {{0, 1, 1'000'000}, {0, 2, 1'000'000}});
   EXPECT_EQ(fanned.finish, 200ms);
-  EXPECT_GT(fanned.rank_finish[1], 180ms);
+  EXPECT_GT(fanned.rank_finish[1], 175ms) << "turns end at most two packets apart";
   platform.speeds[3].node = 0;
   EXPECT_EQ(play_at_once(platform, {{0, 1, 1'000'000}, {3, 2, 1'000'000}}).finish, 200ms);
 }

@@ -9,7 +9,8 @@
 namespace collbench {
 namespace {
 
-constexpr std::size_t most_steps = 40'000;
+constexpr std::size_t most_steps = 100'000;
+constexpr std::size_t most_blocks = 5000;
 // Of native's price, what ours must stay under. On equal ranks the library knows as much as we do.
 constexpr int clear_win_percent = 85;
 constexpr int clear_win_on_equal_ranks_percent = 70;
@@ -105,7 +106,7 @@ bool is_too_dense(const Problem& problem) {
   for (Rank rank = 0; has_traffic(problem.collective) && rank < problem.ranks; ++rank) {
     blocks += problem.traffic->sent_by(rank).size();
   }
-  return blocks > most_steps / 8;
+  return blocks > most_blocks;
 }
 
 }  // namespace
