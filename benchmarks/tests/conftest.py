@@ -24,6 +24,18 @@ def build():
     return Path(os.environ.get("COLLBENCH_BUILD", ROOT / "build")).resolve()
 
 
+@pytest.fixture(scope="session")
+def is_open_mpi():
+    version = subprocess.run(["mpirun", "--version"], capture_output=True, text=True, timeout=30)
+    return "Open MPI" in version.stdout or "OpenRTE" in version.stdout
+
+
+@pytest.fixture
+def needs_open_mpi(is_open_mpi):
+    if not is_open_mpi:
+        pytest.skip("needs Open MPI's forced algorithms, rules or settings")
+
+
 @pytest.fixture
 def launch(tmp_path):
     """Runs a command in the test's folder, under mpirun if given ranks; `env` is for the ranks."""

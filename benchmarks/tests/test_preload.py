@@ -2,7 +2,6 @@ import json
 import re
 import shutil
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -67,6 +66,7 @@ def test_c_calls_run_the_forced_variants_on_any_communicator(preloaded, c_progra
     assert report == {collective: (6, 0, 6, variant) for collective, variant in FORCED.items()}
 
 
+@pytest.mark.usefixtures("needs_open_mpi")
 def test_only_the_named_collectives_are_forced(preloaded, c_program):
     forced = " bcast = native-pipeline:segment=1K, reduce=binomial,"
     report = report_in(preloaded(c_program, COLLBENCH_FORCE=forced, **REPORT).stderr)
@@ -85,10 +85,10 @@ def test_fortran_calls_are_handled(preloaded, tmp_path, binding):
 
 
 def test_mpi4py_calls_are_handled(preloaded, launch):
-    pythons = filter(shutil.which, [sys.executable, "/usr/bin/python3"])
-    python = next((p for p in pythons if launch(p, "-c", "import mpi4py").returncode == 0), None)
-    if python is None:
-        pytest.skip("needs mpi4py")
+    # An mpi4py from elsewhere would be built for another MPI.
+    python = Path(shutil.which("mpirun")).with_name("python3")
+    if not python.exists() or launch(python, "-c", "import mpi4py").returncode != 0:
+        pytest.skip(f"needs mpi4py in {python}")
     done = preloaded(python, "-m", "mpi4py", APPLICATIONS / "collectives.py", **FORCE_ALL)
     report = report_in(done.stderr)
     assert {collective: line[3] for collective, line in report.items()} == FORCED

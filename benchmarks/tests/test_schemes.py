@@ -6,7 +6,7 @@ import pytest
 QUICK = ("-i", 1, "-x", 0)
 
 
-def test_list_has_the_textbook_variants_and_capitalises_all(collbench):
+def test_list_has_the_textbook_variants_and_capitalises_all(collbench, is_open_mpi):
     listed = list(csv.DictReader(collbench("list", "--csv").stdout.splitlines()))
     wanted = {
         "barrier": "auto linear tree dissemination recursive-doubling native-double_ring",
@@ -18,7 +18,8 @@ def test_list_has_the_textbook_variants_and_capitalises_all(collbench):
     }
     for collective, names in wanted.items():
         found = {row["variant"] for row in listed if row["collective"] == collective}
-        assert found >= {"native", *names.split()}
+        usable = [name for name in names.split() if is_open_mpi or not name.startswith("native-")]
+        assert found >= {"native", *usable}
     assert [row for row in listed if not row["description"][0].isupper()] == []
 
 

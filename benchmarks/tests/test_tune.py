@@ -23,15 +23,21 @@ def write_tuning(collbench, tmp_path):
     return write
 
 
-def test_auto_takes_what_tune_found(collbench, measure, tmp_path):
-    words = ("bcast", "alltoallv", "-m", "64,4K", "--pattern", "hotspot", "--ompi-rules", "r.txt")
-    done = collbench("tune", *words, "-a", "linear,native-basic_linear", "-o", "t.json", ranks=2)
+def test_auto_takes_what_tune_found(collbench, measure, is_open_mpi, tmp_path):
+    words = ("bcast", "alltoallv", "-m", "64,4K", "--pattern", "hotspot")
+    rules = ("--ompi-rules", "r.txt")
+    asked = ("-a", "linear,native-basic_linear", *rules) if is_open_mpi else ("-a", "linear")
+    done = collbench("tune", *words, *asked, "-o", "t.json", ranks=2)
     assert done.returncode == 0, done.stderr
     choices = re.findall(r"^(?:bcast|alltoallv) \S+(?: hotspot)? +(\S+) .*\dx", done.stdout, re.M)
-    rows = measure(*words[:6], "-a", "auto", "--tuning", "t.json", *QUICK)
+    rows = measure(*words, "-a", "auto", "--tuning", "t.json", *QUICK)
     assert [row["detail"] for row in rows] == [f"{choice} by tuning" for choice in choices]
     assert len(choices) == 4
-    assert "# collectives" in (tmp_path / "r.txt").read_text()
+    if is_open_mpi:
+        assert "# collectives" in (tmp_path / "r.txt").read_text()
+    else:
+        refused = collbench("tune", *words, *rules, "-o", "u.json", ranks=2)
+        assert (refused.returncode, refused.stderr.count("needs Open MPI")) == (2, 1)
 
     before = (tmp_path / "t.json").read_text()
     assert collbench("tune", "bcast", "-o", "t.json", ranks=2).returncode == 2
@@ -40,9 +46,10 @@ def test_auto_takes_what_tune_found(collbench, measure, tmp_path):
     assert (tmp_path / "t.json").read_text() == before
 
 
-def test_benchmark_only_collectives_are_tuned_when_named(collbench, measure):
+def test_benchmark_only_collectives_are_tuned_when_named(collbench, measure, is_open_mpi):
     words = ("barrier", "scatter", "allgather", "alltoall", "-m", "1K")
-    done = collbench("tune", *words, "-o", "t.json", "--ompi-rules", "r.txt", ranks=2)
+    rules = ("--ompi-rules", "r.txt") if is_open_mpi else ()
+    done = collbench("tune", *words, "-o", "t.json", *rules, ranks=2)
     assert done.returncode == 0, done.stderr
     rows = measure(*words, "-a", "auto", "--tuning", "t.json", *QUICK)
     assert [" by tuning" in row["detail"] for row in rows] == [True] * 4
@@ -58,7 +65,7 @@ def test_tune_says_what_did_not_fit_into_its_time(collbench, tmp_path):
     assert (rule["from"], rule["below"]) == ("0", "16")
 
 
-def test_auto_follows_rules_written_by_hand(write_tuning, collbench, rows):
+def test_auto_follows_rules_written_by_hand(write_tuning, collbench, is_open_mpi, rows):
     write_tuning(
         {"collective": "bcast", "below": "1K", "variant": "native-binomial", "otherwise": "chain"},
         {"collective": "bcast", "below": "8K", "variant": "knomial:radix=3"},
@@ -68,7 +75,7 @@ def test_auto_follows_rules_written_by_hand(write_tuning, collbench, rows):
     done = collbench("run", *words, "--tuning", "t.json", "-o", "out.csv", *QUICK, ranks=2)
     assert (done.returncode, "calibrating" in done.stderr) == (0, False)
     assert [row["detail"] for row in rows("out.csv")] == [
-        "native-binomial by tuning",
+        "native-binomial by tuning" if is_open_mpi else "chain by tuning",
         "knomial:radix=3 by tuning",
         "shared by model",
         *["recursive-doubling by tuning"] * 3,
@@ -95,7 +102,7 @@ def test_a_bad_or_foreign_file_is_refused_once(write_tuning, collbench, variant,
 
 
 @pytest.fixture
-def native_edges(measure, tmp_path):
+def native_edges(needs_open_mpi, measure, tmp_path):
     """Between which ranks Open MPI's own collective moves its data, as its monitor counts."""
 
     def watch(collective, size, ranks, with_rules, rules=OMPI_RULES):

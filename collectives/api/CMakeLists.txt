@@ -19,6 +19,8 @@ if(COLLBENCH_TESTS)
   add_test(NAME api_with_threads
            COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 2 $<TARGET_FILE:api_tests>
                    --gtest_brief=1 --gtest_filter=Threads.*)
-  set_tests_properties(api_with_threads PROPERTIES TIMEOUT 120 RUN_SERIAL ON ENVIRONMENT
-    "${COLLBENCH_MPI_TEST_ENVIRONMENT};OMPI_MPI_THREAD_LEVEL=3;OMPI_MCA_mpi_yield_when_idle=1")
+  set(threaded OMPI_MPI_THREAD_LEVEL=3 OMPI_MCA_mpi_yield_when_idle=1
+               MPIR_CVAR_DEFAULT_THREAD_LEVEL=MPI_THREAD_MULTIPLE)
+  set_tests_properties(api_with_threads PROPERTIES
+    TIMEOUT 120 RUN_SERIAL ON ENVIRONMENT "${COLLBENCH_MPI_TEST_ENVIRONMENT};${threaded}")
 endif()

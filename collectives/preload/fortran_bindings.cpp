@@ -1,5 +1,5 @@
-// Open MPI's Fortran bindings go straight to PMPI_*, so they are replaced as well. Other MPI
-// libraries call the C functions themselves.
+// Open MPI's Fortran bindings go straight to PMPI_*, so they are replaced as well. MPICH's call
+// the C functions themselves, except for those of mpi_f08 that take no buffer.
 //
 // mpi_f08 differs from mpif.h only in its names and in that `ierror` may be absent: its handle
 // types hold one integer.
@@ -7,23 +7,9 @@
 
 #include <type_traits>
 
-#ifdef OPEN_MPI
-
-// The common blocks whose addresses are MPI_IN_PLACE and MPI_BOTTOM in Fortran.
-extern "C" [[gnu::weak]] MPI_Fint mpi_fortran_in_place_;
-extern "C" [[gnu::weak]] MPI_Fint mpi_fortran_bottom_;
-
 namespace {
 
 using In = const MPI_Fint*;
-static_assert(std::is_same_v<MPI_Fint, int>, "lists of counts are passed as they are");
-
-void* buffer_from(void* address) {
-  if (address == nullptr || address == &mpi_fortran_bottom_) {
-    return MPI_BOTTOM;
-  }
-  return address == &mpi_fortran_in_place_ ? MPI_IN_PLACE : address;
-}
 
 void give(MPI_Fint* error, int code) {
   if (error != nullptr) {
@@ -33,21 +19,48 @@ void give(MPI_Fint* error, int code) {
 
 }  // namespace
 
+extern "C" {
+
+void mpi_init_f08_(MPI_Fint* error) {
+  give(error, MPI_Init(nullptr, nullptr));
+}
+
+void mpi_init_thread_f08_(In required, MPI_Fint* provided, MPI_Fint* error) {
+  give(error, MPI_Init_thread(nullptr, nullptr, *required, provided));
+}
+
+void mpi_finalize_f08_(MPI_Fint* error) {
+  give(error, MPI_Finalize());
+}
+
+}  // extern "C"
+
+#ifdef OPEN_MPI
+
+// The common blocks whose addresses are MPI_IN_PLACE and MPI_BOTTOM in Fortran.
+extern "C" [[gnu::weak]] MPI_Fint mpi_fortran_in_place_;
+extern "C" [[gnu::weak]] MPI_Fint mpi_fortran_bottom_;
+
+namespace {
+
+static_assert(std::is_same_v<MPI_Fint, int>, "lists of counts are passed as they are");
+
+void* buffer_from(void* address) {
+  if (address == nullptr || address == &mpi_fortran_bottom_) {
+    return MPI_BOTTOM;
+  }
+  return address == &mpi_fortran_in_place_ ? MPI_IN_PLACE : address;
+}
+
+}  // namespace
+
 #define COLLBENCH_ALSO_IN_F08(name) [[gnu::alias(#name "_")]] decltype(name##_) name##_f08_
 
 extern "C" {
 
-void mpi_init_(MPI_Fint* error) {
-  give(error, MPI_Init(nullptr, nullptr));
-}
-
-void mpi_init_thread_(In required, MPI_Fint* provided, MPI_Fint* error) {
-  give(error, MPI_Init_thread(nullptr, nullptr, *required, provided));
-}
-
-void mpi_finalize_(MPI_Fint* error) {
-  give(error, MPI_Finalize());
-}
+[[gnu::alias("mpi_init_f08_")]] decltype(mpi_init_f08_) mpi_init_;
+[[gnu::alias("mpi_init_thread_f08_")]] decltype(mpi_init_thread_f08_) mpi_init_thread_;
+[[gnu::alias("mpi_finalize_f08_")]] decltype(mpi_finalize_f08_) mpi_finalize_;
 
 void mpi_bcast_(void* buffer, In count, In type, In root, In comm, MPI_Fint* error) {
   give(error,
@@ -86,9 +99,6 @@ void mpi_alltoallv_(void* input, In send_counts, In send_displacements, In send_
                             PMPI_Type_f2c(*type), PMPI_Comm_f2c(*comm)));
 }
 
-COLLBENCH_ALSO_IN_F08(mpi_init);
-COLLBENCH_ALSO_IN_F08(mpi_init_thread);
-COLLBENCH_ALSO_IN_F08(mpi_finalize);
 COLLBENCH_ALSO_IN_F08(mpi_bcast);
 COLLBENCH_ALSO_IN_F08(mpi_gather);
 COLLBENCH_ALSO_IN_F08(mpi_gatherv);

@@ -136,10 +136,17 @@ TEST_F(Communicators, AttributesAreNotCopied) {
   MPI_Comm_free_keyval(&key);
 }
 
-int errors_seen = 0;
+// Codes differ from call to call in MPICH.
+int class_of(int code) {
+  int kind = MPI_SUCCESS;
+  MPI_Error_class(code, &kind);
+  return kind;
+}
 
-void count_error(MPI_Comm* /*comm*/, int* /*code*/, ...) {
-  ++errors_seen;
+Ints errors_seen;
+
+void count_error(MPI_Comm* /*comm*/, int* code, ...) {
+  errors_seen.push_back(class_of(*code));
 }
 
 TEST_F(Communicators, ErrorsReachTheHandlerOnce) {
@@ -154,14 +161,21 @@ TEST_F(Communicators, ErrorsReachTheHandlerOnce) {
   MPI_Type_vector(2, 1, 2, MPI_FLOAT, &uncommitted);
   const OwnedType owned_type{uncommitted};
   float data[4] = {};
-  errors_seen = 0;
-  EXPECT_EQ(bcast(data, 1, MPI_FLOAT, ranks, comm), MPI_ERR_ROOT);
-  EXPECT_EQ(bcast(data, -1, MPI_FLOAT, 0, comm), MPI_ERR_COUNT);
-  EXPECT_EQ(bcast(data, 1, MPI_DATATYPE_NULL, 0, comm), MPI_ERR_TYPE);
-  EXPECT_EQ(allreduce(MPI_IN_PLACE, data, 4, MPI_FLOAT, MPI_BAND, comm), MPI_ERR_OP);
   const OwnedOp ignore = create_op([](void*, void*, int*, MPI_Datatype*) {}, true);
-  EXPECT_EQ(allreduce(MPI_IN_PLACE, data, 1, uncommitted, ignore.get(), comm), MPI_ERR_TYPE);
-  EXPECT_EQ(errors_seen, 5);
+  const auto make_mistakes = [&] {
+    return Ints{class_of(bcast(data, 1, MPI_FLOAT, ranks, comm)),
+                class_of(bcast(data, -1, MPI_FLOAT, 0, comm)),
+                class_of(bcast(data, 1, MPI_DATATYPE_NULL, 0, comm)),
+                class_of(allreduce(MPI_IN_PLACE, data, 4, MPI_FLOAT, MPI_BAND, comm)),
+                class_of(allreduce(MPI_IN_PLACE, data, 1, uncommitted, ignore.get(), comm))};
+  };
+  const Ints expected{MPI_ERR_ROOT, MPI_ERR_COUNT, MPI_ERR_TYPE, MPI_ERR_OP, MPI_ERR_TYPE};
+  errors_seen.clear();
+  make_mistakes();
+  EXPECT_EQ(errors_seen, expected);
+  // After a handler of the user's, MPICH's own calls return success.
+  MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
+  EXPECT_EQ(make_mistakes(), expected);
   expect_plain_call(Collective::allreduce, comm, 4);
 }
 

@@ -109,7 +109,9 @@ TEST_F(Recording, LeavesAnEarlierTraceAloneAndLetsTheProgramRun) {
 }
 
 TEST_F(Recording, SaysSoWhenAWriteFailsAndLetsTheProgramRun) {
-  const std::string limited = "sh -c 'trap \"\" XFSZ; ulimit -f 8192; exec \"$0\" long' ";
+  // UCX's shared-memory files would be over the limit.
+  const std::string limited =
+      "UCX_TLS=self sh -c 'trap \"\" XFSZ; ulimit -f 8192; exec \"$0\" long' ";
   const std::string output = launch({{1, "COLLBENCH_TRACE=. " + limited + traced_}});
   EXPECT_NE(output.find("the trace is incomplete: cannot write"), std::string::npos) << output;
   EXPECT_THROW(read_trace(scratch_.path), InputError);

@@ -27,8 +27,9 @@ std::vector<LoadedLibrary> fortran_libraries() {
       [](dl_phdr_info* library, std::size_t /*size*/, void* list) {
         const std::string_view path = library->dlpi_name;
         const std::string_view name = path.substr(path.rfind('/') + 1);
-        if (name.starts_with("libmpi") &&
-            (name.find("_mpifh") != name.npos || name.find("_usempif08") != name.npos)) {
+        const auto has = [&](const char* part) { return name.find(part) != name.npos; };
+        // Open MPI's two, and MPICH's libmpifort or libmpichfort.
+        if (name.starts_with("libmpi") && (has("_mpifh") || has("_usempif08") || has("fort"))) {
           static_cast<decltype(found)*>(list)->push_back(
               {library->dlpi_addr, {library->dlpi_phdr, library->dlpi_phnum}});
         }

@@ -39,7 +39,7 @@ void open_files(Recording& opening) {
   const Communicator& ranks = opening.ranks;
   ranks.agree_on_input([] {
     if (redirect_fortran_calls() == Redirection::failed) {
-      throw InputError("the calls of Open MPI's Fortran library cannot be reached on this system");
+      throw InputError("the calls of MPI's Fortran library cannot be reached on this system");
     }
   });
   ranks.on_first_rank([&] {
