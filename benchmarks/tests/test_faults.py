@@ -81,14 +81,15 @@ def test_a_fault_on_one_rank_costs_one_row(faulty_run, rows, fault, status, reas
     assert reason in done.stdout
 
 
-def test_a_failure_that_strands_the_others_ends_the_launch(faulty_run, rows, tmp_path):
+def test_a_failure_that_strands_the_others_ends_the_launch(faulty_run, is_open_mpi, rows, tmp_path):
     done = faulty_run("error-before", root=0)
     assert done.returncode == 1
     assert "the other ranks are stuck" in done.stderr
     assert [(row["variant"], row["bytes"], row["status"]) for row in rows("r.csv")] == [
         ("native", "8", "ok"),
         ("linear", "8", "ok"),
-        ("native", "64", "failed"),
+        # MPICH's launcher kills rank 0 with no signal before, which leaves no time for a row.
+        *([("native", "64", "failed")] if is_open_mpi else []),
     ]
     assert not json.loads((tmp_path / "r.meta.json").read_text())["completed"]
 
