@@ -67,6 +67,9 @@ std::string format_protocol(const char* where, const Protocol& protocol) {
 }
 
 std::string format_protocols(const Platform& platform) {
+  if (platform.ranks() == 1) {
+    return "One rank sends nothing: only the combine rate is measured, and the rest is nominal\n";
+  }
   std::string text;
   if (platform.nodes() < platform.ranks()) {
     text += format_protocol("Within a node", platform.node_protocol);

@@ -56,7 +56,9 @@ void measure_small_messages(const Communicator& ranks, const Placement& placemen
   for (Rank rank = 0; rank < ranks.size(); ++rank) {
     platform.speeds[rank].send_overhead = costs[rank].send_overhead;
     platform.speeds[rank].receive_overhead = costs[rank].receive_overhead;
-    platform.speeds[rank].gap = costs[rank].gap;
+    // A train that went at its receiver's pace shows no gap of the sender's.
+    const Time receivers_pace = costs[reference_for(rank, placement)].receive_overhead * 5 / 4;
+    platform.speeds[rank].gap = costs[rank].gap > receivers_pace ? costs[rank].gap : Time{};
   }
   std::vector<Time> paths;
   for (Rank rank = 0; rank < ranks.size(); ++rank) {
@@ -282,6 +284,12 @@ UnthrottledCosts measure_unthrottled(const Communicator& ranks) {
       }
     });
     rest_until_all_arrive(ranks);
+  }
+  // Noise only adds time, and no size costs more than a larger one.
+  for (CostCurve* curve : {&costs.message, &costs.combine}) {
+    for (std::size_t i = curve->points.size() - 1; i > 0; --i) {
+      curve->points[i - 1].time = std::min(curve->points[i - 1].time, curve->points[i].time);
+    }
   }
   return {{ranks.broadcast_list(costs.message.points)},
           {ranks.broadcast_list(costs.combine.points)}};

@@ -31,7 +31,10 @@ Time time_of(Work work) {
 // Polls twice per nap, because a poll that fetches a message does not yet report it.
 template <class Poll>
 void nap_until(Time nap, Poll is_done) {
-  while (!is_done() && !is_done()) {
+  while (!is_done()) {
+    if (is_done()) {
+      return;
+    }
     sleep_for(nap);
   }
 }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "benchmarks/commands/prediction/predictions.hpp"
 #include "collectives/model/bounds.hpp"
