@@ -46,6 +46,18 @@ bool is_shuffled(std::span<const std::string_view> labels) {
   return !in_order && counts_up(numbers);
 }
 
+// Host names that stand in one order above the columns and in another beside the rows.
+bool has_other_order(const Cells& header, Cells labels) {
+  if (header.size() < labels.size()) {
+    return false;
+  }
+  Cells names{header.end() - std::ssize(labels), header.end()};
+  const bool is_same = names == labels;
+  std::ranges::sort(names);
+  std::ranges::sort(labels);
+  return !is_same && names == labels;
+}
+
 // A spreadsheet's "#N/A" or "#DIV/0!" is a bad cell, not a comment.
 bool is_comment(std::string_view line) {
   const std::string_view word = line.substr(0, line.find_first_of(",;| \t"));
@@ -143,7 +155,7 @@ void NumberTable::drop_headings() {
     labels.push_back(line.empty() ? "" : line.front());
   }
   if ((std::ssize(header) >= width_ - 1 && is_shuffled(header)) ||
-      (has_index_ && is_shuffled(labels))) {
+      (has_index_ && (is_shuffled(labels) || has_other_order(header, labels)))) {
     file_.refuse(line_of(0), "the labels are out of order; sort rows and columns by rank");
   }
   has_index_ = (has_index_ && std::ranges::all_of(labels, is_text)) ||

@@ -157,6 +157,7 @@ TEST(Files, AreRefusedWithLineAndCause) {
            {"0,5,2\n3,4,5\n", ":2: the matrix has 2 rows and 3 columns"},
            {"#N/A,5,2\n3,4,5\n6,7,8\n", ":1: '#N/A' in column 1"},
            {"r0,r2,r1\n0,5,2\n3,4,5\n6,7,8\n", "out of order"},
+           {"host,b,a,c\na,5,0,2\nb,0,3,5\nc,7,6,0\n", "out of order"},
            {"0,5\n3,4\n", ":2: the matrix has 2 rows, fewer than the 3 ranks"},
            {"a,0,5,5\nb,3,0,3\nTotal,3,5,8\n", ":3: this is a row of totals"},
            {std::string{"\xFF\xFE"
