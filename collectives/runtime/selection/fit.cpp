@@ -48,8 +48,7 @@ Platform fit_platform(const Tuning& tuning, const std::vector<int>& node_of_rank
   }
   const std::vector<Node> nodes = nodes_of(tuned);
   const Node typical = typical_node(nodes);
-  Platform platform{
-      .burst = tuned.burst, .within_node = tuned.within_node, .node_kind = tuned.node_kind};
+  Platform platform = tuned.subset({});
   std::vector<std::size_t> seated(host_of_node.size());
   for (const int node : node_of_rank) {
     const Node& model = matches[node] == unknown_node ? typical : nodes[matches[node]];

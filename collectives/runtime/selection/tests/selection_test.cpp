@@ -115,6 +115,15 @@ TEST(FitPlatform, FollowsHostsThenRanksThenTheTypicalNode) {
   EXPECT_EQ(other.nodes(), 2);
 }
 
+TEST(FitPlatform, KeepsWhatHoldsForAllNodes) {
+  Tuning tuning = sample();
+  tuning.platform.port_queue = 64 * KiB;
+  tuning.platform.network_protocol.eager_limit = 12 * KiB;
+  const Platform other = fit_platform(tuning, {0, 0, 1}, {"c", "x"});
+  EXPECT_EQ(other.port_queue, 64 * KiB);
+  EXPECT_EQ(other.network_protocol.eager_limit, 12 * KiB);
+}
+
 TEST(Choice, RulesCoverTheirSizesRootsAndShapes) {
   const Tuning tuning = sample();
   const auto pick = [&](const Problem& problem) {
