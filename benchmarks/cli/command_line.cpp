@@ -166,9 +166,9 @@ void add_tune(CLI::App& app, TuneOptions& tune) {
       ->capture_default_str();
   add_reduction(app, sweep);
   app.add_option("--platform", sweep.platform, "Speeds from `calibrate`; default: measure them");
-  app.add_option("--time-limit", tune.time_limit_seconds,
-                 "Seconds; the largest sizes are left out first")
-      ->check(CLI::Range(0.001, 86'400.0))
+  in_seconds(app.add_option("--time-limit", tune.time_limit_seconds,
+                            "As in 90, 15m or 2h; the largest sizes are left out first"),
+             0.001)
       ->capture_default_str();
   app.add_option("--ompi-rules", tune.ompi_rules,
                  "Also write Open MPI's dynamic rules to this file");
@@ -246,6 +246,22 @@ void add_testbed(CLI::App& app, TestbedOptions& testbed) {
   add_repeatable(app, "--ranks", testbed.ranks, "Rank counts instead of the cluster's: 8,16")
       ->delimiter(',');
   app.footer("The command follows after --, as in: --cluster mixed16 -- run bcast -m 256K");
+}
+
+// CLI11 would read 016, as `seq -w` writes it, in octal.
+void read_integers_as_decimal(CLI::App& app) {
+  const auto drop_zeros = [](std::string& text) {
+    while (text.size() > 1 && text.front() == '0') {
+      text.erase(0, 1);
+    }
+    return std::string{};
+  };
+  for (CLI::Option* option : app.get_options()) {
+    if (const std::string type = option->get_type_name();
+        type.starts_with("INT") || type.starts_with("UINT")) {
+      option->transform(CLI::Validator{drop_zeros, ""});
+    }
+  }
 }
 
 CLI::Option& option_named(CLI::App& app, const std::string& name) {
@@ -331,6 +347,11 @@ void refuse_leftovers(const CLI::App& app) {
     }
     throw InputError(unknown_name("flag", word, known));
   }
+  if (app.get_name() == "lab" || app.get_name() == "sim") {
+    throw InputError(
+        fmt::format("put -- before {}, as in: collbench {} --cluster mixed16 -- run bcast", word,
+                    app.get_name()));
+  }
   if (app.get_parent() != nullptr) {
     throw InputError(fmt::format("{} does not expect '{}'; see `collbench {} --help`",
                                  app.get_name(), word, app.get_name()));
@@ -356,6 +377,7 @@ Command parse_command_line(const std::vector<std::string>& arguments, const Conf
   const auto add_command = [&](const char* name, const char* help, auto& options, auto add) {
     CLI::App* const command = app.add_subcommand(name, help);
     add(*command, options);
+    read_integers_as_decimal(*command);
     command->callback([&chosen, &options, command] {
       refuse_leftovers(*command);
       chosen = options;

@@ -9,6 +9,7 @@
 #include "collectives/algorithms/registry.hpp"
 #include "collectives/model/bounds.hpp"
 #include "collectives/model/platform_file.hpp"
+#include "collectives/runtime/variant.hpp"
 #include "collectives/schedule/checker.hpp"
 #include "collectives/schedule/errors.hpp"
 #include "collectives/schedule/text.hpp"
@@ -59,6 +60,10 @@ Plan plan_of(const std::string& variant, const Problem& problem, const Platform&
     throw InputError(fmt::format("{} is the MPI library's own, so it has no schedule", variant));
   }
   const std::vector<std::string> words = split(variant, ':');
+  if (!find_variant(problem.collective, variant).planner) {
+    throw InputError(
+        fmt::format("{} has no schedule of its own; `collbench run` shows what it does", variant));
+  }
   const Algorithm& algorithm = find_algorithm(problem.collective, words[0]);
   try {
     return algorithm.planner(

@@ -22,7 +22,8 @@ void Progress::begin_cell(std::string title, std::size_t cases) {
   cases_before_ += std::exchange(cases_in_cell_, cases);
   if (cases_before_ == 0) {
     begun_ = last_line_ = Clock::now();
-    fmt::print(stderr, "[  0%] {} cases, starting with {}\n", cases_, title_);
+    fmt::print(stderr, "[  0%] {} {}, starting with {}\n", cases_, cases_ == 1 ? "case" : "cases",
+               title_);
   }
 }
 

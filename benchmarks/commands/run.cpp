@@ -7,6 +7,7 @@
 #include "benchmarks/commands/commands.hpp"
 #include "benchmarks/commands/dry_run.hpp"
 #include "benchmarks/commands/scribe.hpp"
+#include "benchmarks/commands/slips.hpp"
 #include "benchmarks/commands/sweep_settings.hpp"
 #include "collectives/schedule/errors.hpp"
 #include "harness/bridge.hpp"
@@ -92,6 +93,7 @@ class Run {
 
   void select_cases() {
     world_.on_first_rank([&] {
+      warn_of_collectives_left_out(options_.sweep, stages_.back().sweep());
       std::vector<std::string> names;
       for (Stage& stage : stages_) {
         std::ranges::move(stage.sweep().case_names(), std::back_inserter(names));

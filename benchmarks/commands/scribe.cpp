@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "benchmarks/commands/slips.hpp"
 #include "benchmarks/commands/warnings.hpp"
 #include "collectives/schedule/errors.hpp"
 #include "collectives/schedule/text.hpp"
@@ -49,9 +50,10 @@ void check_run_outputs(const RunOptions& options, const std::optional<Testbed>& 
         fmt::format("cannot resume: {} is gone, though {} is there; --force starts over",
                     paths.results, paths.metadata()));
   }
-  check_outputs({options.benchmark.out}, options.force || resumes);
   std::vector<std::string> all = paths.all();
   all.push_back(options.benchmark.out);
+  refuse_overwriting_inputs(all, options.sweep, options.config);
+  check_outputs({options.benchmark.out}, options.force || resumes);
   check_outputs(all, options.force || options.resume || is_later_part(testbed));
   // Before the lock creates the result file.
   for (const std::string& path : all) {

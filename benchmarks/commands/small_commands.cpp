@@ -6,10 +6,15 @@
 #include "benchmarks/commands/table.hpp"
 #include "benchmarks/patterns/pattern.hpp"
 #include "collectives/runtime/variant.hpp"
+#include "collectives/schedule/errors.hpp"
 #include "harness/results/csv.hpp"
+#include "harness/testbed/launch.hpp"
 
 namespace collbench {
 namespace {
+
+// Even an empty cell takes two bytes of text, and a larger file could not be read back.
+constexpr int most_printed_ranks = 8192;
 
 int print_once(const std::string& text) {
   if (is_speaker()) {
@@ -20,8 +25,7 @@ int print_once(const std::string& text) {
 
 // Bad usage is refused before a cluster is built for it.
 void check_inner_command(const TestbedOptions& options) {
-  if (!options.command.empty() &&
-      (options.command[0] == "run" || options.command[0] == "calibrate")) {
+  if (!options.command.empty() && is_subcommand(options.command[0])) {
     parse_command_line(options.command, read_config);
   }
 }
@@ -48,6 +52,10 @@ int execute(const ListOptions& options) {
 }
 
 int execute(const PatternOptions& options) {
+  if (options.ranks > most_printed_ranks) {
+    throw InputError(fmt::format("a matrix is printed for at most {} ranks, not {}",
+                                 most_printed_ranks, options.ranks));
+  }
   const Pattern pattern{options.pattern, options.ranks, options.seed};
   const Bytes size = one_size(options.size, pattern.own_size());
   if (options.gatherv_root) {

@@ -65,7 +65,10 @@ CellSpeeds Surroundings::speeds_for(const std::vector<double>& speeds, bool plan
     }
     const Platform throttled =
         with_speeds(unthrottled_platform(*unthrottled_, ranks_.size()), speeds);
-    return {.platform = platform_ ? with_speeds(*platform_, speeds) : throttled,
+    // The throttle gives each rank ports of its own. Where ranks share a node, slowing that
+    // node's link would hide the speeds from the planners.
+    const bool has_own_links = platform_ && platform_->nodes() == platform_->ranks();
+    return {.platform = has_own_links ? with_speeds(*platform_, speeds) : throttled,
             .are_known = true,
             .for_bounds = throttled,
             .throttle = Throttle{*unthrottled_, speeds[ranks_.rank() % speeds.size()]}};

@@ -24,7 +24,10 @@ void refuse_repeats(const char* flag, const List& list, Name name_of_item) {
 }
 
 std::string speeds_name(const std::vector<double>& speeds) {
-  return speeds.empty() ? "" : format_speeds(speeds);
+  // The list repeats over the ranks, so 1,0.5,1 must not be cut to 1,0.5.
+  std::vector<double> twice = speeds;
+  twice.insert(twice.end(), speeds.begin(), speeds.end());
+  return speeds.empty() ? "" : format_speeds(twice);
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 
 #include "benchmarks/commands/axes.hpp"
 #include "benchmarks/commands/commands.hpp"
+#include "benchmarks/commands/slips.hpp"
 #include "benchmarks/commands/surroundings.hpp"
 #include "benchmarks/commands/sweep.hpp"
 #include "benchmarks/commands/tuning/cell_tuner.hpp"
@@ -84,7 +85,9 @@ class Tuner {
       throw InputError("--ompi-rules needs Open MPI with its `tuned` component");
     }
     ranks_.on_first_rank([&] {
+      refuse_overwriting_inputs({options.output, options.ompi_rules}, options.sweep);
       check_outputs({options.output, options.ompi_rules}, options.force);
+      warn_of_collectives_left_out(options.sweep, sweep_);
     });
     Surroundings surroundings{ranks_, options.sweep.platform};
     tuning_.platform = surroundings.speeds_for({}, /*planners_need_them=*/true).platform;
