@@ -11,8 +11,9 @@ namespace {
 
 constexpr std::size_t most_steps = 100'000;
 constexpr std::size_t most_blocks = 5000;
-// Of native's price, what ours must stay under. On equal ranks the library knows as much as we do.
-constexpr int clear_win_percent = 85;
+// Of native's price, what ours must stay under. That price is of a library that chooses well, and
+// on unequal ranks a poor choice costs severalfold. On equal ranks it knows as much as we do.
+constexpr int clear_win_percent = 100;
 constexpr int clear_win_on_equal_ranks_percent = 70;
 // With more ranks, the library's trees gain on one rank that reads every note.
 constexpr int most_ranks_to_share = 16;

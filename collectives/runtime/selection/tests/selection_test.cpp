@@ -168,6 +168,12 @@ TEST(Choice, ModelKeepsNativeUnlessItIsClearlyBeaten) {
   }
 }
 
+TEST(Choice, ModelDoesNotCountOnTheLibraryToChooseWellForUnequalLinks) {
+  Platform mixed = with_speeds(nominal_platform(16), {0.04, 0.005});
+  mixed.burst = 16 * KiB;
+  EXPECT_NE(choose_variant({bcast, 16, 0, 64 * KiB}, mixed, nullptr).name(), "native");
+}
+
 TEST(Choice, OneNodeSharesMemoryUnlessARuleSaysOtherwise) {
   const auto one_node = [](int ranks) {
     Platform platform = nominal_platform(ranks);
