@@ -132,7 +132,8 @@ def test_a_calibrated_platform_is_read_back(collbench, measure, tmp_path):
     assert done.returncode == 0
     assert "Speed classes" in done.stdout
     (row,) = measure("bcast", "-a", "linear", "-m", "1K", "--platform", "p.json", *QUICK)
-    assert float(row["predicted_us"]) >= float(row["bound_us"]) > 0
+    assert float(row["predicted_us"]) > 0
+    assert row["bound_us"] == "", "one node has no link to set a bound"
     refused = collbench("run", "--platform", "p.json", ranks=3)
     assert (refused.returncode, refused.stderr.count("p.json")) == (2, 1)
 

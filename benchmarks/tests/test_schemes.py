@@ -36,8 +36,7 @@ def test_pingpong_reports_half_of_the_round_trip(collbench, measure):
     whole = json.loads(collbench("explain", *words, "--json").stdout)
     assert [(message["from"], message["to"]) for message in whole["messages"]] == [(0, 1), (1, 0)]
     (row,) = measure(*words, *QUICK)
-    for column in ("predicted_us", "bound_us"):
-        assert float(row[column]) == pytest.approx(whole[column] / 2, abs=0.002)
+    assert float(row["predicted_us"]) == pytest.approx(whole["predicted_us"] / 2, abs=0.002)
 
 
 def test_all_are_simulated_bounded_and_predicted(collbench, rows, build):

@@ -54,3 +54,10 @@ def test_throttled_cells_keep_their_speeds_beside_a_calibrated_one(measure):
     # Planned and priced on the platform that the bound comes from.
     for row in rows[1:]:
         assert float(row["predicted_us"]) >= float(row["bound_us"])
+
+
+def test_predict_does_not_overwrite_its_own_input(collbench, tmp_path):
+    (tmp_path / "m.csv").write_text(MATRIX)
+    words = "predict alltoallv --cluster uniform8 --ranks 2 --pattern m.csv -o m.csv --force"
+    assert collbench(*words.split()).returncode == 2
+    assert (tmp_path / "m.csv").read_text() == MATRIX

@@ -208,8 +208,9 @@ std::string format_overheads(const Overheads& costs) {
   std::string text = fmt::format(R"("send_overhead_us": {}, "receive_overhead_us": {})",
                                  to_us(costs.send), to_us(costs.receive));
   if (costs != Overheads{costs.send, costs.receive}) {
-    text += fmt::format(R"(, "gap_us": {}, "send_ns_per_byte": {}, "receive_ns_per_byte": {})",
-                        to_us(costs.gap), in_ns(costs.send_per_byte), in_ns(costs.receive_per_byte));
+    text +=
+        fmt::format(R"(, "gap_us": {}, "send_ns_per_byte": {}, "receive_ns_per_byte": {})",
+                    to_us(costs.gap), in_ns(costs.send_per_byte), in_ns(costs.receive_per_byte));
   }
   return text;
 }

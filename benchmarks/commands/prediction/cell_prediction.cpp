@@ -99,7 +99,7 @@ std::vector<Row> predict_cell(const Sweep& sweep, const Cell& cell, const Target
     calls.problems.push_back(sweep.problem(cell, root));
   }
   Row::Number bound_us;
-  if (calls.problems.size() == 1) {
+  if (platform.nodes() > 1 && calls.problems.size() == 1) {
     bound_us = to_us(reported_time(cell.collective, lower_bound(calls.problems[0], platform)));
   }
   std::vector<Row> rows;

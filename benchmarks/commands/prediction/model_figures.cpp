@@ -26,7 +26,8 @@ void add_model_figures(CellResult& result, const Outcome& outcome, const Contest
       .record_messages = contest.record_timelines,
       .entries = contest.arrivals.empty() ? std::vector<Time>{} : contest.arrivals[0]};
   Row::Number bound_us;
-  if (speeds.for_bounds && contest.roots.size() == 1) {
+  // Within one node no link limits a call, and shared memory gets round the cost of messages.
+  if (speeds.for_bounds && speeds.for_bounds->nodes() > 1 && contest.roots.size() == 1) {
     bound_us = to_us(
         reported_time(result.problem.collective, lower_bound(result.problem, *speeds.for_bounds)));
   }

@@ -7,6 +7,7 @@
 
 #include "benchmarks/commands/prediction/cell_prediction.hpp"
 #include "benchmarks/commands/prediction/predictions.hpp"
+#include "benchmarks/commands/slips.hpp"
 #include "benchmarks/commands/table.hpp"
 #include "collectives/runtime/forced.hpp"
 #include "collectives/schedule/errors.hpp"
@@ -60,6 +61,7 @@ void predict_cases(const PredictCommandOptions& options) {
     sweeps.emplace_back(options.sweep, target.platform.ranks());
   }
   const ResultPaths paths{.results = options.output};
+  refuse_overwriting_inputs(paths.all(), options.sweep);
   check_outputs(paths.all(), options.force);
   ResultFiles files{paths, {.launch = describe_launch(options.arguments)}, /*continued=*/false};
   files.metadata().launch.node_kind = targets[0].platform.node_kind;

@@ -7,6 +7,7 @@
 #include "benchmarks/commands/prediction/predictions.hpp"
 #include "benchmarks/commands/prediction/replay.hpp"
 #include "benchmarks/commands/prediction/target.hpp"
+#include "benchmarks/commands/slips.hpp"
 #include "benchmarks/commands/table.hpp"
 #include "collectives/schedule/errors.hpp"
 #include "harness/results/output_file.hpp"
@@ -119,6 +120,7 @@ void report_replay(const trace::Trace& trace, const PredictCommandOptions& optio
 }  // namespace
 
 void predict_trace(const PredictCommandOptions& options) {
+  refuse_overwriting_inputs({options.output}, options.sweep);
   check_outputs({options.output}, options.force);
   const trace::Trace trace = trace::read_trace(options.trace);
   const bool only_exports = !options.export_folder.empty() && options.sweep.platform.empty() &&

@@ -90,10 +90,11 @@ bool has_own_merit(const Variant& variant, const Platform& platform) {
 std::vector<Candidate> shortlist(const std::vector<const Variant*>& variants,
                                  const Problem& problem, const Platform& platform) {
   const Miniature model = miniature_of(problem, platform);
-  // Back up to the size of the real problem.
+  // Back up to the size of the real problem. Within one node the bound does not grow with it.
   const Time bound = lower_bound(problem, platform);
   const double scale =
-      to_us(bound) / to_us(std::max(Time{1}, lower_bound(model.problem, model.platform)));
+      std::max(to_us(bound) / to_us(std::max(Time{1}, lower_bound(model.problem, model.platform))),
+               static_cast<double>(problem.bytes) / std::max(Bytes{1}, model.problem.bytes));
   const auto price_of = [&](const Variant& variant) -> std::optional<Time> {
     const std::optional<Variant> twin = variant.is_native() ? twin_of(variant) : variant;
     const std::optional<Time> time = twin ? price(*twin, model, most_steps) : std::nullopt;

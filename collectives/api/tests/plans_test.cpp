@@ -139,7 +139,7 @@ TEST_F(Lab, AllRanksAdaptAtTheSameCall) {
   for (int call = 0; call < 6; ++call) {
     before = adaptations_after_call();
   }
-  EXPECT_TRUE(rank != 0 || std::system("\"$COLLBENCH_SET_LINK_RATE\" 1 25") == 0);
+  EXPECT_TRUE(rank != 0 || std::system("\"$COLLBENCH_SET_LINK_RATE\" 1 10") == 0);
   int calls = 0;
   while (adaptations_after_call() == before && calls < 200) {
     ++calls;
