@@ -169,6 +169,13 @@ def test_unmatched_messages_and_deadlocks_have_a_rank_and_a_line(collbench, trac
     assert "deadlocks" in said
 
 
+def test_collectives_of_changing_sizes_are_refused_before_memory_runs_out(collbench, trace):
+    calls = [f"allgatherv 0 0 {size} 1 1 0 0" for size in range(100, 150)]
+    done = collbench("predict", "--trace", trace(*[calls] * 256), "--cluster", "uniform8")
+    assert done.returncode == 2
+    assert "the collectives alone have over" in done.stderr
+
+
 @pytest.mark.parametrize("model", ["hockney", "loggp", "loggps", "loggpo"])
 def test_every_kind_of_call_is_replayed(predict, model):
     flags = ["--cluster", "uniform8", "--model", model, "-a", "delay,pipeline"]

@@ -110,10 +110,14 @@ ReplayedCollectives::Priced ReplayedCollectives::plan(const trace::CollectiveCal
   const Platform members = platform_.subset(trace_.communicators[call.communicator]);
   const Problem problem = problem_of(call, members.ranks());
   const auto priced = [&](const Plan& plan, const std::string& name) {
-    auto schedules = schedules_within(most_predicted_steps, plan, problem);
+    auto schedules = schedules_within(most_predicted_steps - planned_steps_, plan, problem);
     if (!schedules) {
-      throw InputError(fmt::format("one {} alone has over {} steps", trace::name_of(call.operation),
-                                   most_predicted_steps));
+      throw InputError(
+          fmt::format("the collectives alone have over {} steps; trace a shorter or smaller run",
+                      most_predicted_steps));
+    }
+    for (const Schedule& schedule : *schedules) {
+      planned_steps_ += schedule.steps.size();
     }
     return Priced{std::move(*schedules), trace::name_of(call.operation) + " as " + name};
   };

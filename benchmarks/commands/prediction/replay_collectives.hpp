@@ -38,6 +38,9 @@ class ReplayedCollectives {
   std::vector<Variant> chosen_;
   std::map<Shape, Priced> by_shape_;
   std::vector<const Priced*> by_call_;
+  // A call is planned for all members when the first comes to it, long before the replay has
+  // counted their steps.
+  std::size_t planned_steps_ = 0;
 };
 
 }  // namespace collbench
