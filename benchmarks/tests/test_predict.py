@@ -124,6 +124,21 @@ def test_bad_input_leaves_no_file(collbench, tmp_path, words, cause):
     assert cause in done.stderr
 
 
+def test_force_spares_the_trace_and_the_cluster_file(collbench, trace, cluster):
+    replay = ["--trace", trace([], [])]
+    for words, output in [(replay, "t/rank-1.trace"), (replay, "c.json"), (["bcast"], "c.json")]:
+        done = collbench("predict", *words, "--cluster", cluster(), "-o", output, "--force")
+        assert done.returncode == 2
+        assert "is an input too" in done.stderr
+
+
+def test_what_was_asked_for_and_is_missing_is_named(predict, trace, cluster):
+    _, said = predict("bcast", "gather", "-a", "pipeline", "-m", 8, "--cluster", cluster())
+    assert "gather is left out" in said
+    _, said = predict("--trace", trace([], []), "--cluster", cluster(), "--export-patterns", "out")
+    assert "nothing to export" in said
+
+
 def test_a_replay_splits_each_ranks_time(predict, trace, cluster):
     folder = trace(
         ["send 0 1 9 1250 0 0 1000000 0"],

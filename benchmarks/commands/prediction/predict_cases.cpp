@@ -61,8 +61,9 @@ void predict_cases(const PredictCommandOptions& options) {
     sweeps.emplace_back(options.sweep, target.platform.ranks());
   }
   const ResultPaths paths{.results = options.output};
-  refuse_overwriting_inputs(paths.all(), options.sweep);
+  refuse_overwriting_inputs(paths.all(), options.sweep, options.cluster);
   check_outputs(paths.all(), options.force);
+  warn_of_collectives_left_out(options.sweep, sweeps.front());
   ResultFiles files{paths, {.launch = describe_launch(options.arguments)}, /*continued=*/false};
   files.metadata().launch.node_kind = targets[0].platform.node_kind;
 

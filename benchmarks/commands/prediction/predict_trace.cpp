@@ -10,6 +10,7 @@
 #include "benchmarks/commands/slips.hpp"
 #include "benchmarks/commands/table.hpp"
 #include "collectives/schedule/errors.hpp"
+#include "collectives/trace/format.hpp"
 #include "harness/results/output_file.hpp"
 
 namespace collbench {
@@ -120,7 +121,10 @@ void report_replay(const trace::Trace& trace, const PredictCommandOptions& optio
 }  // namespace
 
 void predict_trace(const PredictCommandOptions& options) {
-  refuse_overwriting_inputs({options.output}, options.sweep);
+  refuse_overwriting_inputs({options.output}, options.sweep, options.cluster);
+  for (const Rank rank : trace::ranks_with_files(options.trace)) {
+    refuse_overwriting_inputs({options.output}, {}, trace::file_of_rank(options.trace, rank));
+  }
   check_outputs({options.output}, options.force);
   const trace::Trace trace = trace::read_trace(options.trace);
   const bool only_exports = !options.export_folder.empty() && options.sweep.platform.empty() &&
@@ -129,7 +133,11 @@ void predict_trace(const PredictCommandOptions& options) {
     report_replay(trace, options);
   }
   if (!options.export_folder.empty()) {
-    for (const std::string& path : trace::write_patterns(trace, options.export_folder)) {
+    const std::vector<std::string> paths = trace::write_patterns(trace, options.export_folder);
+    if (paths.empty()) {
+      fmt::print(stderr, "warning: nothing to export: no recorded collective has several ranks\n");
+    }
+    for (const std::string& path : paths) {
       fmt::print("wrote {}\n", path);
     }
   }
