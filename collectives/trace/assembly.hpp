@@ -75,6 +75,7 @@ inline constexpr EventId perhaps_no_event = -2;
 struct RankSummary {
   std::int64_t overlapping_calls = 0;
   bool missed_fortran = false;
+  bool shared_cores = false;
 };
 
 // From the line `start` to the end of the file.

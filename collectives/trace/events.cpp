@@ -28,6 +28,7 @@ class EventReader {
   RankSummary read() {
     lines_.expect("start");
     Time clock = time("the start");
+    summary_.shared_cores = lines_.has_fields() && integer("the mark for shared cores", 0, 1) != 0;
     // A line that is no event passes its gap on.
     Time gap{};
     while (events_.empty() || events_.back().kind != Kind::finish) {

@@ -67,6 +67,11 @@ void check_none_missing(const std::string& folder, const std::vector<Rank>& pres
 }
 
 void add_warnings(Trace& trace, const RankSummary& all) {
+  if (all.shared_cores) {
+    trace.warnings.emplace_back(
+        "the program was traced with more ranks than cores, so its computation includes waiting "
+        "for a core and is too long; trace it with a core for each rank");
+  }
   if (all.overlapping_calls > 0) {
     trace.warnings.push_back(
         fmt::format("{} calls began while another was under way, in threads or callbacks; they are "
@@ -124,6 +129,7 @@ Trace read_trace(const std::string& folder) {
     const RankSummary summary = read_events(lines, assembly);
     all.overlapping_calls += summary.overlapping_calls;
     all.missed_fortran |= summary.missed_fortran;
+    all.shared_cores |= summary.shared_cores;
   }
   assembly.complete_collectives();
   match_messages(assembly);

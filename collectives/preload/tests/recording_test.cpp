@@ -1,5 +1,6 @@
 // Runs programs under mpirun with the preload, and reads what they leave.
 #include <fmt/core.h>
+#include <sched.h>
 
 #include <fstream>
 
@@ -60,8 +61,17 @@ TEST_F(Recording, KeepsTheRequestsOfThreadsApart) {
   EXPECT_TRUE(trace.unmodelled.empty());
 }
 
+TEST_F(Recording, NotesThatRanksSharedACore) {
+  const std::string pin = fmt::format("taskset -c {} ", sched_getcpu());
+  const Trace trace = record(2, "OMPI_MCA_mpi_yield_when_idle=1 " + pin + traced_);
+  ASSERT_FALSE(trace.warnings.empty());
+  EXPECT_NE(trace.warnings[0].find("more ranks than cores"), std::string::npos);
+}
+
 TEST_F(Recording, NeedsNoMoreMemoryForALongRun) {
-  EXPECT_EQ(record(1, traced_ + "long").events[0].size(), 300'001);
+  const Trace trace = record(1, traced_ + "long");
+  EXPECT_EQ(trace.events[0].size(), 300'001);
+  EXPECT_TRUE(trace.warnings.empty());
 }
 
 TEST_F(Recording, SeesFortran) {
@@ -74,7 +84,9 @@ TEST_F(Recording, SeesFortran) {
   ASSERT_EQ(trace.collectives.size(), 1);
   EXPECT_EQ(trace.collectives[0].bytes, 40);
   EXPECT_EQ(unmodelled_counts(trace)["MPI_Ibarrier"], 2);
-  EXPECT_TRUE(trace.warnings.empty());
+  for (const std::string& warning : trace.warnings) {
+    EXPECT_NE(warning.find("more ranks than cores"), std::string::npos) << warning;
+  }
 }
 
 TEST_F(Recording, OfConjugateGradientsWhileCollbenchServesItsAllreduces) {

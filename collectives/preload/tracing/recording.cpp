@@ -10,6 +10,7 @@
 #include "collectives/preload/tracing/clock_offset.hpp"
 #include "collectives/preload/tracing/fortran_redirect.hpp"
 #include "collectives/preload/tracing/recorder.hpp"
+#include "collectives/runtime/placement.hpp"
 #include "collectives/schedule/errors.hpp"
 #include "collectives/schedule/text.hpp"
 
@@ -74,11 +75,15 @@ void write_heading(const Communicator& ranks, Time clock_offset, Recorder& fresh
                              on_one_line(host), on_one_line(program_invocation_short_name)));
   // On disk at once, so that the file of a program that crashes says what it is.
   fresh.file.flush();
+  const bool shares_cores = is_oversubscribed(ranks);
   const Time origin = ranks.broadcast(now());
   ranks.barrier();
   fresh.last_return = now();
   fresh.file.put("start");
   fresh.file.put_number(std::max(fresh.last_return + clock_offset - origin, Time::zero()).count());
+  if (shares_cores) {
+    fresh.file.put_number(1);
+  }
   fresh.file.put('\n');
 }
 
