@@ -58,6 +58,21 @@ bool has_other_order(const Cells& header, Cells labels) {
   return !is_same && names == labels;
 }
 
+// The header of a list of messages: "src,dst,bytes", or "time,from_rank,to_rank,size".
+bool names_two_ends(const Cells& header) {
+  constexpr std::pair<std::string_view, std::string_view> ends[] = {
+      {"SRC", "DST"}, {"SRC", "DEST"}, {"SOURCE", "DEST"}, {"SOURCE", "TARGET"},
+      {"FROM", "TO"}, {"SEND", "REC"}, {"ROW", "COL"}};
+  for (std::size_t i = 1; i < header.size(); ++i) {
+    for (const auto& [from, to] : ends) {
+      if (upper_case(header[i - 1]).starts_with(from) && upper_case(header[i]).starts_with(to)) {
+        return true;
+      }
+    }
+  }
+  return false;
+}
+
 // A spreadsheet's "#N/A" or "#DIV/0!" is a bad cell, not a comment.
 bool is_comment(std::string_view line) {
   const std::string_view word = line.substr(0, line.find_first_of(",;| \t"));
@@ -102,7 +117,7 @@ NumberTable::NumberTable(const InputFile& file, Shape shape)
   width_ = std::ranges::max_element(lines_of_width, {}, [](const auto& entry) {
              return std::pair{entry.second, entry.first};
            })->first;
-  drop_headings();
+  drop_headings(shape);
   check_rows();
   find_numbered_labels(shape);
   if (shape == Shape::square && rows() != columns()) {
@@ -124,13 +139,20 @@ bool NumberTable::is_heading(const Cells& line) const {
                                      : 2 * words > width_);
 }
 
-void NumberTable::drop_headings() {
+void NumberTable::drop_headings(Shape shape) {
   const Cells last = cells(rows() - 1);
   has_index_ = std::ssize(last) == width_ && width_ > 1 && is_text(last.front());
   Cells header;
   std::int64_t first_row = 0;
   for (; first_row < rows() && is_heading(cells(first_row)); ++first_row) {
     header = cells(first_row);
+    // With as many rows as columns, such a list would pass for a matrix.
+    const bool names_columns = std::ssize(header) == width_ || std::ssize(header) == width_ - 1;
+    if (shape == Shape::square && !has_index_ && names_columns && names_two_ends(header)) {
+      file_.refuse(line_of(first_row),
+                   "this is a list of messages; a matrix is needed, with a row for each sender "
+                   "and a column for each receiver");
+    }
   }
   if (first_row == rows()) {
     file_.refuse(1, "there are no rows of numbers");

@@ -26,7 +26,7 @@ class NumberTable {
   Cells cells(std::int64_t row) const { return dialect_.split(lines_[row].text); }
 
   bool is_heading(const Cells& line) const;
-  void drop_headings();
+  void drop_headings(Shape shape);
   void check_rows() const;
   void find_numbered_labels(Shape shape);
 

@@ -132,6 +132,7 @@ TEST(ByteMatrix, ReadsTheSameHoweverItWasSaved) {
            "0,1,2\n0,1000000,2\n30,0,5\n6,7,0\n",
            "0,0,1000000,2\n1,30,0,5\n2,6,7,0\n",
            "from/to,0,1,2\nr0,0,1000000,2\nr1,30,0,5\nr2,6,7,0\n",
+           "Bytes for sender receiver pairs\n0 1000000 2\n30 0 5\n6 7 0\n",
            "\"\",\"V1\",\"V2\",\"V3\"\n\"1\",0,1e+06,2\n\"2\",30,0,5\n\"3\",6,7,0\n",
            "sep=;\n0,0;1000000,0;2,0\n30,0;0,0;5,0\n6,0;7,0;0,0\n",
        }) {
@@ -160,6 +161,8 @@ TEST(Files, AreRefusedWithLineAndCause) {
            {"host,b,a,c\na,5,0,2\nb,0,3,5\nc,7,6,0\n", "out of order"},
            {"0,5\n3,4\n", ":2: the matrix has 2 rows, fewer than the 3 ranks"},
            {"a,0,5,5\nb,3,0,3\nTotal,3,5,8\n", ":3: this is a row of totals"},
+           {"src,dst,bytes\n0,1,100\n1,2,200\n2,0,300\n", ":1: this is a list of messages"},
+           {"Run 5\n,From rank,To rank,Size\n0,0,1,9\n1,1,2,9\n", ":2: this is a list of"},
            {std::string{"\xFF\xFE"
                         "0\0",
                         4},
