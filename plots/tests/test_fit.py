@@ -126,3 +126,13 @@ def test_bad_requests_are_refused(tmp_path, refusal):
     assert "'1X' is not a size" in refusal("fit", path, "-m", "1X:")
     assert "not SIZE,RANKS" in refusal("fit", path, "--at", "1K")
     assert "no new size" in refusal("fit", path, "--check", path)
+
+
+def test_the_predictors_flags_are_passed_on(tmp_path, capsys):
+    reason = "a switch queue overflows: expect a longer time; extrapolated: 16 nodes from 8"
+    flagged = rows(points(binomial, ranks=[16]), reason=reason)
+    path = saved(tmp_path / "a.csv", [*rows(points(binomial, ranks=[4])), *flagged])
+    assert main(["fit", str(path)]) == 0
+    text = capsys.readouterr().out
+    assert "packet loss at 8 points" in text
+    assert "extrapolated 8 points" in text

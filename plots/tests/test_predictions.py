@@ -47,3 +47,9 @@ def test_a_prediction_is_not_guessed_onto_one_of_two_clusters():
     assert (unnamed.pairs, len(unnamed.warnings)) == ([], 1)
     (pair,) = join_predictions([*rows, predicted("loggp", 90, cluster="b")]).pairs
     assert pair.measured is rows[1]
+
+
+@pytest.mark.parametrize(("drops", "is_lossy"), [(None, True), (0, False)])
+def test_the_predictors_loss_flag_counts_where_no_switch_counted_drops(drops, is_lossy):
+    row = timing("a", 300, predicted_us=95, reason="a switch queue overflows", switch_drops=drops)
+    assert join_predictions([row]).pairs[0].lost_packets == is_lossy

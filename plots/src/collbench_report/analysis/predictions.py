@@ -10,6 +10,14 @@ from collbench_report.files.results import Row, Timing
 OWN_MODEL = "predicted_us"
 # `predict` knows a platform, but not always the testbed that it was calibrated on.
 _OPTIONAL_FIELDS = ("type", "op", "root", "cluster", "slow_factor", "nodes")
+_LOSS_REASON = "a switch queue overflows"
+
+
+def has_packet_loss(timing: Timing) -> bool:
+    """Only the lab counts drops. Elsewhere the predictor's flag is all there is to go by."""
+    if timing.switch_drops is None:
+        return timing.reason.startswith(_LOSS_REASON)
+    return timing.switch_drops > 0
 
 
 @dataclass(frozen=True)
@@ -24,7 +32,7 @@ class Pair:
 
     @property
     def lost_packets(self) -> bool:
-        return bool(self.measured.switch_drops)
+        return has_packet_loss(self.measured)
 
 
 @dataclass(frozen=True)

@@ -30,6 +30,8 @@ def _sum(terms: Sequence[Term]) -> str:
 def warnings_of(fit: Fit) -> Iterator[str]:
     if lossy := fit.series.lossy_points():
         yield f"packet loss at {counted(lossy, 'point')}; no formula covers TCP's stalls"
+    if beyond := fit.series.extrapolated_points():
+        yield f"`predict` extrapolated {counted(beyond, 'point')} beyond its platform"
     if fmean((fit.checked or fit.held_out).relative) > _POOR_MEAN_ERROR:
         yield "a poor fit: the times are noisy, or switch more often than these points can show"
 

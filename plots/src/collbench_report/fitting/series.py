@@ -6,6 +6,7 @@ from statistics import median
 
 from collbench_report.analysis.grouping import grouped
 from collbench_report.analysis.placement import placement_key
+from collbench_report.analysis.predictions import has_packet_loss
 from collbench_report.case import describe_shared, sources_of
 from collbench_report.files.results import Timing
 from collbench_report.fitting.formula import Point
@@ -46,7 +47,12 @@ class Series:
         return min(max(median(widths) / 4, _LEAST_NOISE), _MOST_NOISE)
 
     def lossy_points(self) -> int:
-        return len({(t.case.bytes, t.case.ranks) for t in self.timings if t.switch_drops})
+        return len({(t.case.bytes, t.case.ranks) for t in self.timings if has_packet_loss(t)})
+
+    def extrapolated_points(self) -> int:
+        """Those that `predict` priced beyond its platform."""
+        flagged = (t for t in self.timings if "extrapolated:" in t.reason)
+        return len({(t.case.bytes, t.case.ranks) for t in flagged})
 
 
 def series_of(timings: Sequence[Timing]) -> list[Series]:
