@@ -53,3 +53,13 @@ def test_a_prediction_is_not_guessed_onto_one_of_two_clusters():
 def test_the_predictors_loss_flag_counts_where_no_switch_counted_drops(drops, is_lossy):
     row = timing("a", 300, predicted_us=95, reason="a switch queue overflows", switch_drops=drops)
     assert join_predictions([row]).pairs[0].lost_packets == is_lossy
+
+
+def test_a_prediction_is_not_set_against_other_speeds():
+    plain = timing("tree", 100, source="measured")
+    throttled = timing("tree", 400, source="throttled", speeds="1,0.25")
+    slowed = predicted("loggp", 390, speeds="1,0.25")
+    assert join_predictions([plain, slowed]).pairs == []
+    assert join_predictions([throttled, predicted("loggp", 90)]).pairs == []
+    (pair,) = join_predictions([plain, throttled, slowed]).pairs
+    assert pair.measured is throttled

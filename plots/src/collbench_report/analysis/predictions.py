@@ -94,5 +94,8 @@ def _matches(predicted: Timing, candidates: Sequence[Timing]) -> list[Timing]:
         for timing in candidates
         if all(getattr(timing.case, name) == getattr(predicted.case, name) for name in stated)
     ]
-    # Calibrated speeds are seldom the nominal ones, so they only decide among several.
-    return [timing for timing in fitting if timing.case.speeds == predicted.case.speeds] or fitting
+    same = [timing for timing in fitting if timing.case.speeds == predicted.case.speeds]
+    if same or predicted.case.speeds:
+        return same
+    # A platform holds a cluster's speeds without naming them, but never those of --speeds.
+    return [timing for timing in fitting if timing.case.source != "throttled"]
