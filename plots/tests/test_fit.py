@@ -136,3 +136,22 @@ def test_the_predictors_flags_are_passed_on(tmp_path, capsys):
     text = capsys.readouterr().out
     assert "packet loss at 8 points" in text
     assert "extrapolated 8 points" in text
+
+
+def switches_at_16(n, p):
+    return binomial(n, p) * (5 if p >= 16 else 1)
+
+
+@pytest.mark.parametrize(
+    ("collective", "measured", "answer"),
+    [
+        ("bcast", points(binomial, ranks=[2]), "no answer from P = 2 alone"),
+        ("bcast", points(switches_at_16), "no answer from P = 16 alone"),
+        ("bcast", points(binomial, [8], (2, 4, 8, 64)), "no answer from n = 8 B alone"),
+        ("barrier", points(binomial, [0], (2, 4, 8, 16, 64)), "30 µs\n"),
+    ],
+)
+def test_no_time_is_carried_over_from_one_value(tmp_path, capsys, collective, measured, answer):
+    path = saved(tmp_path / "a.csv", rows(measured, collective=collective))
+    assert main(["fit", str(path), "--at", "1K,64"]) == 0
+    assert f"on 64 ranks: {answer}" in capsys.readouterr().out

@@ -82,8 +82,11 @@ class Formula:
     sizes: Span
     ranks: Span
 
+    def piece_for(self, size: int, ranks: int) -> Piece:
+        return min(self.pieces, key=lambda p: (p.ranks.distance(ranks), p.sizes.distance(size)))
+
     def time_us(self, size: int, ranks: int) -> float:
-        piece = min(self.pieces, key=lambda p: (p.ranks.distance(ranks), p.sizes.distance(size)))
+        piece = self.piece_for(size, ranks)
         return piece.start_up_us(ranks) + size * piece.per_byte_us(ranks)
 
     def covers(self, size: int, ranks: int) -> bool:

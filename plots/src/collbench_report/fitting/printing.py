@@ -51,11 +51,24 @@ def describe_fit(fit: Fit, wanted: Sequence[tuple[int, int]]) -> Iterator[str]:
             f" ({counted(len(errors.relative), 'point')} at unseen {errors.unseen})"
         )
     for size, ranks in wanted:
-        time_us = formula.time_us(size, ranks)
-        answer = format_time(time_us) if time_us > 0 else "no positive time"
-        flag = "" if formula.covers(size, ranks) else " (extrapolated: outside the range)"
-        yield f"  at {format_bytes(size)} on {counted(ranks, 'rank')}: {answer}{flag}"
+        yield f"  at {format_bytes(size)} on {counted(ranks, 'rank')}: {_answer(fit, size, ranks)}"
     yield from (f"  warning: {warning}" for warning in warnings_of(fit))
+
+
+def _answer(fit: Fit, size: int, ranks: int) -> str:
+    """One size or rank count shows no growth, so the formula would repeat the time there."""
+    formula = fit.formula
+    if fit.series.timings[0].case.collective == "barrier":
+        size = formula.sizes.least
+    if formula.sizes.least == formula.sizes.most != size:
+        return f"no answer from n = {format_bytes(formula.sizes.least)} alone; measure more sizes"
+    band = formula.piece_for(size, ranks).ranks
+    counts = {point.ranks for point in fit.series.points() if band.distance(point.ranks) == 0}
+    if len(counts) == 1 and formula.ranks.distance(ranks) > 0:
+        return f"no answer from P = {min(counts)} alone; measure more rank counts"
+    time_us = formula.time_us(size, ranks)
+    answer = format_time(time_us) if time_us > 0 else "no positive time"
+    return answer if formula.covers(size, ranks) else f"{answer} (extrapolated: outside the range)"
 
 
 def summary(fits: Sequence[Fit]) -> Iterator[str]:
