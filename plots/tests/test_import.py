@@ -98,3 +98,40 @@ def test_osu_needs_ranks_and_no_file_is_lost(data, results, refusal):
     assert "--ranks" in refusal("import", data / "osu.txt", "-o", data / "out.csv")
     assert "--force" in refusal("import", data / "imb.txt", "-o", results)
     assert "is an input" in refusal("import", data / "imb.txt", "-o", data / "imb.txt", "--force")
+
+
+def test_imb_names_the_type_of_its_reductions(data, imported):
+    log = data / "imb.txt"
+    text = log.read_text().replace("Bcast", "Reduce")
+    log.write_text(text)
+    assert set(imported(log, "type")) == {"-", "float"}
+    named = "# MPI_Datatype for reductions    :   MPI_DOUBLE \n# Calling"
+    log.write_text(text.replace("# Calling", named))
+    assert set(imported(log, "type")) == {"-", "double"}
+
+
+@pytest.mark.parametrize("words", ["int-overflow.; The product", "int-overflow; The product"])
+def test_both_spellings_of_imbs_overflow(data, imported, words):
+    log = data / "imb.txt"
+    log.write_text(log.read_text().replace("out-of-mem.; needed", words))
+    assert "4096 a count overflows IMB's int" in imported(log, "bytes", "reason")
+
+
+def test_groups_that_ran_at_once_are_one_launch(tmp_path, imported):
+    log = tmp_path / "multi.txt"
+    log.write_text(
+        "# Benchmarking Multi-Bcast\n"
+        "# ( 2 groups of 3 processes each running simultaneous )\n"
+        "Group #bytes #repetitions t_min[usec] t_max[usec] t_avg[usec]\n\n"
+        "0 8 1000 1.00 4.00 2.00\n"
+        "1 8 1000 2.00 5.00 3.00\n\n"
+        "0 16 time-out.; Time limit is over\n"
+        "1 16 time-out.; Time limit is over\n"
+    )
+    assert imported(log, *TIMES) == ["bcast 3 8 ok 2.500 1.000 5.000", "bcast 3 16 skipped - - -"]
+
+
+def test_a_run_on_an_accelerator_is_a_case_of_its_own(data, imported):
+    log = data / "osu.txt"
+    log.write_text(log.read_text() + log.read_text().replace("OSU MPI", "OSU MPI-CUDA"))
+    assert imported(log, "buffers") == ["reused"] * 6 + ["cuda"] * 6

@@ -1,8 +1,10 @@
 """Intel MPI Benchmarks: a title, the process count, a header, then a row per size."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from statistics import fmean
 
+from collbench_report.analysis.grouping import grouped
 from collbench_report.errors import InputError
 from collbench_report.importing.log import Findings, Line
 from collbench_report.importing.rows import COLLECTIVES, imported_row
@@ -10,7 +12,8 @@ from collbench_report.importing.rows import COLLECTIVES, imported_row
 TITLE = re.compile(r"# ?Benchmarking (?:Multi-)?(\w+)")
 BANNER = re.compile(r"# *(Intel ?\(R\) MPI Benchmark.*?)(?:, .* part)?$")
 _PROCESSES = re.compile(r"#processes = (\d{1,9})|(\d{1,9}) groups of (\d{1,9}) processes")
-_GAVE_UP = re.compile(r"(time-out|out-of-mem|int-overflow)\.")
+_REDUCED_TYPE = re.compile(r"MPI_Datatype for reductions ?: ?MPIX?_(?:C_)?([A-Z]\w*)")
+_GAVE_UP = re.compile(r"(time-out|out-of-mem|int-overflow)[.;]")
 _REASONS = {
     "time-out": "IMB's time limit was over",
     "out-of-mem": "over IMB's memory limit",
@@ -21,6 +24,11 @@ _TIMES = {
     "t_avg[usec]": "rank_mean_us",
     "t_min[usec]": "rank_min_us",
     "t_max[usec]": "rank_max_us",
+}
+_OVER_GROUPS: dict[str, Callable[[list[float]], float]] = {
+    "rank_mean_us": fmean,
+    "rank_min_us": min,
+    "rank_max_us": max,
 }
 # A checking build of IMB prints its largest error, which for sums of floats need not be 0.
 _ROUNDING_DEFECT = 0.01
@@ -34,9 +42,10 @@ def read_imb(title: Line, body: Sequence[Line], preamble: str, findings: Finding
         return
     common: dict[str, str] = {}
     columns: list[str] = []
+    rows: list[dict[str, str]] = []
     for line in body:
         if "MPI_Finalize" in line.text:
-            return
+            break
         if processes := _PROCESSES.search(line.text):
             common = _case(name, processes, preamble)
         elif "#repetitions" in line.text:
@@ -44,15 +53,20 @@ def read_imb(title: Line, body: Sequence[Line], preamble: str, findings: Finding
         elif line.starts_as_a_row():
             if not common or "rank_mean_us" not in map(_TIMES.get, columns):
                 raise InputError(f"{line.where}: a row, but no #processes and header above it")
-            findings.rows.append(common | _result(line, columns))
+            rows.append(common | _result(line, columns))
         else:
             findings.pass_over(line)
+    if "group" in columns:
+        rows = [_over_groups(same) for same in grouped(rows, lambda row: row["bytes"])]
+    findings.rows += rows
 
 
 def _case(name: str, processes: re.Match[str], preamble: str) -> dict[str, str]:
     banner = BANNER.match(preamble.partition("\n")[0])
     benchmark = f"{banner[1] if banner else 'IMB'} {name}"
-    row = imported_row(name.lower(), int(processes[1] or processes[3]), "float", benchmark)
+    reduced = _REDUCED_TYPE.search(preamble)
+    element = reduced[1].lower() if reduced else "float"
+    row = imported_row(name.lower(), int(processes[1] or processes[3]), element, benchmark)
     if processes[2]:
         # Groups that run at once share the network, so theirs is another experiment.
         row["variant"] += f":groups={processes[2]}"
@@ -73,3 +87,13 @@ def _result(line: Line, columns: Sequence[str]) -> dict[str, str]:
         return result | {"status": "wrong", "reason": f"IMB found defects of {cells['defects']}"}
     result["samples"] = line.whole(cells["#repetitions"])
     return result | {_TIMES[name]: line.time_us(cells[name]) for name in cells if name in _TIMES}
+
+
+def _over_groups(rows: Sequence[dict[str, str]]) -> dict[str, str]:
+    """`-multi 1` prints a row for each group. They are one measurement, as under `-multi 0`."""
+    if fault := next((row for row in rows if row["status"] != "ok"), None):
+        return fault
+    times_us = {
+        column: [float(row[column]) for row in rows] for column in _OVER_GROUPS if column in rows[0]
+    }
+    return rows[0] | {column: f"{_OVER_GROUPS[column](us):.3f}" for column, us in times_us.items()}

@@ -13,7 +13,7 @@ from collbench_report.text import printable, shorten
 # What `mpirun --tag-output`, `mpiexec -prepend-rank` and `srun --label` put before each line.
 _RANK_LABEL = re.compile(r"\s*(\[[^\]]*\]<std(out|err)>:|\[\d+\] |\d+: )")
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
-_STARTS_AS_A_ROW = re.compile(r"\d[\d.,]*[,;]?(\s+(-?\d|-?nan|inf|[a-z-]+\.;)|$)")
+_STARTS_AS_A_ROW = re.compile(r"\d[\d.,]*[,;]?(\s+(-?\d|-?nan|inf|[a-z-]+\.;|int-overflow;)|$)")
 _TIME = re.compile(r"\d{1,15}\.\d+")
 _COUNT = re.compile(r"\d{1,15}")
 

@@ -9,6 +9,7 @@ from collbench_report.importing.rows import COLLECTIVES, imported_row
 
 TITLE = re.compile(r"# ?(OSU .* Test(?: v[\w.]+)?)")
 _SUBJECT = re.compile(r"OSU MPI(?:-\w+)? (.*?) ?(?:Personalized Exchange )?Latency Test")
+_ACCELERATOR = re.compile(r"OSU MPI-(CUDA|ROCM|OPENACC|SYCL) ")
 _DATATYPE = re.compile(r"# ?Datatype: MPI_(\w+)")
 _COLUMN = re.compile(r" ?((?:Transmit )?Size|Iterations|Validation|[^()]+\([^()]*\))")
 _NAMES = {"": "pingpong", "broadcast": "bcast"}
@@ -44,6 +45,9 @@ def read_osu(title: Line, body: Sequence[Line], ranks: int | None, findings: Fin
                 raise line.fault("a row, but no header with an average latency above it")
             # Before it named its datatype, OSU reduced floats.
             row = imported_row(collective, ranks, element or "float", benchmark)
+            if accelerator := _ACCELERATOR.match(benchmark):
+                # Or a run on device memory would pass for another launch of the host's.
+                row["buffers"] = accelerator[1].lower()
             findings.rows.append(row | _result(line, columns))
             if "size" not in columns:
                 return  # a barrier has one row
