@@ -118,3 +118,12 @@ def test_a_bad_night_is_named(sample, history, change, message):
     night.write_text(json.dumps(json.loads(night.read_text()) | change))
     status, text = history(sample)
     assert (status, night.name in text, message in text) == (2, True, True)
+
+
+@pytest.mark.parametrize("wanted", ["138e8e8", "138e8e8cd041" + "5f" * 14])
+@pytest.mark.parametrize("built", ["138e8e8cd041", "v1.0-5-g138e8e8cd041"])
+def test_a_hash_pins_its_commit_and_not_a_dirty_build(sample, history, wanted, built):
+    night = max((sample / "nights").iterdir())
+    night.write_text(json.dumps(json.loads(night.read_text()) | {"commit": built}))
+    assert history(sample, "--pin", wanted)[0] == 0
+    assert json.loads((sample / "baseline.json").read_text())["night"] == night.stem

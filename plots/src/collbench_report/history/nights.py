@@ -52,8 +52,12 @@ def read_nights(folder: Path) -> list[Night]:
 
 
 def pin_baseline(folder: Path, nights: Sequence[Night], wanted: str) -> None:
-    """`wanted` is `latest`, or how a night's name or commit starts."""
-    matches = [n for n in nights if n.name.startswith(wanted) or n.commit.startswith(wanted)]
+    """`wanted` is `latest`, a commit's hash, or how a night's name or commit starts."""
+    matches = [night for night in nights if _is_commit(wanted, night.commit)] or [
+        night
+        for night in nights
+        if night.name.startswith(wanted) or night.commit.startswith(wanted)
+    ]
     if wanted == "latest":
         matches = [nights[-1]]
     commits = {night.commit for night in matches}
@@ -61,6 +65,14 @@ def pin_baseline(folder: Path, nights: Sequence[Night], wanted: str) -> None:
         found = f"{len(commits)} commits match" if commits else "no night or commit matches"
         raise InputError(f"--pin {wanted}: {found}; the nights are in {folder / 'nights'}")
     _write(folder / "baseline.json", _BASELINE_FORMAT, {"night": matches[0].name})
+
+
+def _is_commit(wanted: str, recorded: str) -> bool:
+    """A build records `git describe`: 12 digits of the hash, perhaps after a tag."""
+    digits = recorded.rpartition("-g")[2]
+    if re.fullmatch(r"[0-9a-f]{7,}", wanted) and re.fullmatch(r"[0-9a-f]{12,}", digits):
+        return wanted.startswith(digits) or digits.startswith(wanted)
+    return wanted == recorded
 
 
 def read_baseline(folder: Path, nights: Sequence[Night]) -> Night:
