@@ -192,3 +192,30 @@ def test_false_alarms_are_no_likelier_than_promised(noise):
 
 def test_ten_percent_shows_through_outliers():
     assert alarms("outliers", 1.1, comparisons=200, risk=0.02) >= 180
+
+
+@pytest.mark.parametrize(
+    ("other", "headline"),
+    [
+        (STEADY, "No regression. "),
+        ([60, 140, 90, 110, 100], "No regression shown. "),
+        ([90, 400, 200, 95, 300], "No regression shown, but one is suspected in 1 case"),
+    ],
+)
+def test_the_headline_claims_no_more_than_is_known(compare, other, headline):
+    assert compare({"a": STEADY, "b": STEADY}, {"a": STEADY, "b": other})[0] == 0
+    assert headline in compare.text
+
+
+@pytest.mark.parametrize(
+    ("changes", "named"),
+    [
+        ({"settings": {"--seed": "2", "--tuning": "#5e"}}, ["--tuning, --seed"]),
+        ({"settings": {"--seed": "1", "--iterations": "9"}}, []),
+        ({"mpi_settings": {"UCX_TLS": "tcp"}}, ["MPI settings"]),
+    ],
+)
+def test_settings_that_change_a_case_are_named(compare, changes, named):
+    both = {"metadata": {"settings": {"--seed": "1"}}}
+    compare({"a": STEADY}, {"a": STEADY}, both=both, metadata=changes)
+    assert re.findall("ran with different (.*);", compare.text) == named

@@ -1,5 +1,7 @@
 """One side of a comparison: each case's row from every launch."""
 
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -7,9 +9,12 @@ from typing import NamedTuple
 from collbench_report.case import Case, describe
 from collbench_report.comparison.conditions import Conditions, conditions_of
 from collbench_report.errors import InputError
-from collbench_report.files.document import read_document
+from collbench_report.files.document import Node, read_document
 from collbench_report.files.metadata import metadata_path, read_launches
 from collbench_report.files.results import Row, Timing, read_results
+
+# They change what a case does, and its key does not show it. Files count by their content.
+_METHOD_SETTINGS = ("--pattern", "--arrival", "--platform", "--tuning", "--seed", "cluster")
 
 
 class Subject(NamedTuple):
@@ -30,7 +35,7 @@ class Origin:
     conditions: Conditions = field(default_factory=Conditions)
     commit: str = ""
     started: str = ""
-    mpi_settings: str = ""
+    settings: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass
@@ -49,6 +54,13 @@ class Evidence:
     def conditions(self, subject: Subject) -> list[Conditions]:
         origins = (self.origins.get(launch, Origin()) for launch in self.rows.get(subject, ()))
         return [origin.conditions.that_matter_to(subject.case.source) for origin in origins]
+
+    def settings(self, launches: Iterable[str]) -> dict[str, set[str]]:
+        values = defaultdict(set)
+        for launch in launches:
+            for name, value in self.origins.get(launch, Origin()).settings.items():
+                values[name].add(value)
+        return values
 
     @property
     def commit(self) -> str:
@@ -108,5 +120,11 @@ def _add_origins(evidence: Evidence, file: Path) -> None:
             conditions_of(launch),
             commit=launch["commit"].text(),
             started=launch["started"].text(),
-            mpi_settings=launch["mpi_settings"].text(),
+            settings=_settings(launch),
         )
+
+
+def _settings(launch: Node) -> dict[str, str]:
+    recorded = launch["settings"]
+    settings = {name: recorded[name].text() for name in _METHOD_SETTINGS if recorded.value}
+    return {"MPI settings": launch["mpi_settings"].text()} | settings

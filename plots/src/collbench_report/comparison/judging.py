@@ -28,16 +28,26 @@ def compare(
     if retest:
         findings |= _second_opinions(findings, retest, standard, ignored)
         warnings += retest.base.warnings + retest.new.warnings
-    base_settings, new_settings = (
-        {origin.mpi_settings for origin in side.origins.values()}
-        for side in (sides.base, sides.new)
-    )
-    if base_settings and new_settings and base_settings != new_settings:
-        warnings.append("The two sides ran with different MPI settings; see their metadata.")
+    if names := ", ".join(_unlike_settings(sides)):
+        warnings.append(f"The two sides ran with different {names}; see their metadata.")
     ordered = sorted(findings.values(), key=lambda finding: list(Verdict).index(finding.verdict))
     return Comparison(
         ordered, standard, sides.base.commit, sides.new.commit, list(dict.fromkeys(warnings))
     )
+
+
+def _unlike_settings(sides: Sides) -> list[str]:
+    """Of the launches that timed the same cases."""
+    names: dict[str, None] = {}
+    launches = {
+        (tuple(rows), tuple(sides.new.rows[subject]))
+        for subject, rows in sides.base.rows.items()
+        if subject in sides.new.rows
+    }
+    for of_base, of_new in sorted(launches):
+        base, new = sides.base.settings(of_base), sides.new.settings(of_new)
+        names |= dict.fromkeys(name for name in base if name in new and base[name] != new[name])
+    return list(names)
 
 
 def _second_opinions(

@@ -95,6 +95,14 @@ class Comparison:
                 f"Too few launches to tell for {counted(lacking, 'case')}: give each side a "
                 f"folder of {FEWEST_LAUNCHES} launches or more."
             )
+        undecided = (found for found in self.findings if found.verdict is Verdict.INCONCLUSIVE)
+        if suspects := sum(finding.is_suspect(self.standard) for finding in undecided):
+            return 0, (
+                f"No regression shown, but one is suspected in {counted(suspects, 'case')}: "
+                "more launches would tell."
+            )
         if not verdicts & {Verdict.SAME, Verdict.FASTER}:
             return 0, "No regression shown, but none ruled out: more launches would tell more."
+        if verdicts & {Verdict.INCONCLUSIVE, Verdict.NOT_COMPARABLE}:
+            return 0, "No regression shown."
         return 0, "No regression."
