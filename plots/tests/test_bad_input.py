@@ -5,10 +5,12 @@ CSV, META = "results_v1.csv", "results_v1.meta.json"
 DAMAGE = [
     (CSV, lambda _: b"", "the file is empty"),
     (CSV, lambda _: b"name,age\nAda,36\n", "not a collbench result file"),
+    (CSV, lambda _: b"# OSU MPI Gather Latency Test\n4 8.33\n", "collbench-report import"),
     (CSV, lambda _: b"\x89PNG\r\n\x1a\n", "not UTF-8"),
     (CSV, lambda _: b'"' + b"x" * 200_000, "not a CSV file"),
     (CSV, lambda text: text.splitlines()[0], "no result rows"),
     (CSV, lambda text: text[:-15], "line 8: 27 cells, but the header has 41"),
+    (CSV, lambda text: text[:-15], "ends in mid-line"),
     (CSV, (b"median_us", b"mean_us"), "no median_us column"),
     (CSV, (b"rounds", b"median_us"), "more than one median_us"),
     (CSV, (b"45000.75,44500", b"45 ms,44500"), "line 4: median_us '45 ms' is not a number"),

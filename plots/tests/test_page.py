@@ -1,6 +1,7 @@
 import json
 from dataclasses import replace
 
+import pytest
 from builders import saved, timing
 
 from collbench_report.analysis.cells import cells_of
@@ -88,3 +89,15 @@ def test_text_from_files_is_escaped(results, data, page):
     html = page(results)
     assert "<i>" not in html
     assert "&lt;i&gt;{{1+1}}" in html
+
+
+@pytest.mark.parametrize(
+    ("source", "launch", "warns"),
+    [("measured", "b", True), ("measured", "a", False), ("lab", "b", False)],
+)
+def test_a_curve_that_joins_launches_is_pointed_out(page, tmp_path, source, launch, warns):
+    rows = [
+        timing("native", 1, source=source),
+        timing("native", 9, source=source, bytes=2048, launch_id=launch),
+    ]
+    assert ("bcast join several launches" in page(saved(tmp_path / "r.csv", rows))) is warns

@@ -55,6 +55,14 @@ def find_all(cells: Sequence[Cell]) -> list[Finding]:
     return findings
 
 
+def collectives_across_launches(cells: Sequence[Cell]) -> list[str]:
+    """Those with a curve that joins launches, as after --resume, and so may step for no reason."""
+    noisy = [cell for cell in cells if cell.case.source not in _REPEATABLE_SOURCES]
+    curves = (s.cells for a in (sweeps.SIZE, sweeps.RANKS) for s in sweeps.sweeps_along(a, noisy))
+    joined = (curve for curve in curves if len({cell.launch_id for cell in curve}) > 1)
+    return list(dict.fromkeys(curve[0].case.collective for curve in joined))
+
+
 def _clearly_slower(slow: Timing, others: Sequence[Timing], margin: float) -> bool:
     source = slow.case.source
     if source not in _REPEATABLE_SOURCES and any(t.launch_id != slow.launch_id for t in others):

@@ -16,6 +16,8 @@ MAX_MAGNITUDE = 1e18
 _HEADER_WITHIN_LINES = 20
 _DECIMAL_COMMA = re.compile(r"-?\d+,\d+([eE][-+]?\d+)?")
 _GUARDED_FORMULA = ("'=", "'+", "'-", "'@")
+_OTHER_SUITE = re.compile(r"# (OSU MPI|Benchmarking )")
+_TORN = "the file ends in mid-line, as after a kill: delete that line, or `run --resume` drops it"
 
 
 def read_text(path: Path, errors: str = "strict") -> str:
@@ -72,9 +74,10 @@ def read_table(path: Path, kind: str, required: Sequence[str]) -> Iterator[Recor
         delimiter, header_line, names = _find_header(text, required)
         missing = [name for name in required if name not in names]
         if missing:
-            raise InputError(
-                f"{path}: not a collbench {kind} file: no {some_of(missing, 4)} column"
-            )
+            cause = f"no {some_of(missing, 4)} column{'s' if len(missing) > 1 else ''}"
+            if _OTHER_SUITE.search(text):
+                cause = "it is OSU's or IMB's output, which `collbench-report import` converts"
+            raise InputError(f"{path}: not a collbench {kind} file: {cause}")
         repeated = [name for name in required if names.count(name) > 1]
         if repeated:
             raise InputError(f"{path}: more than one {repeated[0]} column")
@@ -89,7 +92,11 @@ def read_table(path: Path, kind: str, required: Sequence[str]) -> Iterator[Recor
                 continue
             where = f"{path}, line {line}"
             if len(cells) < len(names) or any(cells[len(names) :]):
-                raise InputError(f"{where}: {len(cells)} cells, but the header has {len(names)}")
+                is_torn = len(cells) < len(names) and line > text.count("\n")
+                hint = f"; {_TORN}" if is_torn else ""
+                raise InputError(
+                    f"{where}: {len(cells)} cells, but the header has {len(names)}{hint}"
+                )
             yield Record(where, dict(zip(names, cells, strict=False)), decimal_comma)
     except csv.Error as error:
         raise InputError(f"{path}: not a CSV file: {error}") from error

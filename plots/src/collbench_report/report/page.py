@@ -8,7 +8,7 @@ from pathlib import Path
 import jinja2
 
 from collbench_report.analysis.cells import cells_of
-from collbench_report.analysis.expectations import find_all
+from collbench_report.analysis.expectations import collectives_across_launches, find_all
 from collbench_report.analysis.predictions import join_predictions
 from collbench_report.figures.canvas import Heading
 from collbench_report.files.inputs import Inputs
@@ -43,6 +43,7 @@ def write_report(inputs: Inputs, folder: Path, max_figures: int, max_rows: int) 
         sections=_sections(drawings, render_all(drawings, folder)),
         summaries=summaries(cells, inputs.rows),
         findings=finding_rows(find_all(cells)),
+        across_launches=collectives_across_launches(cells),
         problems=problems(joined.other_rows),
         model_tables=model_tables(joined.pairs),
         winner_tables=winner_tables(cells, max_rows),
