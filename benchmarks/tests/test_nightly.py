@@ -59,8 +59,14 @@ def script(path, text):
 def test_the_builds_take_turns_and_a_slowdown_alarms_after_a_second_look(nightly, tmp_path):
     assert nightly("echo 120").returncode == 1
     turns = "".join(side[0] for side in (tmp_path / "turns").read_text().split())
-    assert turns == "bnnbbn" + "bnnb" * 3
+    assert turns == "bnnb" * 2 + "bnnb" * 4
     assert "measured again" in (tmp_path / "night" / "summary.md").read_text()
+
+
+def test_each_look_doubles_the_launches_of_an_undecided_suspect(nightly, tmp_path):
+    done = nightly("echo $((80 + 60 * ($(basename $file .csv) % 2)))")
+    assert (done.returncode, done.stderr.count("Measuring again")) == (0, 3)
+    assert len(list((tmp_path / "night/retest/new/lab").iterdir())) == 32
 
 
 def test_a_slowdown_that_does_not_come_back_is_no_alarm(nightly):

@@ -12,6 +12,9 @@ from collbench_report.cli import main
 from collbench_report.comparison.evidence import Subject
 from collbench_report.comparison.statistics import ratio_of_launches
 from collbench_report.comparison.verdicts import Standard, Verdict
+from collbench_report.files.results import Estimate
+
+SUBJECT = Subject(Case("bcast", 4, 8, "lab"), "a")
 
 
 @pytest.fixture
@@ -61,6 +64,21 @@ def test_exit_status(compare, other, status):
 
 def test_the_smallest_effect_is_a_choice(compare):
     assert compare({"a": STEADY}, {"a": scaled(1.03)}, "--min-effect", "1%") == (1, {"a": "slower"})
+
+
+@pytest.mark.parametrize(
+    ("ratio", "verdict"),
+    [
+        ((1.06, 1.03, 1.09), Verdict.SLOWER),
+        ((1.06, 1.02, 1.10), Verdict.INCONCLUSIVE),
+        ((1.045, 1.03, 1.06), Verdict.INCONCLUSIVE),
+        ((1.04, 1.035, 1.045), Verdict.SAME),
+        ((0.94, 0.91, 0.97), Verdict.FASTER),
+        ((0.94, 0.90, 0.98), Verdict.INCONCLUSIVE),
+    ],
+)
+def test_a_change_must_exceed_the_smallest_effect_and_surely_half_of_it(ratio, verdict):
+    assert Standard().verdict(SUBJECT, Estimate(*ratio)) is verdict
 
 
 def test_copies_of_a_launch_are_not_more_launches(compare, tmp_path):
@@ -121,7 +139,7 @@ def test_fresh_launches_alone_decide_on_suspects(compare, tmp_path):
 
 
 def test_more_cases_ask_for_more_evidence(compare):
-    base, new = {"a": STEADY}, {"a": scaled(1.062)}
+    base, new = {"a": STEADY}, {"a": [102.5, 110.5, 106.5, 108.5, 104.5]}
     assert compare(base, new)[1]["a"] == "slower"
     others = {f"v{number}": STEADY for number in range(30)}
     assert compare(base | others, new | others)[1]["a"] == "inconclusive"
@@ -177,12 +195,11 @@ NOISES = {
 
 
 def alarms(noise, factor, comparisons, risk):
-    subject = Subject(Case("bcast", 4, 8, "lab"), "a")
     draws = NOISES[noise](numpy.random.default_rng(1), (comparisons, 2, 6))
     ratios = (
         ratio_of_launches(base.tolist(), (factor * new).tolist(), risk) for base, new in draws
     )
-    return sum(Standard().verdict(subject, ratio) is Verdict.SLOWER for ratio in ratios)
+    return sum(Standard().verdict(SUBJECT, ratio) is Verdict.SLOWER for ratio in ratios)
 
 
 @pytest.mark.parametrize("noise", NOISES)

@@ -1,5 +1,6 @@
 """What a comparison can say of a case, and of the whole."""
 
+import math
 from dataclasses import dataclass
 from enum import Enum
 from statistics import median
@@ -41,12 +42,16 @@ class Standard:
         is_exact = is_deterministic(subject.case.source)
         return 1 + (self.min_effect_simulated if is_exact else self.min_effect)
 
+    def half_limit(self, subject: Subject) -> float:
+        return math.sqrt(self.limit(subject))
+
     def verdict(self, subject: Subject, ratio: Estimate, alone: Estimate | None = None) -> Verdict:
         """`alone` is the interval without allowance for other cases, which `same` does not need."""
-        limit = self.limit(subject)
-        if ratio.low > limit:
+        # To ask the whole interval to clear the limit would miss noisy changes of twice its size.
+        limit, half = self.limit(subject), self.half_limit(subject)
+        if ratio.value > limit and ratio.low > half:
             return Verdict.SLOWER
-        if ratio.high < 1 / limit:
+        if ratio.value < 1 / limit and ratio.high < 1 / half:
             return Verdict.FASTER
         _, low, high = alone or ratio
         return Verdict.SAME if 1 / limit <= low and high <= limit else Verdict.INCONCLUSIVE
@@ -68,10 +73,10 @@ class Finding:
         """Worth measuring again. One disturbed base launch can hide a change from the mean."""
         if self.ratio is None or is_deterministic(self.subject.case.source):
             return False
-        if self.was_retested and self.verdict is not Verdict.INCONCLUSIVE:
-            return False
-        limit = standard.limit(self.subject)
-        return self.ratio.value > limit or median(self.new_us) > limit * median(self.base_us)
+        if self.verdict is not Verdict.INCONCLUSIVE:
+            return self.verdict is Verdict.SLOWER and not self.was_retested
+        half = standard.half_limit(self.subject)
+        return self.ratio.value > half or median(self.new_us) > half * median(self.base_us)
 
 
 @dataclass(frozen=True)
