@@ -10,10 +10,9 @@ namespace {
 
 // Without sockets: how far a sender may run ahead of its receiver's link.
 constexpr Bytes backlog = 64 * KiB;
-// With sockets, roughly as in Linux. The window grows by half of what is acknowledged.
+// With sockets, as in TCP's slow start: the window grows by what is acknowledged.
 constexpr Bytes first_window = 16 * KiB;
 constexpr Bytes largest_window = MiB;
-constexpr Bytes first_buffer = 64 * KiB;
 // What one connection may have waiting for its own node's link.
 constexpr Bytes sender_queue = 16 * KiB;
 
@@ -60,10 +59,6 @@ Network::ConnectionId Network::connect(Rank from, Rank to) {
        .own = platform_.share_node(from, to) ? Link{path.rate} : link_of(path.rate),
        .window = std::max(first_window, 2 * packet_size_)});
   return static_cast<ConnectionId>(connections_.size()) - 1;
-}
-
-Bytes Network::buffer(ConnectionId id) const {
-  return std::max(first_buffer, 2 * connections_[id].window);
 }
 
 std::optional<Network::Delivery> Network::send(ConnectionId id, Piece piece, Time now) {
@@ -180,7 +175,7 @@ void Network::acknowledged(PacketId id, Time now) {
   Connection& connection = connections_[packet.connection];
   connection.unacknowledged -= packet.size;
   if (connection.first != none && connection.window < largest_window) {
-    connection.window += packet.size / 2;
+    connection.window += packet.size;
   }
   fill_window(packet.connection, now);
 }

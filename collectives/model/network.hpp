@@ -41,8 +41,6 @@ class Network {
 
   void reserve(std::size_t messages);
   ConnectionId connect(Rank from, Rank to);
-  // A socket's buffer grows with its window, until Protocol::buffer.
-  Bytes buffer(ConnectionId id) const;
   // Whether a real switch would have dropped packets by now.
   bool overflows_a_queue() const { return overflows_a_queue_; }
 

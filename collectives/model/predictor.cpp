@@ -21,7 +21,7 @@ class Simulation {
         graph_{schedules},
         cpus_{platform.ranks()},
         transport_{graph_, platform, options, events_, cpus_},
-        waits_for_(graph_.size()),
+        waits_for_{graph_.predecessor_counts()},
         prediction_{.rank_finish = std::vector<Time>(schedules.size())} {}
 
   Prediction run() && {
@@ -64,7 +64,6 @@ class Simulation {
     prediction_.rank_finish[rank] = now;
     prediction_.finish = now;
     for (Index index = graph_.first_of(rank); index < graph_.first_of(rank + 1); ++index) {
-      waits_for_[index] = static_cast<std::int32_t>(graph_.step(index).after.size());
       if (waits_for_[index] == 0) {
         start(index, now);
       }
@@ -72,10 +71,10 @@ class Simulation {
   }
 
   void start(Index index, Time now) {
-    const Step& step = graph_.step(index);
-    const Rank rank = graph_.rank(index);
+    const StepGraph::Vertex& step = graph_.step(index);
+    const Rank rank = step.rank;
     const auto work_at = [&](Rate rate) {
-      done_at(cpus_.work(rank, rate.time_for(step.target.size), now), index);
+      done_at(cpus_.work(rank, rate.time_for(step.size), now), index);
     };
     switch (step.action) {
       case Action::send:
@@ -102,15 +101,14 @@ class Simulation {
     prediction_.finish = now;
     if (options_.record_messages && graph_.step(index).action == Action::receive) {
       const Index send = graph_.counterpart(index);
-      prediction_.messages.push_back({graph_.rank(send), graph_.rank(index),
-                                      graph_.step(send).source.size, transport_.started(send),
-                                      now});
+      prediction_.messages.push_back({graph_.rank(send), graph_.rank(index), graph_.step(send).size,
+                                      transport_.started(send), now});
     }
-    graph_.each_follower(index, [&](Index follower) {
+    for (const Index follower : graph_.followers(index)) {
       if (--waits_for_[follower] == 0) {
         start(follower, now);
       }
-    });
+    }
   }
 
   std::vector<StepId> first_steps_undone() const {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <numeric>
 #include <stdexcept>
 
 namespace collbench {
@@ -17,7 +18,7 @@ struct End {
   auto operator<=>(const End&) const = default;
 };
 
-void put_in_order(std::vector<End>& ends) {
+void put_in_order(std::span<End> ends) {
   if (!std::ranges::is_sorted(ends)) {
     std::ranges::sort(ends);
   }
@@ -30,35 +31,76 @@ bool meet(const End& send, const End& receive) {
 }  // namespace
 
 StepGraph::StepGraph(const std::vector<Schedule>& schedules) {
+  firsts_.reserve(schedules.size() + 1);
   for (const Schedule& schedule : schedules) {
     firsts_.push_back(size() + static_cast<Index>(schedule.steps.size()));
   }
-  entries_.reserve(size());
-  followers_.reserve(schedules.size());
+  vertices_.reserve(size());
+  follower_starts_.resize(size() + 1);
   for (Rank rank = 0; rank < std::ssize(schedules); ++rank) {
-    followers_.emplace_back(schedules[rank]);
     for (const Step& step : schedules[rank].steps) {
-      entries_.push_back({&step, rank});
+      const Bytes size = (step.action == Action::send ? step.source : step.target).size;
+      // Until the messages are matched, the tag stands in for the counterpart.
+      vertices_.push_back(
+          {size, step.delay, rank, step.peer, step.tag, step.action, step.synchronous});
       computes_ |= step.action == Action::compute;
+      for (const StepId earlier : step.after) {
+        ++follower_starts_[first_of(rank) + earlier];
+      }
     }
   }
-  match_messages();
+  link_followers(schedules);
+  match_messages(static_cast<int>(schedules.size()));
 }
 
-void StepGraph::match_messages() {
-  std::vector<std::vector<End>> sends_to(followers_.size());
-  std::vector<std::vector<End>> receives_of(followers_.size());
-  for (Index index = 0; index < size(); ++index) {
-    const Step& end = step(index);
-    if (end.action == Action::send) {
-      sends_to.at(end.peer).push_back({rank(index), end.tag, index});
-    } else if (end.action == Action::receive) {
-      receives_of[rank(index)].push_back({end.peer, end.tag, index});
+std::vector<std::int32_t> StepGraph::predecessor_counts() const {
+  std::vector<std::int32_t> counts(size());
+  for (const Index follower : followers_) {
+    ++counts[follower];
+  }
+  return counts;
+}
+
+// Each count becomes the end of its list, and moves back to the start as the list fills.
+void StepGraph::link_followers(const std::vector<Schedule>& schedules) {
+  std::partial_sum(follower_starts_.begin(), follower_starts_.end(), follower_starts_.begin());
+  followers_.resize(follower_starts_.back());
+  for (Index index = size() - 1; index >= 0; --index) {
+    const Index first = first_of(rank(index));
+    for (const StepId earlier : schedules[rank(index)].steps[index - first].after) {
+      followers_[--follower_starts_[first + earlier]] = index;
     }
   }
-  for (std::size_t receiver = 0; receiver < sends_to.size(); ++receiver) {
-    std::vector<End>& sends = sends_to[receiver];
-    std::vector<End>& receives = receives_of[receiver];
+}
+
+void StepGraph::match_messages(int ranks) {
+  std::vector<Index> starts(ranks + 1);
+  for (const Vertex& vertex : vertices_) {
+    if (vertex.action == Action::send) {
+      if (vertex.peer < 0 || vertex.peer >= ranks) {
+        throw std::logic_error(fmt::format("rank {} sends to rank {}", vertex.rank, vertex.peer));
+      }
+      ++starts[vertex.peer];
+    }
+  }
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  std::vector<End> all_sends(starts.back());
+  for (Index index = size() - 1; index >= 0; --index) {
+    if (const Vertex& vertex = step(index); vertex.action == Action::send) {
+      all_sends[--starts[vertex.peer]] = {vertex.rank, vertex.counterpart, index};
+    }
+  }
+  sends_.reserve(all_sends.size());
+  std::vector<End> receives;
+  for (Rank receiver = 0; receiver < ranks; ++receiver) {
+    receives.clear();
+    for (Index index = first_of(receiver); index < first_of(receiver + 1); ++index) {
+      if (const Vertex& vertex = step(index); vertex.action == Action::receive) {
+        receives.push_back({vertex.peer, vertex.counterpart, index});
+      }
+    }
+    const std::span sends{all_sends.data() + starts[receiver],
+                          all_sends.data() + starts[receiver + 1]};
     put_in_order(sends);
     put_in_order(receives);
     if (!std::ranges::equal(sends, receives, meet)) {
@@ -66,8 +108,8 @@ void StepGraph::match_messages() {
           fmt::format("the sends to rank {} do not match its receives", receiver));
     }
     for (std::size_t i = 0; i < sends.size(); ++i) {
-      entries_[sends[i].index].counterpart = receives[i].index;
-      entries_[receives[i].index].counterpart = sends[i].index;
+      vertices_[sends[i].index].counterpart = receives[i].index;
+      vertices_[receives[i].index].counterpart = sends[i].index;
       sends_.push_back(sends[i].index);
     }
   }

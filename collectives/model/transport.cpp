@@ -13,7 +13,7 @@ Bytes packet_size_for(const StepGraph& graph) {
   constexpr std::int64_t packets_per_message = 8;
   Bytes total = 0;
   for (const StepGraph::Index send : graph.sends()) {
-    total += graph.step(send).source.size;
+    total += graph.step(send).size;
   }
   return std::max(smallest_packet, total / (packets_per_message * std::ssize(graph.sends()) + 1));
 }
@@ -187,8 +187,7 @@ void Transport::clear(Index send, Time now) {
   const Time copying =
       copy_time(send, platform_.overheads(sender, receiver_of(send)).send_per_byte);
   flight.copied = is_needed && copying > Time{} ? cpus_.work(sender, copying, resumes) : resumes;
-  flight.unbuffered =
-      size_of(send) - std::min(protocol_of(send).buffer, network_.buffer(flight.connection));
+  flight.unbuffered = size_of(send) - protocol_of(send).buffer;
   events_.add(resumes, EventKind::hand_over, send);
   if (flight.handed_over >= flight.unbuffered) {
     events_.add(flight.copied, EventKind::step_done, send);

@@ -51,7 +51,7 @@ class Transport {
 
   Rank sender_of(Index send) const { return graph_.rank(send); }
   Rank receiver_of(Index send) const { return graph_.step(send).peer; }
-  Bytes size_of(Index send) const { return graph_.step(send).source.size; }
+  Bytes size_of(Index send) const { return graph_.step(send).size; }
   const Protocol& protocol_of(Index send) const {
     return platform_.protocol(sender_of(send), receiver_of(send));
   }
