@@ -1,6 +1,7 @@
 """ci/nightly's own decisions, with stand-ins for the builds so that no time is measured."""
 
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -77,6 +78,29 @@ def test_a_slowdown_that_does_not_come_back_is_no_alarm(nightly):
 def test_a_new_build_that_crashes_alarms(nightly):
     done = nightly("exit 139")
     assert (done.returncode, "did not finish" in done.stdout) == (1, True)
+
+
+@pytest.mark.skipif(not shutil.which("git"), reason="needs git")
+@pytest.mark.parametrize("has_module", [True, False])
+def test_a_commit_is_built_with_its_simulator_if_it_has_one(tmp_path, has_module):
+    rules = "rule touch\n  command = touch $out && chmod +x $out\n"
+    rules += "build bin/collbench: touch\nbuild collbench: phony bin/collbench\n"
+    if has_module:
+        rules += "build lib/collbench_sim.so: touch\n"
+        rules += "build collbench_sim: phony lib/collbench_sim.so\n"
+    (tmp_path / "build.ninja").write_text(rules)
+    steps = """
+        git init -q . && git add .
+        git -c user.name=test -c user.email= -c commit.gpgsign=false commit -qnm "Add rules"
+        source "$0/ci/nightly.d/builds.sh"
+        require_build_packages() { :; }
+        prefer() { :; }
+        configure() { mkdir -p build/lib && cp build.ninja build; }
+        build() { ninja -C "$COLLBENCH_BUILD" "$1"; }
+        build_commit new HEAD
+    """
+    subprocess.run(["bash", "-ec", steps, ROOT], cwd=tmp_path, check=True, timeout=60)
+    assert (tmp_path / "build-nightly/new/lib/collbench_sim.so").exists() is has_module
 
 
 @pytest.mark.parametrize(

@@ -34,6 +34,10 @@ provide_builds() {
   done
 }
 
+has_target() {
+  grep -q "^$1:" <(ninja -C "$COLLBENCH_BUILD" -t targets all)
+}
+
 # Both sides use one checkout and one build folder, so the second compiles only what changed.
 build_commit() {
   local work=$PWD/build-nightly
@@ -45,6 +49,9 @@ build_commit() {
   git -C "$work/source" checkout --quiet --force --detach "$2"
   (cd "$work/source" && configure)
   build collbench
+  if has_target collbench_sim; then
+    build collbench_sim
+  fi
   builds[$1]=$work/$1
   rm -rf "${work:?}/$1"
   mkdir -p "$work/$1"/{bin,lib}

@@ -44,10 +44,14 @@ constexpr const char* plain_network_settings[] = {
 std::string find_module() {
   const std::string program = own_program();
   std::string module = program.substr(0, program.rfind('/')) + "/../lib/collbench_sim.so";
-  if (simulator.empty() || access(module.c_str(), R_OK) != 0) {
+  if (simulator.empty()) {
     throw InputError(
         "this collbench was built without SimGrid: install it (libsimgrid-dev on Debian and "
         "Ubuntu), then configure and build again");
+  }
+  if (access(module.c_str(), R_OK) != 0) {
+    throw InputError(fmt::format(
+        "{} is missing: make it with `cmake --build BUILD --target collbench_sim`", module));
   }
   if (find_program(std::string{simulator}).empty()) {
     throw InputError(fmt::format(

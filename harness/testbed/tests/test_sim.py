@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 import time
 import uuid
@@ -103,3 +104,10 @@ def test_nothing_is_left_after_a_kill(program, processes_with, tmp_path):
         launcher.kill()
     assert started
     assert wait_until(lambda: not processes_with(mark) and not any(scratch.iterdir()))
+
+
+@pytest.mark.usefixtures("sim")
+def test_a_module_that_was_not_built_is_named(collbench, program, tmp_path):
+    alone = shutil.copy(program, tmp_path)
+    result = collbench("sim", "--cluster", "mixed16", "--", "run", "bcast", program=alone)
+    assert (result.returncode, "--target collbench_sim" in result.stderr) == (2, True)
