@@ -13,11 +13,16 @@ SAMPLE = ROOT / "plots" / "tests" / "data" / "results_v1.csv"
 
 # Writes one row for each launch. TIME is a shell expression, which may look at $file.
 PROGRAM = """#!/bin/bash
+[[ $* != *' calibrate '* ]] || exit "${CALIBRATION_OF_SIDE:-0}"
 [[ $* == *' run '* ]] || exit 0
 file=${*: -1}
 echo SIDE >>LOG
-time=$(TIME) || exit $?
-head -2 SAMPLE | sed "s/7f3a/L$$/; s/,132000.5,/,$time,/" >"$file"
+time=$(TIME)
+status=$?
+edits="s/7f3a/L$$/; s/,132000.5,/,$time,/"
+[[ $1 != sim ]] || edits+='; s/,lab,/,simulated,/'
+[[ -z $time ]] || head -2 SAMPLE | sed "$edits" >"$file"
+exit $status
 """
 
 
@@ -33,8 +38,8 @@ def nightly(tmp_path):
     )
     (venv / "installed-plots").write_bytes(subprocess.check_output(["bash", "-c", stamp], cwd=ROOT))
 
-    def run(new_time, *flags):
-        for side, time in (("base", "echo 100"), ("new", new_time)):
+    def run(new_time, *flags, base_time="echo 100"):
+        for side, time in (("base", base_time), ("new", new_time)):
             text = PROGRAM.replace("SIDE", side).replace("TIME", time)
             text = text.replace("LOG", f"'{tmp_path}/turns'").replace("SAMPLE", f"'{SAMPLE}'")
             script(tmp_path / side / "bin" / "collbench", text)
@@ -78,6 +83,28 @@ def test_a_slowdown_that_does_not_come_back_is_no_alarm(nightly):
 def test_a_new_build_that_crashes_alarms(nightly):
     done = nightly("exit 139")
     assert (done.returncode, "did not finish" in done.stdout) == (1, True)
+
+
+def test_a_crash_alarms_again_when_the_base_has_it_too(nightly):
+    crash = "[[ $file == */sim/* ]] && exit 139; echo 100"
+    done = nightly(crash, "--sweeps", "sim,lab", base_time=crash)
+    assert (done.returncode, "new build did not finish" in done.stdout) == (1, True)
+
+
+@pytest.mark.parametrize("rows", ["", "echo 100;"])
+def test_a_base_that_crashes_is_neither_a_regression_nor_a_pass(nightly, tmp_path, rows):
+    crash = f"[[ $file == */lab/* ]] && {{ {rows} exit 139; }}; echo 100"
+    done = nightly("echo 100", "--sweeps", "sim,lab", base_time=crash)
+    assert done.returncode == 2
+    assert "base build did not finish" in (tmp_path / "night" / "summary.md").read_text()
+    assert len(list((tmp_path / "night/new/lab").iterdir())) == 4
+
+
+@pytest.mark.parametrize(("status_of_new", "status"), [("0", 0), ("139", 2)])
+def test_the_new_build_calibrates_if_the_base_cannot(nightly, monkeypatch, status_of_new, status):
+    monkeypatch.setenv("CALIBRATION_OF_base", "139")
+    monkeypatch.setenv("CALIBRATION_OF_new", status_of_new)
+    assert nightly("echo 100").returncode == status
 
 
 @pytest.mark.skipif(not shutil.which("git"), reason="needs git")
