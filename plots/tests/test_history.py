@@ -62,6 +62,11 @@ def test_steady_nights_do_not_alarm(record, history):
     assert (status, "1 same" in text) == (0, True)
 
 
+def test_a_machine_that_wanders_about_the_smallest_effect_does_not_alarm(record, history):
+    status, text = history(record([1] * 10, machine=lambda night: 1.0085**night))
+    assert (status, "1 inconclusive" in text) == (0, True)
+
+
 def test_another_kind_of_node_starts_another_trend(record, history):
     folder = record([1] * 12, lambda night: 1 + night // 6, lambda night: f"CPU {night // 6}")
     assert history(folder)[0] == 0

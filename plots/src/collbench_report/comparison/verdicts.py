@@ -56,6 +56,16 @@ class Standard:
         _, low, high = alone or ratio
         return Verdict.SAME if 1 / limit <= low and high <= limit else Verdict.INCONCLUSIVE
 
+    def drift_verdict(self, subject: Subject, drift: Estimate) -> Verdict:
+        """The whole interval must clear the limit.
+
+        A machine's slow swings pass for drift, and nothing measures it again. A real one grows.
+        """
+        limit = self.limit(subject)
+        if drift.low < limit < drift.high or drift.low < 1 / limit < drift.high:
+            return Verdict.INCONCLUSIVE
+        return self.verdict(subject, drift)
+
 
 @dataclass(frozen=True)
 class Finding:

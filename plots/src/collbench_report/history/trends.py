@@ -89,7 +89,7 @@ def _with_drift(trend: Trend, standard: Standard, risk: float) -> Trend:
         trend,
         baseline_us=typical_time([point.time_us for point in first]),
         drift=drift,
-        verdict=standard.verdict(trend.subject, drift) if drift else Verdict.INCONCLUSIVE,
+        verdict=standard.drift_verdict(trend.subject, drift) if drift else Verdict.INCONCLUSIVE,
     )
 
 
