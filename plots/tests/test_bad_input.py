@@ -41,6 +41,11 @@ def test_a_damaged_file_is_named_with_the_cause(data, refusal, name, damage, cau
     assert not (data / "report").exists()
 
 
+def test_results_of_a_newer_format_are_not_fitted(results, data, refusal):
+    (data / META).write_bytes((data / META).read_bytes().replace(b'version": 1', b'version": 2'))
+    assert "format_version 2 is newer" in refusal("fit", results)
+
+
 def test_missing_files(results, data, refusal):
     assert "absent.csv: No such file" in refusal("plot", data / "absent.csv", "-o", data)
     assert "absent.csv" in refusal("plot", results, "--samples", data / "absent.csv", "-o", data)

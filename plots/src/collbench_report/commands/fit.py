@@ -10,7 +10,8 @@ from pathlib import Path
 
 from collbench_report.commands.options import add_force, check_new_file
 from collbench_report.errors import InputError
-from collbench_report.files.results import Timing, read_results
+from collbench_report.files.inputs import read_rows
+from collbench_report.files.results import Timing
 from collbench_report.fitting import printing
 from collbench_report.fitting.series import Series, series_of
 from collbench_report.fitting.validation import Fit, TooFewPoints, fit_series
@@ -81,7 +82,7 @@ def _select(paths: Sequence[Path], arguments: Namespace) -> list[Timing]:
     timings = [
         row
         for path in paths
-        for row in read_results(path)
+        for row in read_rows(path)
         if isinstance(row, Timing)
         and row.time_us.value > 0
         and least <= row.case.bytes <= most

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from collbench_report.files.document import read_document
 from collbench_report.files.metadata import Launch, metadata_path, read_launches
 from collbench_report.files.results import Row, Samples, read_results, read_samples
 from collbench_report.files.schedules import Timeline, read_timelines
@@ -41,6 +42,14 @@ def read_inputs(
     for path in _distinct(timelines) or _existing(named_timelines, inputs.warnings):
         inputs.timelines += read_timelines(path)
     return inputs
+
+
+def read_rows(results: Path) -> list[Row]:
+    """The rows alone. Only the metadata can tell that they are of a newer format."""
+    rows = read_results(results)
+    if metadata_path(results).exists():
+        read_document(metadata_path(results), "collbench-results")
+    return rows
 
 
 def _distinct(paths: Iterable[Path]) -> list[Path]:
