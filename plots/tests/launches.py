@@ -19,7 +19,7 @@ def write_launches(folder, times_by_variant, metadata=(), **columns):
     for index, times in enumerate(zip(*times_by_variant.values(), strict=True)):
         launch = f"{folder.name}-{case['source']}-{index}"
         with (folder / f"{launch}.csv").open("w", newline="") as file:
-            writer = csv.DictWriter(file, KEY_COLUMNS + RESULT_COLUMNS)
+            writer = csv.DictWriter(file, (*KEY_COLUMNS, *RESULT_COLUMNS, "model"))
             writer.writeheader()
             for variant, time in zip(times_by_variant, times, strict=True):
                 result = {"status": "ok", "median_us": time}

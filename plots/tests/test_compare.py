@@ -104,6 +104,7 @@ def test_one_simulated_launch_shows_one_percent(compare):
         ({"metadata": {"hosts": ["a", "b", "a", "b"]}}, "placement"),
         ({"nodes": 2}, "placement"),
         ({"source": "simulated", "cluster": "mixed16"}, "source"),
+        ({"source": "predicted", "model": "loggpo"}, "source"),
     ],
 )
 def test_other_conditions_are_not_comparable(compare, changes, cause):

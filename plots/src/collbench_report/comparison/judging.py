@@ -10,7 +10,7 @@ from collbench_report.comparison.statistics import FEWEST_LAUNCHES, exact_ratio,
 from collbench_report.comparison.verdicts import Comparison, Finding, Standard, Verdict
 
 # A case that moves to another source changes these with it.
-_SOURCE_FIELDS = ("source", "nodes", "cluster", "speeds", "slow_factor")
+_SOURCE_FIELDS = ("source", "nodes", "cluster", "speeds", "slow_factor", "model")
 
 
 @dataclass(frozen=True)
