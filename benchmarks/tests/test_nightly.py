@@ -38,12 +38,12 @@ def nightly(tmp_path):
     )
     (venv / "installed-plots").write_bytes(subprocess.check_output(["bash", "-c", stamp], cwd=ROOT))
 
-    def run(new_time, *flags, base_time="echo 100"):
+    def run(new_time, *flags, base_time="echo 100", sweeps="--sweeps lab"):
         for side, time in (("base", base_time), ("new", new_time)):
             text = PROGRAM.replace("SIDE", side).replace("TIME", time)
             text = text.replace("LOG", f"'{tmp_path}/turns'").replace("SAMPLE", f"'{SAMPLE}'")
             script(tmp_path / side / "bin" / "collbench", text)
-        words = "--base base --new new --sweeps lab --history none --output night"
+        words = f"--base base --new new {sweeps} --history none --output night"
         return subprocess.run(
             [ROOT / "ci" / "nightly", *words.split(), *flags],
             cwd=tmp_path,
@@ -78,6 +78,11 @@ def test_each_look_doubles_the_launches_of_an_undecided_suspect(nightly, tmp_pat
 def test_a_slowdown_that_does_not_come_back_is_no_alarm(nightly):
     done = nightly("[[ $file == */retest/* ]] && echo 100 || echo 120")
     assert (done.returncode, "1 same" in done.stdout) == (0, True)
+
+
+def test_the_summary_names_a_sweep_that_cannot_run(nightly, tmp_path):
+    assert nightly("echo 100", sweeps="").returncode == 0
+    assert "cannot run here: sim" in (tmp_path / "night" / "summary.md").read_text()
 
 
 def test_a_new_build_that_crashes_alarms(nightly):
