@@ -18,8 +18,11 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// mpirun lets SIGKILL follow SIGTERM after one second.
+// Open MPI 4 lets SIGKILL follow SIGTERM after one second.
 constexpr Time time_to_agree_on_stop = 700ms;
+// Open MPI 5 leaves a quarter of one, which a rank that has long been stuck needs for its row.
+constexpr Time long_stuck = 4s;
+constexpr Time time_to_come_free = 50ms;
 // Rank 0 holds the files, so the others step in only if it does not.
 constexpr Time head_start_of_first_rank = 5s;
 
@@ -60,11 +63,18 @@ class Watchdog::Thread {
     while (!wait_on(bell_.reader, POLLIN, time_left())) {
     }
     // Woken by a signal or by the destructor; only the latter closes the pipe.
-    if (!wait_on(bell_.reader, 0, time_to_agree_on_stop + deference())) {
+    if (!wait_on(bell_.reader, 0, grace() + deference())) {
       const std::scoped_lock lock{mutex_};
       const std::string when = activity_.empty() ? "" : " during " + activity_;
       end_launch(Ending::cut_off, rank_ == 0 ? "ended" + when + "; finished rows are kept" : "");
     }
+  }
+
+  Time grace() {
+    const std::scoped_lock lock{mutex_};
+    const bool is_stuck =
+        !activity_.empty() && WallClock::now() - latest_progress.load() > long_stuck;
+    return is_stuck ? time_to_come_free : time_to_agree_on_stop;
   }
 
   // Ends the launch if there is none.
