@@ -11,6 +11,13 @@
 namespace collbench::trace {
 namespace {
 
+// The MPI library may add warnings of its own.
+auto own_lines_in(const std::string& output) {
+  return std::ranges::count_if(split(output, '\n'), [](std::string_view line) {
+    return line.find("collbench: ") != std::string_view::npos;
+  });
+}
+
 class Recording : public testing::Test {
  protected:
   // Returns the output. A command is what follows `env` on each rank.
@@ -115,7 +122,7 @@ TEST_F(Recording, LeavesAnEarlierTraceAloneAndLetsTheProgramRun) {
   std::ofstream{path("rank-7.trace")} << "earlier";
   const std::string output = launch({{2, "COLLBENCH_TRACE=. " + traced_}});
   EXPECT_NE(output.find("holds a trace already"), std::string::npos) << output;
-  EXPECT_EQ(std::ranges::count(output, '\n'), 1);
+  EXPECT_EQ(own_lines_in(output), 1) << output;
   EXPECT_EQ(read_file(path("rank-7.trace"), "", KiB), "earlier");
   EXPECT_FALSE(std::filesystem::exists(path("rank-0.trace")));
 }
@@ -132,7 +139,7 @@ TEST_F(Recording, SaysSoWhenAWriteFailsAndLetsTheProgramRun) {
 TEST_F(Recording, NamesAFolderThatCannotBeMade) {
   const std::string output = launch({{2, "COLLBENCH_TRACE=output/below " + traced_}});
   EXPECT_NE(output.find("cannot create the folder"), std::string::npos) << output;
-  EXPECT_EQ(std::ranges::count(output, '\n'), 1);
+  EXPECT_EQ(own_lines_in(output), 1) << output;
 }
 
 }  // namespace
