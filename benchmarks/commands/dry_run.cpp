@@ -10,6 +10,7 @@
 #include "benchmarks/commands/table.hpp"
 #include "collectives/model/platform_file.hpp"
 #include "collectives/schedule/errors.hpp"
+#include "collectives/schedule/text.hpp"
 #include "harness/bridge.hpp"
 
 namespace collbench {
@@ -89,9 +90,9 @@ class Listing {
                cells_, skipped_);
     fmt::print("time: about {}{}, by {}\n", roughly(seconds_),
                time_is_simulated() ? " of simulated time" : "", nodes.origin);
-    fmt::print("memory: up to {} a node, with {} ranks on {} {}; the limit is {}\n",
-               format_memory(memory_), nodes.platform.ranks(), nodes.platform.nodes(),
-               nodes.platform.nodes() == 1 ? "node" : "nodes", format_memory(limit));
+    fmt::print("memory: up to {} a node, with {} on {}; the limit is {}\n", format_memory(memory_),
+               counted(nodes.platform.ranks(), "rank"), counted(nodes.platform.nodes(), "node"),
+               format_memory(limit));
     if (options.time_limit_seconds && seconds_ > *options.time_limit_seconds) {
       fmt::print("the time limit may stop it early; --resume would go on\n");
     }

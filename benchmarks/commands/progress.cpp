@@ -5,6 +5,8 @@
 #include <cmath>
 #include <utility>
 
+#include "collectives/schedule/text.hpp"
+
 namespace collbench {
 
 using namespace std::chrono_literals;
@@ -22,8 +24,7 @@ void Progress::begin_cell(std::string title, std::size_t cases) {
   cases_before_ += std::exchange(cases_in_cell_, cases);
   if (cases_before_ == 0) {
     begun_ = last_line_ = Clock::now();
-    fmt::print(stderr, "[  0%] {} {}, starting with {}\n", cases_, cases_ == 1 ? "case" : "cases",
-               title_);
+    fmt::print(stderr, "[  0%] {}, starting with {}\n", counted(cases_, "case"), title_);
   }
 }
 

@@ -71,7 +71,7 @@ std::string format_troubles(const std::vector<FinishedCell>& cells) {
   }
   std::string text;
   for (const auto& [reason, count] : skipped) {
-    text += fmt::format("skipped {} {}: {}\n", count, count == 1 ? "case" : "cases", reason);
+    text += fmt::format("skipped {}: {}\n", counted(count, "case"), reason);
   }
   return text + faults;
 }

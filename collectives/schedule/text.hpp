@@ -12,6 +12,8 @@ std::string upper_case(std::string_view text);
 // Trimmed pieces; empty ones are kept.
 std::vector<std::string> split(std::string_view text, char separator);
 std::string join(const std::vector<std::string>& pieces, std::string_view separator);
+// "1 node", "2 nodes".
+std::string counted(std::size_t count, std::string_view noun);
 
 // Nothing unless the whole text is one finite number.
 std::optional<double> parse_number(std::string_view text);

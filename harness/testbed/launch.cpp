@@ -96,7 +96,8 @@ void announce(const TestbedLaunch& launch) {
   if (!launch.on_own_platform()) {
     const Cluster cluster = launch.cluster();
     const auto [slowest, fastest] = std::ranges::minmax(cluster.link_mbit);
-    line += fmt::format(": {} ranks on {} nodes, links of ", cluster.ranks, cluster.nodes());
+    line += fmt::format(": {} on {}, links of ", counted(cluster.ranks, "rank"),
+                        counted(cluster.nodes(), "node"));
     line += slowest < fastest ? fmt::format("{:g} to ", slowest) : "";
     line += fmt::format("{:g} Mbit/s", fastest);
   }

@@ -10,6 +10,7 @@
 #include "benchmarks/commands/slips.hpp"
 #include "benchmarks/commands/table.hpp"
 #include "collectives/schedule/errors.hpp"
+#include "collectives/schedule/text.hpp"
 #include "collectives/trace/format.hpp"
 #include "harness/results/output_file.hpp"
 
@@ -96,9 +97,10 @@ void report_replay(const trace::Trace& trace, const PredictCommandOptions& optio
   const Replay result =
       replay(trace, collectives, target.platform, model, options.scaling.compute_factor);
 
-  fmt::print("{} on {} ranks and {} nodes, predicted by {}: {} (recorded: {})\n{}", trace.program,
-             trace.ranks(), target.platform.nodes(), name_of(model), format_time(result.finish),
-             format_time(recorded_time(trace)), format_splits(result));
+  fmt::print("{} on {} and {}, predicted by {}: {} (recorded: {})\n{}", trace.program,
+             counted(trace.ranks(), "rank"), counted(target.platform.nodes(), "node"),
+             name_of(model), format_time(result.finish), format_time(recorded_time(trace)),
+             format_splits(result));
   for (const auto& [name, count] : collectives.uses()) {
     fmt::print("{} x {}\n", count, name);
   }
