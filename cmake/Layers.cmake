@@ -62,7 +62,8 @@ function(collbench_mpi_tests name folder)
     add_test(NAME ${name}_on_${ranks}
              COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks}
                      $<TARGET_FILE:${name}_tests> --gtest_brief=1)
+    # MPICH spins while it waits, which makes more ranks than cores slow.
     set_tests_properties(${name}_on_${ranks} PROPERTIES
-      TIMEOUT 120 RUN_SERIAL ON ENVIRONMENT "${COLLBENCH_MPI_TEST_ENVIRONMENT}")
+      TIMEOUT 300 RUN_SERIAL ON ENVIRONMENT "${COLLBENCH_MPI_TEST_ENVIRONMENT}")
   endforeach()
 endfunction()

@@ -35,7 +35,7 @@ void compose_ints(void* left, void* right, int* count, MPI_Datatype* /*type*/) {
 
 // Takes OSU's spelling too: mpi_float for float.
 template <class Table>
-const auto& look_up(const Table& table, const char* kind, const std::string& name) {
+const auto& look_up(const Table& table, const char* kind, std::string_view name) {
   std::vector<std::string> known;
   for (const auto& entry : table) {
     const std::string upper = upper_case(entry.name);

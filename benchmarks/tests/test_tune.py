@@ -92,10 +92,15 @@ def test_auto_picks_one_of_ours_under_a_throttle(measure):
     ("variant", "platform", "cause"),
     [
         ("chain", {"node_kind": "Other CPU; RDMA; 64 per node"}, "another kind of node"),
+        ("pipelin", {}, "t.json: rules[0].variant: unknown bcast variant"),
         ("native-pipelin", {}, "t.json: rules[0].variant: unknown bcast variant"),
     ],
 )
-def test_a_bad_or_foreign_file_is_refused_once(write_tuning, collbench, variant, platform, cause):
+def test_a_bad_or_foreign_file_is_refused_once(
+    write_tuning, collbench, request, variant, platform, cause
+):
+    if variant.startswith("native-"):
+        request.getfixturevalue("needs_open_mpi")
     write_tuning({"collective": "bcast", "variant": variant}, **platform)
     done = collbench("run", "bcast", "--tuning", "t.json", ranks=2)
     assert (done.returncode, done.stderr.count(cause)) == (2, 1)

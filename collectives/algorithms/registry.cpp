@@ -21,7 +21,7 @@ const std::vector<Algorithm>& algorithms() {
   return all;
 }
 
-const Algorithm& find_algorithm(Collective collective, const std::string& name) {
+const Algorithm& find_algorithm(Collective collective, std::string_view name) {
   std::vector<std::string> known;
   for (const Algorithm& algorithm : algorithms()) {
     if (algorithm.collective != collective) {

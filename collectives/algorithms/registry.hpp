@@ -28,6 +28,6 @@ struct Algorithm {
 const std::vector<Algorithm>& algorithms();
 
 // Throws InputError, which suggests the nearest name.
-const Algorithm& find_algorithm(Collective collective, const std::string& name);
+const Algorithm& find_algorithm(Collective collective, std::string_view name);
 
 }  // namespace collbench
