@@ -71,7 +71,7 @@ CellSpeeds Surroundings::speeds_for(const std::vector<double>& speeds, bool plan
     return {.platform = has_own_links ? with_speeds(*platform_, speeds) : throttled,
             .are_known = true,
             .for_bounds = throttled,
-            .throttle = Throttle{*unthrottled_, speeds[ranks_.rank() % speeds.size()]}};
+            .throttle = Throttle{*unthrottled_, speeds, ranks_.rank()}};
   }
   if (planners_need_them && !platform_) {
     if (ranks_.is_first()) {

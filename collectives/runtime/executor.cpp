@@ -194,7 +194,7 @@ bool Executor::collect(bool blocking) {
     const StepId id = std::exchange(posted_[completed_[i]], no_step);
     const Step& step = schedule_.steps[id];
     if (throttle_ && step.action == Action::receive) {
-      set_timer(throttle_->receive_done(step.target.size, now()), id);
+      set_timer(throttle_->receive_done(step.target.size, step.peer, now()), id);
     } else {
       finish(id);
     }

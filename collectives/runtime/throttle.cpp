@@ -13,8 +13,12 @@ Time CostCurve::operator()(Bytes size) const {
   return low.time + from_us(share * to_us(high.time - low.time));
 }
 
+Time Throttle::slowed(Time full_speed_time, Rank rank) const {
+  return from_us(to_us(full_speed_time) / speeds_[rank % speeds_.size()]);
+}
+
 Time Throttle::occupy(Time& free_at, Time from, Time full_speed_time) const {
-  free_at = std::max(free_at, from) + from_us(to_us(full_speed_time) / speed_);
+  free_at = std::max(free_at, from) + slowed(full_speed_time, rank_);
   return free_at;
 }
 
@@ -23,9 +27,10 @@ Time Throttle::send_posted(Bytes size, Time ready) {
   return occupy(send_port_free_, ready, real) - real;
 }
 
-Time Throttle::receive_done(Bytes size, Time arrived) {
+Time Throttle::receive_done(Bytes size, Rank sender, Time arrived) {
   const Time real = costs_.message(size);
-  return occupy(receive_port_free_, arrived - real, real);
+  const Time first_byte_sent = arrived - slowed(real, sender);
+  return std::max(arrived, occupy(receive_port_free_, first_byte_sent, real));
 }
 
 Time Throttle::combine_done(Bytes size, Time begun) {

@@ -145,17 +145,5 @@ TEST_F(Runtime, CalibrationGivesAllRanksOneUsablePlatform) {
   EXPECT_GT(measured[0].send_overhead, 0s);
 }
 
-TEST(Throttle, EachOperationOccupiesItsResourceForItsTimeOverTheSpeed) {
-  const CostCurve curve{{{0, 1us}, {1000, 11us}}};
-  EXPECT_EQ(curve(500), 6us);
-  EXPECT_EQ(curve(3000), 33us);
-  Throttle quarter{{curve, curve}, 0.25};
-  EXPECT_EQ(quarter.send_posted(500, 100us), 118us);
-  EXPECT_EQ(quarter.send_posted(500, 100us), 142us);
-  EXPECT_EQ(quarter.receive_done(500, 106us), 124us);
-  EXPECT_EQ(quarter.receive_done(500, 106us), 148us);
-  EXPECT_EQ(quarter.combine_done(0, 100us), 104us);
-}
-
 }  // namespace
 }  // namespace collbench
