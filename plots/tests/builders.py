@@ -6,6 +6,7 @@ from dataclasses import replace
 from collbench_report.analysis.cells import cells_of
 from collbench_report.case import FIELDS, Case
 from collbench_report.files.inputs import Inputs
+from collbench_report.files.released_kinds import released_kind
 from collbench_report.files.results import KEY_COLUMNS, RESULT_COLUMNS, Estimate, Timing
 from collbench_report.report.contents import plan_figures
 
@@ -15,6 +16,7 @@ def timing(variant, median_us, spread=0.01, **changes):
     row = Timing(
         case=replace(Case("bcast", ranks=4, bytes=1024, source="lab"), **case_changes),
         variant=variant,
+        kind=released_kind(variant),
         launch_id="a",
         status="ok",
         reason="",

@@ -9,6 +9,7 @@ from matplotlib.text import Text
 from collbench_report.cli import main
 from collbench_report.figures.palette import assign_colours
 from collbench_report.files.schedules import Message, read_explanation
+from collbench_report.kind import Kind
 from collbench_report.report.contents import within_limit
 from collbench_report.report.explain import explain_figures
 from collbench_report.report.render import file_stems, render_all
@@ -91,8 +92,12 @@ def test_a_limit_keeps_the_overviews():
 
 
 def test_colours_follow_the_name_and_leaders_differ():
-    assert assign_colours(["chain", "native"])["chain"] == assign_colours(["chain"])["chain"]
-    assert len(set(assign_colours(f"variant-{n}" for n in range(8)).values())) == 8
+    chain = {"chain": Kind.TEXTBOOK}
+    assert (
+        assign_colours(chain | {"native": Kind.LIBRARY})["chain"] == assign_colours(chain)["chain"]
+    )
+    for kind in (Kind.SPEED_AWARE, Kind.LIBRARY):
+        assert len(set(assign_colours({f"variant-{n}": kind for n in range(8)}).values())) == 8
 
 
 def test_labels_stay_text_and_file_names_stay_in_the_folder(tmp_path):

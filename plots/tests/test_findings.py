@@ -17,7 +17,7 @@ def sweep(variant, times_us, **changes):
 
 
 def found(rows):
-    return [(f.kind, f.cell.case.bytes, f.expected_us) for f in find_all(cells_of(rows))]
+    return [(f.what, f.cell.case.bytes, f.expected_us) for f in find_all(cells_of(rows))]
 
 
 def test_advice_keeps_the_default_and_switches_seldom():
@@ -38,7 +38,7 @@ def test_an_erratic_default_that_ties_is_not_kept():
 
 def test_a_variant_that_was_wrong_anywhere_is_not_advised():
     rows = sweep("native", [40]) + sweep("tree", [20]) + sweep("buggy", [1])
-    rows.append(Row(replace(rows[0].case, bytes=8), "buggy", "a", "wrong", "rank 1"))
+    rows.append(Row(replace(rows[0].case, bytes=8), "buggy", rows[-1].kind, "a", "wrong", "rank 1"))
     assert summaries(cells_of(rows), rows)[0].table.rows[0]["Use"].value == "tree"
 
 

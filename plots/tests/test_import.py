@@ -45,12 +45,19 @@ def test_imb_columns_run_min_max_avg(data, imported):
     ]
 
 
+CTIME = "Mon Mar  2 10:00:01 2026"
 RESAVED = {
     "byte-order mark and CRLF": lambda text: "\ufeff" + text.replace("\n", "\r\n"),
     "pasted": lambda text: re.sub(" +", "\u00a0", text),
     "mpirun --tag-output": lambda text: re.sub("(?m)^", "[1,0]<stdout>:", text),
     "srun --label": lambda text: re.sub("(?m)^", " 0: ", text),
     "mpiexec -prepend-rank": lambda text: re.sub("(?m)^", "[0] ", text),
+    "Open MPI 4's time stamps": lambda text: re.sub("(?m)^", f"{CTIME}<stdout>:", text),
+    "with tags": lambda text: re.sub("(?m)^", f"{CTIME}[1,0]<stdout>:", text),
+    "Open MPI 5's": lambda text: re.sub("(?m)^", f"[{CTIME}][1,0][n1:98]<stdout>: ", text),
+    "a tag within a line": lambda text: text.replace(" 2.", "[1,0]<stdout>: 2."),
+    "ts and srun": lambda text: re.sub("(?m)^", "Mar 02 10:00:01  0: ", text),
+    "a CI log": lambda text: re.sub("(?m)^", "2026-03-02T10:00:01.1234567Z [0] ", text),
     "colours": lambda text: re.sub("(?m)^", "\x1b[0m", text),
     "a stray byte": lambda text: text.replace("# Size", "Warnung: Gr\udcf6\udcdfe\n# Size"),
 }
@@ -78,20 +85,35 @@ def test_the_report_takes_the_mean_over_ranks_and_says_so(data, imported, tmp_pa
 
 
 @pytest.mark.parametrize(
-    ("name", "old", "new", "cause"),
+    ("name", "old", "new", "cause", "lost"),
     [
-        ("osu.txt", "OSU MPI", "Our MPI", "no title such as"),
-        ("osu.txt", "44.00\n", "4", "line 29: '4' is not a time"),
-        ("osu.txt", "2.50 ", "2,50 ", "line 8: '2,50' is not a time"),
-        ("osu.txt", "1.25", "", "line 8: 6 cells, but the header has 7"),
-        ("osu.txt", "# Size", "Size", "line 8: a row, but no header"),
-        ("imb.txt", "# #processes = 4", "", "line 32: a row, but no #processes"),
+        ("osu.txt", "44.00\n", "4", "line 29: '4' is not a time", [5]),
+        ("osu.txt", "2.50 ", "2,50 ", "line 8: '2,50' is not a time", [0]),
+        ("osu.txt", "1.25", "", "line 8: 6 cells, but the header has 7", [0]),
+        ("osu.txt", "# Size", "", "line 8: a row, but no header", [0, 1, 3, 4, 5]),
+        ("imb.txt", "# #processes = 4", "", "line 32: a row, but no #processes", [2, 3, 4, 5]),
     ],
 )
-def test_a_damaged_log_is_refused(data, refusal, name, old, new, cause):
+def test_damage_is_named_and_costs_only_its_rows(
+    data, imported, capsys, name, old, new, cause, lost
+):
+    clean = imported(data / name, *TIMES)
     (data / name).write_text((data / name).read_text().replace(old, new))
-    assert cause in refusal("import", data / name, "--ranks", 4, "-o", data / "out.csv")
-    assert not (data / "out.csv").exists()
+    assert imported(data / name, *TIMES) == [row for i, row in enumerate(clean) if i not in lost]
+    assert cause in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("# Our MPI Latency Test\n# Size Latency (us)\n8 1.00\n", "no title such as"),
+        ("# OSU MPI Latency Test\n# Size Latency (us)\n8 1,00\n", "line 3: '1,00' is not a time"),
+    ],
+)
+def test_a_log_without_a_good_row_is_refused(tmp_path, refusal, text, cause):
+    (tmp_path / "log").write_text(text)
+    assert cause in refusal("import", tmp_path / "log", "--ranks", 4, "-o", tmp_path / "out.csv")
+    assert not (tmp_path / "out.csv").exists()
 
 
 def test_osu_needs_ranks_and_no_file_is_lost(data, results, refusal):

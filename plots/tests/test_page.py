@@ -6,6 +6,7 @@ from builders import saved, timing
 
 from collbench_report.analysis.cells import cells_of
 from collbench_report.files.results import Row, read_results
+from collbench_report.kind import Kind
 from collbench_report.report.tables import Entry, problems, winner_tables
 
 
@@ -29,8 +30,11 @@ def test_a_throttled_cell_says_that_it_has_no_native_row():
 
 def test_problems_are_grouped_by_reason_with_the_gravest_first():
     case = timing("a", 1).case
-    rows = [Row(replace(case, bytes=size), "native", "a", "skipped", "why") for size in range(5)]
-    found = problems([*rows, Row(case, "chain", "a", "wrong", "rank 1")])
+    rows = [
+        Row(replace(case, bytes=size), "native", Kind.LIBRARY, "a", "skipped", "why")
+        for size in range(5)
+    ]
+    found = problems([*rows, Row(case, "chain", Kind.TEXTBOOK, "a", "wrong", "rank 1")])
     assert [(p.status, p.count, p.variants) for p in found] == [
         ("wrong", 1, "chain"),
         ("skipped", 5, "native"),

@@ -6,6 +6,8 @@ from pathlib import PurePosixPath
 
 from collbench_report.text import counted, format_bytes, shorten
 
+HOST_MEMORY = "host"
+
 
 @dataclass(frozen=True)
 class Case:
@@ -24,6 +26,7 @@ class Case:
     slow_factor: float | None = None
     start: str = ""
     buffers: str = ""
+    memory: str = HOST_MEMORY
     model: str = ""  # of a predicted row
     repeat: int = 1  # 2 for the second launch that measured this case, and so on
 
@@ -61,6 +64,7 @@ _PHRASES: dict[str, Callable[[Case], object]] = {
     "arrival": lambda c: c.arrival not in ("", "together") and f"arrival {file_or_name(c.arrival)}",
     "start": lambda c: c.start not in ("", "clock") and f"{c.start} start",
     "buffers": lambda c: c.buffers not in ("", "fresh") and f"{c.buffers} buffers",
+    "memory": lambda c: c.memory != HOST_MEMORY and f"{shorten(c.memory)} memory",
     "model": lambda c: c.model and f"model {shorten(c.model)}",
     "repeat": lambda c: c.repeat > 1 and f"launch {c.repeat}",
 }

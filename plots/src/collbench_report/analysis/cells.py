@@ -1,6 +1,7 @@
 """A cell is the variants of one case in one launch. Only they are compared with each other."""
 
 import math
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -8,7 +9,7 @@ from functools import cached_property
 from collbench_report.analysis.grouping import grouped
 from collbench_report.case import Case
 from collbench_report.files.results import Estimate, Row, Timing
-from collbench_report.variants import Family, family_of, without_parameters
+from collbench_report.kind import Kind
 
 
 @dataclass(frozen=True)
@@ -16,6 +17,7 @@ class Cell:
     case: Case
     launch_id: str
     timings: list[Timing]  # fastest first
+    native: Timing | None  # the library's own choice; of several libraries, the first one read
 
     @cached_property
     def judged_by_harness(self) -> bool:
@@ -34,13 +36,9 @@ class Cell:
         return [timing for timing in others if timing.time_us.low <= self.winner.time_us.high]
 
     @cached_property
-    def native(self) -> Timing | None:
-        return self.best_of(Family.NATIVE)
-
-    @cached_property
     def baseline(self) -> Timing | None:
         """`native`, or the best textbook variant where it cannot run, as under throttling."""
-        return self.native or self.best_of(Family.TEXTBOOK)
+        return self.native or self.best_of(Kind.TEXTBOOK)
 
     @cached_property
     def bound_us(self) -> float | None:
@@ -50,12 +48,11 @@ class Cell:
     def by_variant(self) -> dict[str, Timing]:
         return {timing.variant: timing for timing in self.timings}
 
-    def best_of(self, family: Family) -> Timing | None:
-        return next((t for t in self.timings if family_of(t.variant) is family), None)
+    def of_kind(self, kind: Kind) -> list[Timing]:
+        return [timing for timing in self.timings if timing.kind is kind]
 
-    def best_named(self, name: str) -> Timing | None:
-        """The fastest variant of this name, whatever its parameters."""
-        return next((t for t in self.timings if without_parameters(t.variant) == name), None)
+    def best_of(self, kind: Kind) -> Timing | None:
+        return next(iter(self.of_kind(kind)), None)
 
     def gain(self, timing: Timing, over: Timing | None) -> Estimate | None:
         """How many times faster `timing` is. Only the harness's ratio has an interval."""
@@ -86,6 +83,7 @@ def cells_of(rows: Iterable[Row]) -> list[Cell]:
             replace(launch[0].case, repeat=repeat),
             launch[0].launch_id,
             sorted(launch, key=lambda timing: (timing.time_us.value, timing.variant)),
+            next((timing for timing in launch if timing.kind is Kind.LIBRARY), None),
         )
         for of_case in grouped(timings, lambda timing: timing.case)
         for repeat, launch in enumerate(_launches(of_case), start=1)
@@ -94,6 +92,8 @@ def cells_of(rows: Iterable[Row]) -> list[Cell]:
 
 def _launches(timings: list[Timing]) -> list[list[Timing]]:
     """A variant seen twice starts another launch: ids may be empty, or rounded by a spreadsheet."""
+    if timings[0].case.source == "imported":
+        return _imported_launches(timings)
     launches: list[dict[str, Timing]] = []
     for of_id in grouped(timings, lambda timing: timing.launch_id):
         launches.append({})
@@ -102,3 +102,13 @@ def _launches(timings: list[Timing]) -> list[list[Timing]]:
                 launches.append({})
             launches[-1][timing.variant] = timing
     return [list(launch.values()) for launch in launches]
+
+
+def _imported_launches(timings: list[Timing]) -> list[list[Timing]]:
+    """Each library has a log of its own, so their first launches go together, and so on."""
+    launches: dict[int, list[Timing]] = {}
+    seen: Counter[str] = Counter()
+    for timing in timings:
+        launches.setdefault(seen[timing.variant], []).append(timing)
+        seen[timing.variant] += 1
+    return list(launches.values())

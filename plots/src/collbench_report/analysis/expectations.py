@@ -12,6 +12,7 @@ from collbench_report.analysis import sweeps
 from collbench_report.analysis.cells import Cell
 from collbench_report.analysis.grouping import grouped
 from collbench_report.files.results import Timing
+from collbench_report.kind import Kind
 from collbench_report.text import counted, format_bytes
 
 _MARGIN = 1.15
@@ -34,7 +35,7 @@ _SUBSTITUTES = (
 
 @dataclass(frozen=True)
 class Finding:
-    kind: str
+    what: str
     cell: Cell
     slow: Timing
     against: str
@@ -98,8 +99,8 @@ def _inversions(cells: Sequence[Cell]) -> Iterator[Finding]:
             other = fastest_larger.setdefault(slow.variant, slow)
             if _clearly_slower(slow, [other], _MARGIN):
                 against = f"at {format_bytes(other.case.bytes)}"
-                kind = "a larger message is faster"
-                found.append(Finding(kind, cell, slow, against, other.time_us.value))
+                what = "a larger message is faster"
+                found.append(Finding(what, cell, slow, against, other.time_us.value))
             elif slow.time_us.high < other.time_us.high:
                 fastest_larger[slow.variant] = slow
     for of_variant in grouped(found, lambda finding: finding.slow.variant):
@@ -135,14 +136,14 @@ def _against_parts(cell: Cell, parts: Sequence[Cell]) -> Iterator[Finding]:
         for against, candidates in rivals.items():
             others = [timing for timing in candidates if timing]
             if len(others) == len(parts) and _clearly_slower(slow, others, _MARGIN):
-                kind = f"{cell.case.collective} is slower than {names}"
-                yield Finding(kind, cell, slow, against, sum(t.time_us.value for t in others))
+                what = f"{cell.case.collective} is slower than {names}"
+                yield Finding(what, cell, slow, against, sum(t.time_us.value for t in others))
                 break
 
 
 def _auto_against_native(cells: Sequence[Cell]) -> Iterator[Finding]:
     for cell in cells:
-        auto, native = cell.by_variant.get("auto"), cell.native
+        auto, native = cell.best_of(Kind.AUTOMATIC), cell.native
         if auto and native and _clearly_slower(auto, [native], _MARGIN):
-            kind = "auto is slower than native"
-            yield Finding(kind, cell, auto, "by native", native.time_us.value)
+            what = "auto is slower than native"
+            yield Finding(what, cell, auto, "by native", native.time_us.value)

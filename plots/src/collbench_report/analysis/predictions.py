@@ -9,7 +9,7 @@ from collbench_report.files.results import Row, Timing
 # What `run` wrote into its own rows, where the file does not name the model.
 OWN_MODEL = "predicted_us"
 # `predict` knows a platform, but not always the testbed that it was calibrated on.
-_OPTIONAL_FIELDS = ("type", "op", "root", "cluster", "slow_factor", "nodes")
+_OPTIONAL_FIELDS = ("type", "op", "root", "cluster", "slow_factor", "nodes", "memory")
 _LOSS_REASON = "a switch queue overflows"
 
 

@@ -10,8 +10,8 @@ from collbench_report.analysis.cells import Cell
 from collbench_report.analysis.grouping import grouped
 from collbench_report.analysis.placement import placement_key
 from collbench_report.case import Case, file_or_name
+from collbench_report.kind import Kind
 from collbench_report.text import format_bytes, shorten
-from collbench_report.variants import Family, family_of
 
 _LEADERS = 3
 
@@ -94,9 +94,14 @@ def by_merit(cells: Sequence[Cell]) -> list[str]:
     return sorted(slowdowns, key=lambda v: (-wins[v], -len(slowdowns[v]), fmean(slowdowns[v]), v))
 
 
+def kinds_of(cells: Sequence[Cell]) -> dict[str, Kind]:
+    return {timing.variant: timing.kind for cell in cells for timing in cell.timings}
+
+
 def prominent_variants(cells: Sequence[Cell]) -> list[str]:
-    """The best few, and the ones to beat: each family's best overall and in the last cell."""
-    ranked = by_merit(cells)
-    best_of_family = {next((v for v in ranked if family_of(v) is f), None) for f in Family}
-    best_of_family |= {best.variant for f in Family if (best := cells[-1].best_of(f))}
-    return [v for place, v in enumerate(ranked) if place < _LEADERS or v in best_of_family]
+    """The best few, every library, and each kind's best overall and in the last cell."""
+    ranked, kinds = by_merit(cells), kinds_of(cells)
+    chosen = {next((v for v in ranked if kinds[v] is kind), None) for kind in Kind}
+    chosen |= {best.variant for kind in Kind if (best := cells[-1].best_of(kind))}
+    chosen |= {variant for variant in ranked if kinds[variant] is Kind.LIBRARY}
+    return [v for place, v in enumerate(ranked) if place < _LEADERS or v in chosen]

@@ -2,6 +2,8 @@
 
 import csv
 import json
+import re
+import shlex
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
@@ -11,29 +13,40 @@ from collbench_report.commands.options import add_force, check_new_file
 from collbench_report.errors import InputError
 from collbench_report.files.metadata import metadata_path
 from collbench_report.files.results import KEY_COLUMNS, RESULT_COLUMNS
-from collbench_report.importing.convert import import_file
-from collbench_report.text import counted
+from collbench_report.importing.convert import import_logs
+from collbench_report.text import counted, printable, shorten
 
-_COLUMNS = (*KEY_COLUMNS, *RESULT_COLUMNS, "rank_min_us", "rank_max_us", "detail")
+_COLUMNS = (*KEY_COLUMNS, *RESULT_COLUMNS, "rank_min_us", "rank_max_us", "detail", "memory", "kind")
+_DEFAULT_LABEL = "native"
+_MAX_WARNINGS = 50
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("logs", nargs="+", type=Path, metavar="FILE", help="OSU's or IMB's output")
-    parser.add_argument("--ranks", type=int, metavar="N", help="OSU's rank count; IMB has its own")
+    parser.add_argument(
+        "--ranks", metavar="N,...", help="OSU's rank count, or one for each run of a benchmark"
+    )
+    parser.add_argument(
+        "--label",
+        default=_DEFAULT_LABEL,
+        metavar="NAME",
+        help="the variant's name, such as the MPI library's (default: %(default)s)",
+    )
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="OUT.csv")
     add_force(parser)
 
 
 def run(arguments: Namespace) -> int:
-    if arguments.ranks is not None and arguments.ranks < 1:
-        raise InputError("--ranks must be 1 or more")
+    ranks = [] if arguments.ranks is None else _rank_counts(arguments.ranks)
+    variant = _variant_cell(arguments.label)
     check_new_file(arguments.output, arguments.force, inputs=arguments.logs)
     check_new_file(metadata_path(arguments.output), arguments.force, inputs=arguments.logs)
-    found = [import_file(path, arguments.ranks) for path in arguments.logs]
-    rows = [row for findings in found for row in findings.rows]
-    notes = [note for findings in found for note in findings.notes]
+    imported = import_logs(list(dict.fromkeys(arguments.logs)), ranks, variant)
+    rows, notes = imported.rows, imported.notes[:_MAX_WARNINGS]
+    if len(imported.notes) > _MAX_WARNINGS:
+        notes.append(f"and {len(imported.notes) - _MAX_WARNINGS:,} more warnings")
 
-    # Every cell is a number or starts with a word of ours, so a spreadsheet runs none of them.
+    # All cells but the label are numbers or start with our words, so a spreadsheet runs none.
     with arguments.output.open("w", encoding="utf-8", newline="") as file:
         writer = csv.DictWriter(file, _COLUMNS, lineterminator="\n")
         writer.writeheader()
@@ -46,13 +59,29 @@ def run(arguments: Namespace) -> int:
     return 0
 
 
+def _rank_counts(text: str) -> list[int]:
+    words = text.replace(",", " ").split()
+    if not words or not all(re.fullmatch(r"0*[1-9][0-9]{0,8}", word) for word in words):
+        raise InputError(f"--ranks '{shorten(text)}': counts must be 1 or more, as in 16 or 2,4,8")
+    return [int(word) for word in words]
+
+
+def _variant_cell(label: str) -> str:
+    """An apostrophe keeps a spreadsheet from running the label. The reader takes it off."""
+    name = printable(label)
+    if not name:
+        raise InputError("--label must not be empty")
+    return f"'{name}" if name[0] in "=+-@" else name
+
+
 def _write_metadata(arguments: Namespace, launch_id: str, notes: Sequence[str]) -> None:
-    ranks = ["--ranks", str(arguments.ranks)] if arguments.ranks else []
+    flags = ["--ranks", arguments.ranks] if arguments.ranks else []
+    flags += ["--label", arguments.label] if arguments.label != _DEFAULT_LABEL else []
     metadata = {
         "format": "collbench-results",
         "format_version": 1,
         "launch_id": launch_id,
-        "command": " ".join(["collbench-report", "import", *map(str, arguments.logs), *ranks]),
+        "command": shlex.join(["collbench-report", "import", *map(str, arguments.logs), *flags]),
         "completed": True,
         "warnings": notes,
     }

@@ -27,6 +27,7 @@ _FIELDS_IN_FILE_NAMES = {
     "ranks",
     "slow_factor",
     "arrival",
+    "memory",
     "model",
     "repeat",
 }

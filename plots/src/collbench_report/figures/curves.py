@@ -10,20 +10,20 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from collbench_report.analysis.cells import Cell
-from collbench_report.analysis.sweeps import SIZE, Sweep, by_merit, prominent_variants
+from collbench_report.analysis.sweeps import SIZE, Sweep, by_merit, kinds_of, prominent_variants
 from collbench_report.figures import canvas
 from collbench_report.figures.canvas import Heading
 from collbench_report.figures.palette import Palette
 from collbench_report.files.results import Estimate, Timing
+from collbench_report.kind import Kind
 from collbench_report.text import format_number, format_time, shorten
-from collbench_report.variants import Family, family_of
 
 Measure = Callable[[Cell, Timing], Estimate | None]
 Legend = list[tuple[Artist, str]]
 
 _GAP = Estimate(math.nan, math.nan, math.nan)
 _MOST_TICKS = 12
-_MARKERS = {Family.TUNED: "o", Family.TEXTBOOK: "^", Family.FORCED: "s", Family.NATIVE: "D"}
+_MARKERS = {Kind.TEXTBOOK: "^", Kind.LIBRARY_FORCED: "s", Kind.LIBRARY: "D"}
 
 
 def draw_times(heading: Heading, sweep: Sweep, palette: Palette) -> Figure:
@@ -93,12 +93,13 @@ def _curves(
     _logarithmic_y(axes, min(shown, default=1) / 1.3, max(shown, default=1) * 1.3, formatter)
     _sweep_ticks(axes, sweep)
     axes.grid()
+    kinds = kinds_of(sweep.cells)
     legend: Legend = [
-        (_prominent(axes, positions, curves.pop(name), name, palette[name]), shorten(name, 34))
-        for name in prominent_variants(sweep.cells)
+        (_prominent(axes, positions, curves.pop(v), kinds[v], palette[v]), shorten(v, 34))
+        for v in prominent_variants(sweep.cells)
     ]
     for forced, colour, label in ((False, "#b3c4d6", "collbench"), (True, "#e6cba8", "native-*")):
-        rest = [c for name, c in curves.items() if (family_of(name) is Family.FORCED) == forced]
+        rest = [c for name, c in curves.items() if (kinds[name] is Kind.LIBRARY_FORCED) == forced]
         if rest:
             paths = [[(x, p.value) for x, p in zip(positions, c, strict=True)] for c in rest]
             lines = LineCollection(paths, color=colour, lw=0.8, linestyle="--" if forced else "-")
@@ -110,11 +111,10 @@ def _curves(
 
 
 def _prominent(
-    axes: Axes, positions: Sequence[float], curve: Sequence[Estimate], variant: str, colour: str
+    axes: Axes, positions: Sequence[float], curve: Sequence[Estimate], kind: Kind, colour: str
 ) -> Line2D:
     """`native` is wide and lies below, so it shows even where another takes the same time."""
-    family = family_of(variant)
-    is_native = family is Family.NATIVE
+    is_native = kind is Kind.LIBRARY
     values, lows, highs = zip(*curve, strict=True)
     axes.vlines(positions, lows, highs, color=colour, linewidth=1.2, zorder=3)
     axes.fill_between(positions, lows, highs, color=colour, alpha=0.13, linewidth=0)
@@ -122,12 +122,12 @@ def _prominent(
         positions,
         values,
         color=colour,
-        linestyle="--" if family is Family.FORCED else "-",
+        linestyle="--" if kind is Kind.LIBRARY_FORCED else "-",
         linewidth=3.8 if is_native else 1.5,
-        marker=_MARKERS[family],
-        markersize=8 if is_native else 6 if family is Family.TEXTBOOK else 4,
+        marker=_MARKERS.get(kind, "o"),
+        markersize=8 if is_native else 6 if kind is Kind.TEXTBOOK else 4,
         markerfacecolor="white" if is_native else colour,
-        zorder=3.5 if is_native else 4 if family is Family.TEXTBOOK else 4.5,
+        zorder=3.5 if is_native else 4 if kind is Kind.TEXTBOOK else 4.5,
     )[0]
 
 

@@ -11,7 +11,7 @@ from matplotlib.lines import Line2D
 from collbench_report.analysis.cells import Cell
 from collbench_report.figures import canvas
 from collbench_report.figures.canvas import Heading
-from collbench_report.figures.palette import family_colour, family_legend
+from collbench_report.figures.palette import KIND_COLOURS, kind_legend
 from collbench_report.files.results import Timing
 from collbench_report.text import format_number, format_ratio, format_time, shorten
 
@@ -32,7 +32,7 @@ def draw_ranking(heading: Heading, cell: Cell) -> Figure:
     longest_us = min(max(*medians, *highs), 1.2 * longest_us)
     limit_us = 1.03 * max(longest_us, cell.bound_us or 0) or 1
 
-    axes.barh(rows, medians, height=0.72, color=[family_colour(t.variant) for t in timings])
+    axes.barh(rows, medians, height=0.72, color=[KIND_COLOURS[t.kind] for t in timings])
     axes.hlines(rows, lows, highs, color="white", linewidth=2.6)
     interval = axes.hlines(rows, lows, highs, color=canvas.INK, linewidth=1.1)
     cut = [row for row in rows if medians[row] > limit_us]
@@ -47,7 +47,7 @@ def draw_ranking(heading: Heading, cell: Cell) -> Figure:
         gains = [cell.gain(timing, over=cell.baseline) for timing in timings]
         title = f"speed-up over\n{shorten(cell.baseline.variant, 14)}"
         _column(axes, title, [format_ratio(gain.value) if gain else "" for gain in gains], 118)
-    legend = family_legend(t.variant for t in timings)
+    legend = kind_legend(timings)
     legend += [(interval, "95% interval")] if lows != highs else []
     canvas.legend_below(figure, legend + _bound_line(axes, cell))
     return figure
@@ -62,11 +62,11 @@ def draw_distribution(
     for row, timing in enumerate(timings):
         dots = _thinned(samples_us[timing.variant])
         heights = row + jitter.uniform(-0.27, 0.27, len(dots))
-        colour = family_colour(timing.variant)
+        colour = KIND_COLOURS[timing.kind]
         axes.plot(dots, heights, "o", color=colour, markersize=3.5, alpha=0.65, markeredgewidth=0)
     medians = [timing.time_us.value for timing in timings]
     (marks,) = axes.plot(medians, range(len(timings)), "|", color=canvas.INK, markersize=11)
-    legend = [*family_legend(t.variant for t in timings), (marks, "median")]
+    legend = [*kind_legend(timings), (marks, "median")]
 
     fastest_us = min(min(samples_us[timing.variant]) for timing in timings)
     slowest_us = [max(samples_us[timing.variant]) for timing in timings]
@@ -94,12 +94,12 @@ def draw_switch_drops(heading: Heading, cell: Cell) -> Figure:
     timings = [timing for timing in cell.timings if timing.switch_drops is not None]
     figure, axes = _variant_axes(heading, cell, timings)
     drops = [timing.switch_drops or 0 for timing in timings]
-    colours = [family_colour(timing.variant) for timing in timings]
+    colours = [KIND_COLOURS[timing.kind] for timing in timings]
     axes.barh(range(len(timings)), drops, height=0.72, color=colours)
     axes.set_xlabel("packets that the switch dropped, per call")
     _column(axes, "drops", [format_number(count) for count in drops], 40)
     _column(axes, "median", [format_time(timing.time_us.value) for timing in timings], 94)
-    canvas.legend_below(figure, family_legend(timing.variant for timing in timings))
+    canvas.legend_below(figure, kind_legend(timings))
     return figure
 
 

@@ -8,9 +8,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from collbench_report.case import FIELDS, Case
+from collbench_report.case import FIELDS, HOST_MEMORY, Case
 from collbench_report.errors import InputError
+from collbench_report.files.released_kinds import released_kind
 from collbench_report.files.table import Record, read_table
+from collbench_report.kind import Kind
 
 KEY_COLUMNS = (
     *("collective", "variant", "ranks", "nodes", "bytes", "type", "op", "root", "pattern"),
@@ -38,6 +40,7 @@ class Row:
 
     case: Case
     variant: str
+    kind: Kind
     launch_id: str
     status: str
     reason: str
@@ -112,6 +115,7 @@ def _case(record: Record) -> Case:
         slow_factor=record.number("slow_factor"),
         start=record.text("start"),
         buffers=record.text("buffers"),
+        memory=record.text("memory").lower() or HOST_MEMORY,
         source=source,
         model=record.text("model") if source == "predicted" else "",
     )
@@ -122,7 +126,7 @@ def _row(record: Record, case: Case) -> Row:
     if status not in STATUSES:
         raise record.fault("status", f"is not one of {', '.join(STATUSES)}")
     variant, launch_id = record.text("variant"), record.text("launch_id")
-    common = (case, variant, launch_id, status, record.text("reason"))
+    common = (case, variant, _kind(record), launch_id, status, record.text("reason"))
     if status != "ok":
         return Row(*common)
     speedup = record.number("speedup")
@@ -146,6 +150,17 @@ def _row(record: Record, case: Case) -> Row:
         predicted_us=record.number("predicted_us"),
         model=record.text("model"),
     )
+
+
+def _kind(record: Record) -> Kind:
+    """Old rows have an empty cell where they were joined with new ones."""
+    if not record.text("kind"):
+        return released_kind(record.text("variant"))
+    try:
+        return Kind(record.text("kind").lower())
+    except ValueError:
+        known = ", ".join(kind.value for kind in Kind)
+        raise record.fault("kind", f"is not one of {known}") from None
 
 
 def _time_us(record: Record, column: str) -> float:

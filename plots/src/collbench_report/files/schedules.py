@@ -8,7 +8,6 @@ from collbench_report.case import Case
 from collbench_report.files.document import Node, read_document
 
 MAX_RANKS = 2**20
-_ROOTLESS = ("allgather", "allreduce", "alltoall", "alltoallv", "barrier")
 
 # A timeline names its case without these.
 FIELDS_NOT_IN_TIMELINES = ("nodes", "type", "op", "root", "start", "buffers", "repeat")
@@ -53,11 +52,10 @@ def read_explanation(path: Path) -> Explanation:
     if len(speeds) != ranks or min(speeds) <= 0:
         raise node["speeds"].fault("one positive number per rank")
     fastest = max(speeds)
-    rootless = node["root"].value is None or node["collective"].text() in _ROOTLESS
     return Explanation(
         case=Case(node["collective"].text(), ranks, node["bytes"].count(), source="predicted"),
         variant=node["variant"].text(),
-        root=None if rootless else node["root"].count(0, ranks - 1),
+        root=None if node["root"].value is None else node["root"].count(0, ranks - 1),
         detail=node["detail"].text(),
         predicted_us=node["predicted_us"].optional_number(),
         bound_us=node["bound_us"].optional_number(),

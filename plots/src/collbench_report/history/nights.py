@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass
 from datetime import datetime, timezone
 from pathlib import Path
 
-from collbench_report.case import FIELDS, Case
+from collbench_report.case import FIELDS, HOST_MEMORY, Case
 from collbench_report.comparison.conditions import ASPECTS, Conditions
 from collbench_report.comparison.evidence import Evidence, Subject
 from collbench_report.comparison.verdicts import Comparison, Finding, Verdict
@@ -132,14 +132,15 @@ def _night(path: Path) -> Night:
 
 
 def _finding(entry: Node) -> Finding:
-    numbers = {
+    parsed = {
         "ranks": entry["ranks"].count(),
         "bytes": entry["bytes"].count(),
         "nodes": None if entry["nodes"].value is None else entry["nodes"].count(),
         "slow_factor": entry["slow_factor"].optional_number(),
+        "memory": entry["memory"].text() or HOST_MEMORY,
         "repeat": 1,
     }
-    case = Case(**{name: entry[name].text() for name in FIELDS} | numbers)  # type: ignore[arg-type]
+    case = Case(**{name: entry[name].text() for name in FIELDS} | parsed)  # type: ignore[arg-type]
     verdict = next((v for v in Verdict if v.value == entry["verdict"].text()), None)
     if verdict is None:
         raise entry["verdict"].fault("a verdict")

@@ -1,50 +1,75 @@
-"""Finds the benchmarks in a job's output, and hands each to its suite's reader."""
+"""Finds the benchmarks in jobs' output, and hands each to its suite's reader."""
 
 import hashlib
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from collbench_report.errors import InputError
 from collbench_report.files.results import KEY_COLUMNS
 from collbench_report.importing import imb, osu
-from collbench_report.importing.log import Findings, Line, read_lines
+from collbench_report.importing.imb_preamble import BANNER
+from collbench_report.importing.log import Imported, Line, Section, read_lines
+from collbench_report.importing.rank_counts import assign_rank_counts
 
 
-def import_file(path: Path, osu_ranks: int | None) -> Findings:
-    findings = Findings()
-    preamble = ""
-    for title, *body in _sections(read_lines(path)):
-        rows, notes = len(findings.rows), len(findings.notes)
-        if imb.BANNER.match(title.text):
-            preamble = "\n".join(line.text for line in (title, *body))
-            continue
-        if imb.TITLE.fullmatch(title.text):
-            imb.read_imb(title, body, preamble, findings)
-        else:
-            osu.read_osu(title, body, osu_ranks, findings)
-        if (rows, notes) == (len(findings.rows), len(findings.notes)):
-            findings.notes.append(f"{title.where}: this benchmark printed no rows")
-    if not findings.rows:
-        untitled = f"{path}: no title such as '# OSU MPI ... Test' or '# Benchmarking ...' in UTF-8"
-        cause = findings.notes[0] if findings.notes else untitled
-        raise InputError(f"{cause}; nothing to import")
-    _name_launches(findings.rows)
-    return findings
+def import_logs(paths: Sequence[Path], osu_ranks: Sequence[int], variant: str) -> Imported:
+    """What cannot be read is left out with a note, unless that leaves nothing."""
+    imported = Imported()
+    logs = [_read_sections(path, imported) for path in paths]
+    of_osu = [s for log in logs for s in log if osu.TITLE.fullmatch(s.title.text)]
+    ranks = assign_rank_counts(of_osu, osu_ranks, imported)
+    for sections in logs:
+        rows = list(_rows(sections, ranks, imported))
+        for row in rows:
+            row["variant"] = variant + row.pop("parameters")
+        _name_launches(rows)
+        imported.rows += rows
+    if not imported.rows:
+        raise InputError(f"{imported.notes[0]}; nothing to import")
+    return imported
 
 
-def _sections(lines: Iterable[Line]) -> Iterator[list[Line]]:
-    """Each title with the lines up to the next."""
-    section: list[Line] = []
+def _read_sections(path: Path, imported: Imported) -> list[Section]:
+    try:
+        sections = _sections(read_lines(path))
+    except InputError as error:
+        imported.notes.append(str(error))
+        return []
+    if all(BANNER.match(section.title.text) for section in sections):
+        imported.notes.append(
+            f"{path}: no title such as '# OSU MPI ... Test' or '# Benchmarking ...' in UTF-8"
+        )
+    return sections
+
+
+def _sections(lines: Iterable[Line]) -> list[Section]:
+    sections: list[Section] = []
     for line in lines:
-        if any(title.fullmatch(line.text) for title in (osu.TITLE, imb.TITLE, imb.BANNER)):
-            if section:
-                yield section
-            section = [line]
-        elif section:
-            section.append(line)
-    if section:
-        yield section
+        if any(title.fullmatch(line.text) for title in (osu.TITLE, imb.TITLE, BANNER)):
+            sections.append(Section(line, []))
+        elif sections:
+            sections[-1].body.append(line)
+    return sections
+
+
+def _rows(
+    sections: Iterable[Section], ranks: dict[Line, int], imported: Imported
+) -> Iterator[dict[str, str]]:
+    preamble = ""
+    for section in sections:
+        note_count = len(imported.notes)
+        if imb.TITLE.fullmatch(section.title.text):
+            rows = imb.read_imb(section, preamble, imported)
+        elif section.title in ranks:
+            rows = osu.read_osu(section, ranks[section.title], imported)
+        else:
+            if BANNER.match(section.title.text):
+                preamble = "\n".join(line.text for line in (section.title, *section.body))
+            continue
+        if not rows and len(imported.notes) == note_count:
+            imported.note(section.title, "this benchmark printed no rows")
+        yield from rows
 
 
 def _name_launches(rows: list[dict[str, str]]) -> None:
@@ -52,6 +77,6 @@ def _name_launches(rows: list[dict[str, str]]) -> None:
     digest = hashlib.sha256(repr(rows).encode()).hexdigest()[:12]
     seen: Counter[tuple[str | None, ...]] = Counter()
     for row in rows:
-        key = tuple(row.get(column) for column in KEY_COLUMNS)
+        key = tuple(row.get(column) for column in (*KEY_COLUMNS, "memory"))
         seen[key] += 1
         row["launch_id"] = f"I{digest}" + (f"-{seen[key]}" if seen[key] > 1 else "")

@@ -6,13 +6,12 @@ from statistics import fmean
 
 from collbench_report.analysis.grouping import grouped
 from collbench_report.errors import InputError
-from collbench_report.importing.log import Findings, Line
-from collbench_report.importing.rows import COLLECTIVES, imported_row
+from collbench_report.importing.imb_preamble import case_of
+from collbench_report.importing.log import Imported, Line, Section
+from collbench_report.importing.rows import COLLECTIVES
 
 TITLE = re.compile(r"# ?Benchmarking (?:Multi-)?(\w+)")
-BANNER = re.compile(r"# *(Intel ?\(R\) MPI Benchmark.*?)(?:, .* part)?$")
 _PROCESSES = re.compile(r"#processes = (\d{1,9})|(\d{1,9}) groups of (\d{1,9}) processes")
-_REDUCED_TYPE = re.compile(r"MPI_Datatype for reductions ?: ?MPIX?_(?:C_)?([A-Z]\w*)")
 _GAVE_UP = re.compile(r"(time-out|out-of-mem|int-overflow)[.;]")
 _REASONS = {
     "time-out": "IMB's time limit was over",
@@ -34,47 +33,37 @@ _OVER_GROUPS: dict[str, Callable[[list[float]], float]] = {
 _ROUNDING_DEFECT = 0.01
 
 
-def read_imb(title: Line, body: Sequence[Line], preamble: str, findings: Findings) -> None:
+def read_imb(section: Section, preamble: str, imported: Imported) -> list[dict[str, str]]:
     """`preamble` is the banner and the calling sequence, which stand once above all tables."""
-    name = title.text.split()[-1].removeprefix("Multi-")
+    name = section.title.text.split()[-1].removeprefix("Multi-")
     if name.lower() not in COLLECTIVES:
-        findings.leave_out(title, f"IMB {name}")
-        return
-    common: dict[str, str] = {}
+        imported.note_unsupported(section.title, f"IMB {name}")
+        return []
+    case: dict[str, str] = {}
     columns: list[str] = []
     rows: list[dict[str, str]] = []
-    for line in body:
-        if "MPI_Finalize" in line.text:
+    for line in section.body:
+        if "All processes entering MPI_Finalize" in line.text:
             break
         if processes := _PROCESSES.search(line.text):
-            common = _case(name, processes, preamble)
+            case = case_of(name, int(processes[1] or processes[3]), preamble)
+            if processes[2]:
+                # Groups that run at once share the network, so theirs is another experiment.
+                case["parameters"] += f":groups={processes[2]}"
         elif "#repetitions" in line.text:
             columns = line.text.lower().split()
-        elif line.starts_as_a_row():
-            if not common or "rank_mean_us" not in map(_TIMES.get, columns):
-                raise InputError(f"{line.where}: a row, but no #processes and header above it")
-            rows.append(common | _result(line, columns))
+        elif not line.starts_as_a_row():
+            imported.note_noise(line)
+        elif not case or "rank_mean_us" not in map(_TIMES.get, columns):
+            imported.note(line, "a row, but no #processes and header above it")
         else:
-            findings.pass_over(line)
+            try:
+                rows.append(case | _result(line, columns))
+            except InputError as error:
+                imported.notes.append(str(error))
     if "group" in columns:
-        rows = [_over_groups(same) for same in grouped(rows, lambda row: row["bytes"])]
-    findings.rows += rows
-
-
-def _case(name: str, processes: re.Match[str], preamble: str) -> dict[str, str]:
-    banner = BANNER.match(preamble.partition("\n")[0])
-    benchmark = f"{banner[1] if banner else 'IMB'} {name}"
-    reduced = _REDUCED_TYPE.search(preamble)
-    element = reduced[1].lower() if reduced else "float"
-    row = imported_row(name.lower(), int(processes[1] or processes[3]), element, benchmark)
-    if processes[2]:
-        # Groups that run at once share the network, so theirs is another experiment.
-        row["variant"] += f":groups={processes[2]}"
-    if "-off_cache" in preamble:
-        row["buffers"] = "fresh"
-    if row["root"] and re.search(r"-root_shift[\s#]+(on|yes|enable|1)\b", preamble):
-        row["root"] = "rotate"
-    return row
+        return [_over_groups(same) for same in grouped(rows, lambda row: row["bytes"])]
+    return rows
 
 
 def _result(line: Line, columns: Sequence[str]) -> dict[str, str]:

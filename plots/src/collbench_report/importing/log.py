@@ -8,12 +8,11 @@ from typing import NamedTuple
 
 from collbench_report.errors import InputError
 from collbench_report.files.table import read_text
+from collbench_report.importing.prefixes import without_prefixes
 from collbench_report.text import printable, shorten
 
-# What `mpirun --tag-output`, `mpiexec -prepend-rank` and `srun --label` put before each line.
-_RANK_LABEL = re.compile(r"\s*(\[[^\]]*\]<std(out|err)>:|\[\d+\] |\d+: )")
-_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 _STARTS_AS_A_ROW = re.compile(r"\d[\d.,]*[,;]?(\s+(-?\d|-?nan|inf|[a-z-]+\.;|int-overflow;)|$)")
+_ENDS_AS_A_ROW = re.compile(r"\d \d+\.\d+$")
 _TIME = re.compile(r"\d{1,15}\.\d+")
 _COUNT = re.compile(r"\d{1,15}")
 
@@ -46,27 +45,34 @@ class Line(NamedTuple):
         return InputError(f"{self.where}: {complaint}; is the line cut off or edited?")
 
 
+class Section(NamedTuple):
+    """A title, and the lines up to the next."""
+
+    title: Line
+    body: list[Line]
+
+
 @dataclass
-class Findings:
+class Imported:
     """Result rows by column name, and what the user should know about the rest."""
 
     rows: list[dict[str, str]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
-    def leave_out(self, line: Line, benchmark: str) -> None:
-        self.notes.append(f"{line.where}: left out {benchmark}, which collbench has no match for")
+    def note(self, line: Line, text: str) -> None:
+        self.notes.append(f"{line.where}: {text}")
 
-    def pass_over(self, line: Line) -> None:
+    def note_unsupported(self, line: Line, benchmark: str) -> None:
+        self.note(line, f"left out {benchmark}, which collbench has no match for")
+
+    def note_noise(self, line: Line) -> None:
         """Noise inside a table is only worth a word if it might have been a row."""
-        if line.text[:1].isdigit():
-            self.notes.append(f"{line.where}: not read as a row: {shorten(line.text)}")
+        if line.text[:1].isdigit() or _ENDS_AS_A_ROW.search(line.text):
+            self.note(line, f"not read as a row: {shorten(line.text)}")
 
 
 def read_lines(path: Path) -> Iterator[Line]:
     # The tables are ASCII, but the noise around them may be in any encoding.
     for number, raw in enumerate(read_text(path, errors="replace").split("\n"), start=1):
-        text = _COLOUR.sub("", raw)
-        if label := _RANK_LABEL.match(text):
-            text = text[label.end() :]
-        if text := " ".join(printable(text).split()):
+        if text := " ".join(printable(without_prefixes(raw)).split()):
             yield Line(f"{path}, line {number}", text)

@@ -1,18 +1,27 @@
-"""OSU Micro-Benchmarks: a title, perhaps a datatype, a header, then a row per size."""
+"""OSU Micro-Benchmarks: a title, then for each datatype a header and a row per size."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 
 from collbench_report.errors import InputError
-from collbench_report.importing.log import Findings, Line
-from collbench_report.importing.rows import COLLECTIVES, imported_row
+from collbench_report.importing.log import Imported, Line, Section
+from collbench_report.importing.rows import COLLECTIVES, REDUCTIONS, imported_row
 
-TITLE = re.compile(r"# ?(OSU .* Test(?: v[\w.]+)?)")
-_SUBJECT = re.compile(r"OSU MPI(?:-\w+)? (.*?) ?(?:Personalized Exchange )?Latency Test")
-_ACCELERATOR = re.compile(r"OSU MPI-(CUDA|ROCM|OPENACC|SYCL) ")
-_DATATYPE = re.compile(r"# ?Datatype: MPI_(\w+)")
+TITLE = re.compile(r"# ?OSU .*(?:Test|Benchmark)(?: v[\w.-]+)?")
+_SUBJECT = re.compile(r"# ?OSU MPI(?:-\w+)? (.*?) ?(?:Personalized Exchange )?Latency Test")
+_ACCELERATOR = re.compile(r"# ?OSU MPI-([A-Z]+) ")
+_DATATYPE = re.compile(r"# ?Datatype: MPI_([A-Z]\w*)")
+_MEMORY = re.compile(r"# ?Send Buffer on \w+ \((\w+)\) and Receive Buffer on \w+ \((\w+)\)")
+_HEADER = re.compile(r"#.*latency ?\(us\)|#? ?(size|bytes)\b.*\(.+\)", re.IGNORECASE)
 _COLUMN = re.compile(r" ?((?:Transmit )?Size|Iterations|Validation|[^()]+\([^()]*\))")
 _NAMES = {"": "pingpong", "broadcast": "bcast"}
+_MEMORIES = {
+    "H": "host",
+    "D": "device",
+    "M": "managed",
+    "MH": "managed-on-host",
+    "MD": "managed-on-device",
+}
 _TIMES = {
     "latency(us)": "rank_mean_us",
     "avglatency(us)": "rank_mean_us",
@@ -21,47 +30,80 @@ _TIMES = {
 }
 
 
-def read_osu(title: Line, body: Sequence[Line], ranks: int | None, findings: Findings) -> None:
-    benchmark = title.text.lstrip("# ")
-    collective = _collective(benchmark)
-    if collective is None:
-        findings.leave_out(title, benchmark)
-        return
-    if collective == "pingpong":
-        ranks = 2
-    if ranks is None:
-        raise InputError(f"{title.where}: OSU does not print its rank count; give it with --ranks")
-
-    columns: list[str] = []
-    element = ""
-    for line in body:
-        if datatype := _DATATYPE.match(line.text):
-            element = datatype[1].lower()
-        elif line.text.startswith("#") and "(us)" in line.text:
-            names = _COLUMN.findall(line.text.lstrip("#"))
-            columns = [name.replace(" ", "").lower() for name in names]
-        elif line.starts_as_a_row():
-            if "rank_mean_us" not in map(_TIMES.get, columns):
-                raise line.fault("a row, but no header with an average latency above it")
-            # Before it named its datatype, OSU reduced floats.
-            row = imported_row(collective, ranks, element or "float", benchmark)
-            if accelerator := _ACCELERATOR.match(benchmark):
-                # Or a run on device memory would pass for another launch of the host's.
-                row["buffers"] = accelerator[1].lower()
-            findings.rows.append(row | _result(line, columns))
-            if "size" not in columns:
-                return  # a barrier has one row
-        else:
-            findings.pass_over(line)
-
-
-def _collective(benchmark: str) -> str | None:
-    subject = _SUBJECT.match(benchmark)
+def collective_of(title: Line) -> str | None:
+    subject = _SUBJECT.match(title.text)
     if subject is None:
         return None
     name = subject[1].lower().replace("-", "")
     name = _NAMES.get(name, name)
     return name if name in COLLECTIVES else None
+
+
+def experiment_of(section: Section) -> Hashable:
+    """Equal for runs that may differ in nothing but their rank count."""
+    stated = (line.text for line in section.body if _DATATYPE.match(line.text))
+    return section.title.text, *stated
+
+
+def read_osu(section: Section, ranks: int, imported: Imported) -> list[dict[str, str]]:
+    case = _case(section.title, ranks)
+    rows: list[dict[str, str]] = []
+    table = _Table([])
+    for line in section.body:
+        if stated := _statement(line, case["collective"]):
+            case |= stated
+        elif _HEADER.match(line.text):
+            names = _COLUMN.findall(line.text.lstrip("#"))
+            table = _Table([name.replace(" ", "").lower() for name in names])
+        elif line.starts_as_a_row() and not line.text.isdigit():
+            try:
+                rows.append(case | table.read_row(line))
+            except InputError as error:
+                imported.notes.append(str(error))
+        else:
+            imported.note_noise(line)
+    return rows
+
+
+class _Table:
+    """OSU does not mark a table's end, but its sizes only grow."""
+
+    def __init__(self, columns: Sequence[str]) -> None:
+        self.columns = columns
+        self.last_size = -1
+        self.rows_out_of_order = 0
+
+    def read_row(self, line: Line) -> dict[str, str]:
+        if "rank_mean_us" not in map(_TIMES.get, self.columns):
+            raise line.fault("a row, but no header with an average latency above it")
+        result = _result(line, self.columns)
+        # One such row is a stray line. A second is the start of some other table.
+        if int(result["bytes"]) <= self.last_size or self.rows_out_of_order > 1:
+            self.rows_out_of_order += 1
+            raise InputError(f"{line.where}: a row that does not continue the table above it")
+        self.last_size, self.rows_out_of_order = int(result["bytes"]), 0
+        if "transmitsize" in self.columns:
+            result["parameters"] = ":datatype=derived"
+        return result
+
+
+def _case(title: Line, ranks: int) -> dict[str, str]:
+    row = imported_row(collective_of(title) or "", ranks, title.text.lstrip("# "))
+    if accelerator := _ACCELERATOR.match(title.text):
+        row["buffers"] = accelerator[1].lower()
+        row["memory"] = "managed" if accelerator[1] == "MANAGED" else "device"
+    return row
+
+
+def _statement(line: Line, collective: str) -> dict[str, str]:
+    """The columns that a line above a table sets."""
+    if datatype := _DATATYPE.match(line.text):
+        is_plain_bytes = datatype[1] == "CHAR" and collective not in REDUCTIONS
+        return {"type": "" if is_plain_bytes else datatype[1].lower()}
+    if memory := _MEMORY.match(line.text):
+        sides = (_MEMORIES.get(side, side.lower()) for side in memory.groups())
+        return {"memory": "-to-".join(dict.fromkeys(sides))}
+    return {}
 
 
 def _result(line: Line, columns: Sequence[str]) -> dict[str, str]:

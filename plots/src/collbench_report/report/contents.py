@@ -17,6 +17,7 @@ from collbench_report.figures.traffic import draw_traffic
 from collbench_report.files.inputs import Inputs
 from collbench_report.files.results import Samples
 from collbench_report.files.schedules import FIELDS_NOT_IN_TIMELINES, Timeline
+from collbench_report.kind import Kind
 from collbench_report.report.flags import by_platform
 from collbench_report.report.render import Drawing
 from collbench_report.text import counted, format_bytes
@@ -74,7 +75,8 @@ def within_limit(drawings: Sequence[Drawing], limit: int) -> list[Drawing]:
 def _palette(cells: Sequence[Cell], size_sweeps: Sequence[sweeps.Sweep]) -> Palette:
     groups = [cells, *(sweep.cells for sweep in size_sweeps)]
     prominent = [variant for group in groups for variant in sweeps.prominent_variants(group)]
-    return assign_colours(prominent + sweeps.by_merit(cells))
+    kinds = sweeps.kinds_of(cells)
+    return assign_colours({name: kinds[name] for name in prominent + sweeps.by_merit(cells)})
 
 
 def _heading(subject: str, cells: Sequence[Cell]) -> tuple[str, Heading]:
@@ -124,8 +126,8 @@ def _other_curves(
 
 def _speedups(sweep: sweeps.Sweep, palette: Palette, detail_level: int) -> Iterator[Drawing]:
     if any(cell.baseline and len(cell.timings) > 1 for cell in sweep.cells):
-        has_native = any(cell.native for cell in sweep.cells)
-        baseline = "native" if has_native else "the best textbook variant"
+        natives = (cell.native.variant for cell in sweep.cells if cell.native)
+        baseline = next(natives, "the best textbook variant")
         draw = partial(curves.draw_speedups, sweep=sweep, palette=palette)
         subject = f"speed-up over {baseline} by {sweep.axis.title}"
         yield Drawing(*_heading(subject, sweep.cells), draw, detail_level)
@@ -134,8 +136,8 @@ def _speedups(sweep: sweeps.Sweep, palette: Palette, detail_level: int) -> Itera
 def _delay_comparisons(cells: Sequence[Cell]) -> Iterator[Drawing]:
     comparable = filter(delays.compares_delays, cells)
     for group in grouped(comparable, lambda cell: cell.case.without(("pattern", "bytes"))):
-        for first in range(0, len(group), delays.MOST_CELLS):
-            shown = group[first : first + delays.MOST_CELLS]
+        for first in range(0, len(group), delays.MAX_CELLS):
+            shown = group[first : first + delays.MAX_CELLS]
             draw = partial(delays.draw_delays, cells=shown)
             yield Drawing(*_heading("what the delays earn", shown), draw, 1)
 
@@ -160,7 +162,7 @@ def _timelines(timelines: Sequence[Timeline], cells: Sequence[Cell]) -> Iterator
         cell = cell_of.get(case.without(FIELDS_NOT_IN_TIMELINES))
         recorded = {t.variant: t for t in group if t.planned or t.measured}
         ranked = [timing.variant for timing in cell.timings] if cell else list(recorded)
-        preferred = ["delay", "delay-off", *ranked]
+        preferred = [*_extremes_of_delays(cell), *ranked]
         chosen = [variant for variant in dict.fromkeys(preferred) if variant in recorded]
         for place, variant in enumerate(chosen[:_TIMELINES_PER_CELL]):
             both = {"planned": recorded[variant].planned, "measured": recorded[variant].measured}
@@ -169,6 +171,14 @@ def _timelines(timelines: Sequence[Timeline], cells: Sequence[Cell]) -> Iterator
             draw = partial(draw_timeline, ranks=case.ranks, versions=versions, bound_us=bound_us)
             heading = Heading.of(f"timeline of {variant}", [case])
             yield Drawing(case.collective, heading, draw, 3 + place)
+
+
+def _extremes_of_delays(cell: Cell | None) -> list[str]:
+    """The fastest and the slowest way to time the same traffic, whose timelines differ most."""
+    if cell is None or not delays.compares_delays(cell):
+        return []
+    planned = cell.of_kind(Kind.SPEED_AWARE)
+    return [planned[0].variant, planned[-1].variant]
 
 
 def _traffic(inputs: Inputs) -> Iterator[Drawing]:

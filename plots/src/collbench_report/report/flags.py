@@ -7,7 +7,8 @@ from collbench_report.analysis.grouping import grouped
 from collbench_report.analysis.predictions import Pair
 from collbench_report.case import FIELDS, describe, describe_shared, sources_of
 from collbench_report.figures.predictions import by_model, error_quantiles
-from collbench_report.report.tables import NONE, Entry, Table, variant_style
+from collbench_report.kind import Kind
+from collbench_report.report.tables import NONE, Entry, Table
 from collbench_report.text import counted, format_bytes, format_ratio, format_time, some_of
 
 _CONDITIONS = set(FIELDS) - {"bytes", "type", "op"}
@@ -21,13 +22,13 @@ def finding_rows(findings: Sequence[Finding]) -> list[dict[str, Entry]]:
 
 def _place(finding: Finding) -> Hashable:
     """A cliff is at one size. The other kinds tend to hold over many, and show their worst."""
-    return finding.kind, finding.cell.case.without(() if finding.kind == "cliff" else ("bytes",))
+    return finding.what, finding.cell.case.without(() if finding.what == "cliff" else ("bytes",))
 
 
 def _remoteness(finding: Finding) -> int:
     if finding.slow is finding.cell.native:
         return 0
-    return 1 if finding.slow is finding.cell.winner or finding.slow.variant == "auto" else 2
+    return 1 if finding.slow is finding.cell.winner or finding.slow.kind is Kind.AUTOMATIC else 2
 
 
 def _finding_row(same: Sequence[Finding]) -> dict[str, Entry]:
@@ -37,12 +38,12 @@ def _finding_row(same: Sequence[Finding]) -> dict[str, Entry]:
     sizes = {f.cell.case.bytes for f in same if f.slow.variant == first.slow.variant}
     extent = f"at {counted(len(sizes), 'size')}; this is the worst" if len(sizes) > 1 else ""
     return {
-        "What": Entry(first.kind, extent, "prose"),
+        "What": Entry(first.what, extent, "prose"),
         "Case": Entry(f"{case.collective} {format_bytes(case.bytes)}", where),
         "Variant": Entry(
             first.slow.variant,
             f"also {some_of(others, 2)}" if others else "",
-            variant_style(first.slow.variant),
+            first.slow.kind.value,
         ),
         "Takes": Entry(format_time(first.slow.time_us.value)),
         "Expected at most": Entry(format_time(first.expected_us), first.against),

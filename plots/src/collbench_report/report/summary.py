@@ -11,7 +11,8 @@ from collbench_report.analysis.grouping import grouped
 from collbench_report.analysis.sweeps import size_series
 from collbench_report.case import describe, describe_shared, sources_of, varying_fields
 from collbench_report.files.results import Row
-from collbench_report.report.tables import NONE, SOURCE_MEANINGS, Entry, Table, variant_style
+from collbench_report.kind import Kind
+from collbench_report.report.tables import NONE, SOURCE_MEANINGS, Entry, Table
 from collbench_report.text import counted, format_bytes, format_ratio, format_time, some_of
 
 
@@ -45,6 +46,9 @@ def summaries(cells: Sequence[Cell], rows: Sequence[Row]) -> list[Summary]:
         )
         if any(wrong[case.collective] for case in cases):
             notes.append("A variant that gave a wrong result at any size is never advised.")
+        if two := next((cell for cell in group if len(cell.of_kind(Kind.LIBRARY)) > 1), None):
+            first = two.native.variant if two.native else ""
+            notes.append(f"Of several libraries, the first one read ({first}) stands for native.")
         table = Table(source, describe_shared(cases), lines, notes)
         found.append(Summary(_headline(advice), table))
     return found
@@ -87,7 +91,7 @@ def _line(advice: Advice, named: set[str], continued: bool) -> dict[str, Entry]:
         if continued
         else Entry(case.collective, describe(case, named)),
         "Sizes": Entry(_range([format_bytes(cell.case.bytes) for cell in advice.cells])),
-        "Use": Entry(advice.variant, why, variant_style(advice.variant)),
+        "Use": Entry(advice.variant, why, advice.timings[0].kind.value),
         "Gain over native": _gain(advice),
         "Time": Entry(_range([format_time(time_us) for time_us in times_us])),
     }

@@ -8,8 +8,8 @@ from collbench_report.analysis.cells import Cell
 from collbench_report.analysis.grouping import grouped
 from collbench_report.case import describe, describe_shared, sources_of, varying_fields
 from collbench_report.files.results import STATUSES, Row, Timing
+from collbench_report.kind import Kind
 from collbench_report.text import counted, format_bytes, format_ratio, format_time, some_of
-from collbench_report.variants import Family, family_of
 
 NONE = "–"
 SOURCE_MEANINGS = {
@@ -50,10 +50,6 @@ class Problem:
     count: int
 
 
-def variant_style(variant: str) -> str:
-    return family_of(variant).name.lower()
-
-
 def winner_tables(cells: Sequence[Cell], max_rows: int) -> list[Table]:
     tables = []
     for group in grouped(cells, lambda cell: (cell.case.source, cell.case.cluster)):
@@ -89,11 +85,11 @@ def _winner_row(cell: Cell, varying: set[str]) -> dict[str, Entry]:
         "Case": Entry(
             f"{cell.case.collective} {format_bytes(cell.case.bytes)}", describe(cell.case, varying)
         ),
-        "Winner": Entry(winner.variant, winner.detail, variant_style(winner.variant)),
+        "Winner": Entry(winner.variant, winner.detail, winner.kind.value),
         "Tied with it": Entry("" if ties else NONE, some_of(ties, 6)),
         "Time": Entry(format_time(time_us.value), interval if time_us.low < time_us.high else ""),
         "Gain over native": _gain_over_baseline(cell),
-        "Gain over best native-*": _gain(cell, cell.best_of(Family.FORCED)),
+        "Gain over best native-*": _gain(cell, cell.best_of(Kind.LIBRARY_FORCED)),
         "Time over bound": _over_bound(cell),
         "Planning paid back": _payback(cell),
     }
