@@ -1,10 +1,12 @@
 """ci/nightly's own decisions, with stand-ins for the builds so that no time is measured."""
 
+import json
 import os
 import shutil
 import subprocess
 import sys
 from pathlib import Path
+from xml.etree import ElementTree
 
 import pytest
 
@@ -14,7 +16,7 @@ SAMPLE = ROOT / "plots" / "tests" / "data" / "results_v1.csv"
 # Writes one row for each launch. TIME is a shell expression, which may look at $file.
 PROGRAM = """#!/bin/bash
 [[ $* != *' calibrate '* ]] || exit "${CALIBRATION_OF_SIDE:-0}"
-[[ $* == *' run '* ]] || exit 0
+[[ " $*" == *' run '* && ${OMPI_COMM_WORLD_RANK:-${PMI_RANK:-0}} == 0 ]] || exit 0
 file=${*: -1}
 echo SIDE >>LOG
 time=$(TIME)
@@ -103,6 +105,23 @@ def test_a_base_that_crashes_is_neither_a_regression_nor_a_pass(nightly, tmp_pat
     assert done.returncode == 2
     assert "base build did not finish" in (tmp_path / "night" / "summary.md").read_text()
     assert len(list((tmp_path / "night/new/lab").iterdir())) == 4
+    assert junit_errors(tmp_path) == ["The base build did not finish lab."]
+
+
+def junit_errors(tmp_path):
+    return [e.get("message") for e in ElementTree.parse(tmp_path / "night/junit.xml").iter("error")]
+
+
+@pytest.mark.parametrize(
+    "base_time",
+    ["exit 139", "exit 0", 'head -c 400 SAMPLE >"$file"; exit 139'],
+    ids=["crash", "no file", "half a row"],
+)
+def test_a_base_without_a_result_shows_and_the_night_is_recorded(nightly, tmp_path, base_time):
+    assert nightly("echo 100", "--history", "history", base_time=base_time).returncode == 2
+    assert junit_errors(tmp_path) == ["The base build did not finish lab."]
+    (night,) = (tmp_path / "history" / "nights").iterdir()
+    assert json.loads(night.read_text())["cases"][0]["new_us"] == [100] * 4
 
 
 @pytest.mark.parametrize(("status_of_new", "status"), [("0", 0), ("139", 2)])
@@ -133,6 +152,45 @@ def test_a_commit_is_built_with_its_simulator_if_it_has_one(tmp_path, has_module
     """
     subprocess.run(["bash", "-ec", steps, ROOT], cwd=tmp_path, check=True, timeout=60)
     assert (tmp_path / "build-nightly/new/lib/collbench_sim.so").exists() is has_module
+
+
+def test_a_base_that_does_not_build_leaves_the_new_build_to_go_on(tmp_path):
+    steps = """
+        source "$0/ci/nightly.d/builds.sh"
+        say() { :; }
+        is_build() { false; }
+        commit_of() { echo "$1"; }
+        build_commit() { [[ $2 != broken ]]; touch "$1"; }
+        provide_builds broken good
+    """
+    subprocess.run(["bash", "-ec", steps, ROOT], cwd=tmp_path, check=True, timeout=60)
+    assert [path.name for path in tmp_path.iterdir()] == ["new"]
+
+
+# As Slurm does, it prints the job's end in the format that the environment asks for.
+SQUEUE = """#!/bin/bash
+[[ $END != NONE ]] || exec echo NONE
+[[ $SLURM_TIME_FORMAT == *%* ]] || SLURM_TIME_FORMAT=%FT%T
+date --date "$END" "+$SLURM_TIME_FORMAT"
+"""
+
+
+@pytest.mark.parametrize(
+    ("time_format", "end", "limits"),
+    [("", "50 hours", [162000]), ("%H:%M", "50 hours", [162000]), ("", "NONE", [])],
+)
+def test_a_slurm_sweep_reads_its_end_in_any_time_format(tmp_path, time_format, end, limits):
+    script(tmp_path / "squeue", SQUEUE)
+    variables = {
+        "PATH": f"{tmp_path}:{os.environ['PATH']}",
+        "SLURM_JOB_ID": "1",
+        "SLURM_TIME_FORMAT": time_format,
+        "END": end,
+        "COLLBENCH_LAUNCHER": "echo",
+    }
+    command = ["bash", ROOT / "ci/slurm/sweep.sbatch", "run"]
+    words = subprocess.check_output(command, env=variables, text=True, timeout=60).split()
+    assert [int(word) for word in words[3:]] == pytest.approx(limits, abs=60)
 
 
 @pytest.mark.parametrize(

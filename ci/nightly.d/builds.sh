@@ -25,13 +25,18 @@ provide_builds() {
     if is_build "${wanted[$side]}"; then
       builds[$side]=$(from_caller "${wanted[$side]}")
     else
+      builds[$side]=$PWD/build-nightly/$side
       commits[$side]=$(commit_of "${wanted[$side]}") ||
         refuse "--$side ${wanted[$side]} is neither a commit nor a folder with bin/collbench"
     fi
   done
-  for side in base new; do
-    [[ -z ${commits[$side]:-} ]] || build_commit $side "${commits[$side]}"
-  done
+  if [[ -n ${commits[base]:-} ]]; then
+    # A base that does not build would otherwise stop every night, and so stay the base.
+    # It is a background job because `||` after a function turns off `set -e` within it.
+    build_commit base "${commits[base]}" &
+    wait $! || say "The base does not build, so the new build goes on alone"
+  fi
+  [[ -z ${commits[new]:-} ]] || build_commit new "${commits[new]}"
 }
 
 has_target() {
@@ -42,6 +47,7 @@ has_target() {
 build_commit() {
   local work=$PWD/build-nightly
   local COLLBENCH_BUILD=$work/source/build
+  rm -rf "${work:?}/$1"
   require_build_packages
   prefer iproute2 "there is no lab sweep"
   prefer libsimgrid-dev "there is no simulated sweep"
@@ -52,8 +58,6 @@ build_commit() {
   if has_target collbench_sim; then
     build collbench_sim
   fi
-  builds[$1]=$work/$1
-  rm -rf "${work:?}/$1"
   mkdir -p "$work/$1"/{bin,lib}
   cp "$COLLBENCH_BUILD/bin/collbench" "$work/$1/bin"
   find "$COLLBENCH_BUILD/lib" -name collbench_sim.so -exec cp {} "$work/$1/lib" \;

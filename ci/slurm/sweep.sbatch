@@ -12,8 +12,9 @@ read -ra launcher <<<"${COLLBENCH_LAUNCHER:-mpirun}"
 
 # Leaves a tenth of the time to start the ranks and to finish the last call.
 limit=()
-end=$(squeue --noheader --jobs "$SLURM_JOB_ID" --format %e)
-if end=$(date --date "$end" +%s 2>/dev/null); then
+# A site or a user may have set another format, which date would misread.
+end=$(SLURM_TIME_FORMAT=%s squeue --noheader --jobs "$SLURM_JOB_ID" --format %e)
+if [[ $end =~ ^[0-9]+$ ]]; then
   limit=(--time-limit $(((end - $(date +%s)) * 9 / 10)))
 fi
 

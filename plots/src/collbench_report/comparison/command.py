@@ -2,6 +2,7 @@
 
 import re
 from argparse import ArgumentParser, Namespace
+from dataclasses import replace
 from pathlib import Path
 
 from collbench_report.comparison.conditions import ASPECTS
@@ -33,6 +34,11 @@ def add_arguments(parser: ArgumentParser) -> None:
         choices=list(ASPECTS),
         help="compare although this differs; may be repeated",
     )
+    for side in ("base", "new"):
+        text = f"the {side} build did not finish this sweep; may be repeated"
+        parser.add_argument(
+            f"--unfinished-{side}", action="append", default=[], metavar="SWEEP", help=text
+        )
     parser.add_argument("--all", action="store_true", help="also list the cases that are the same")
     for flag, metavar, text in (
         ("--markdown", "FILE.md", "also write the report as Markdown"),
@@ -47,9 +53,16 @@ def run(arguments: Namespace) -> int:
     for path in filter(None, (arguments.markdown, arguments.junit, arguments.suspects)):
         if path.name.lower().endswith((".csv", ".meta.json")):
             raise InputError(f"{path}: a report must not take the name of a result file")
-    sides = Sides(read_evidence(arguments.base), read_evidence(arguments.new))
+    sides = Sides(
+        read_evidence(arguments.base, may_be_empty=bool(arguments.unfinished_base)),
+        read_evidence(arguments.new, may_be_empty=bool(arguments.unfinished_new)),
+    )
     retest = Sides(*map(read_evidence, arguments.retest)) if arguments.retest else None
-    comparison = compare(sides, standard_of(arguments), retest, arguments.ignore)
+    comparison = replace(
+        compare(sides, standard_of(arguments), retest, arguments.ignore),
+        unfinished_by_base=arguments.unfinished_base,
+        unfinished_by_new=arguments.unfinished_new,
+    )
     print(as_text(comparison, arguments.all))
     if arguments.markdown:
         _write(arguments.markdown, as_markdown(comparison, arguments.all))
@@ -57,7 +70,7 @@ def run(arguments: Namespace) -> int:
         _write(arguments.junit, as_junit(comparison))
     if arguments.suspects:
         _write(arguments.suspects, _filter_of_suspects(comparison))
-    if arguments.history:
+    if arguments.history and sides.new.rows:
         record_night(arguments.history, comparison, sides.new)
     return comparison.conclusion()[0]
 

@@ -68,10 +68,13 @@ class Evidence:
         return "+".join(sorted(commits)) or "unknown"
 
 
-def read_evidence(path: Path) -> Evidence:
+def read_evidence(path: Path, may_be_empty: bool = False) -> Evidence:
     """A result file, or all those in a folder and below it."""
     evidence = Evidence()
-    for file in _result_files(path) if path.is_dir() else [path]:
+    files = _result_files(path) if path.is_dir() else [path]
+    if not files and not may_be_empty:
+        raise InputError(f"{path}: no result files (*.csv) in this folder")
+    for file in files:
         _add_rows(evidence, file)
         _add_origins(evidence, file)
     if "+" in evidence.commit:
@@ -88,10 +91,7 @@ def _result_files(folder: Path) -> list[Path]:
         for launch in read_launches(file)
         if launch.samples_file
     }
-    results = [file for file in files if file.resolve() not in samples]
-    if not results:
-        raise InputError(f"{folder}: no result files (*.csv) in this folder")
-    return results
+    return [file for file in files if file.resolve() not in samples]
 
 
 def _add_rows(evidence: Evidence, file: Path) -> None:

@@ -70,8 +70,15 @@ def as_junit(comparison: Comparison) -> str:
             ElementTree.SubElement(test, "skipped", message=message)
         else:
             ElementTree.SubElement(test, "system-out").text = message
+    for side, sweeps, tag in (
+        ("base", comparison.unfinished_by_base, "error"),
+        ("new", comparison.unfinished_by_new, "failure"),
+    ):
+        for sweep in map(printable, sweeps):
+            test = ElementTree.SubElement(suite, "testcase", classname=f"{side} build", name=sweep)
+            ElementTree.SubElement(test, tag, message=f"The {side} build did not finish {sweep}.")
     status, reason = comparison.conclusion()
-    if status == 2:
+    if status == 2 and not comparison.unfinished_by_base:
         # Or a comparison that could tell nothing would show green.
         test = ElementTree.SubElement(suite, "testcase", classname="compare", name="evidence")
         ElementTree.SubElement(test, "error", message=reason)

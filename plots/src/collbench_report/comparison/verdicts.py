@@ -1,6 +1,7 @@
 """What a comparison can say of a case, and of the whole."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum
 from statistics import median
@@ -56,12 +57,17 @@ class Standard:
         _, low, high = alone or ratio
         return Verdict.SAME if 1 / limit <= low and high <= limit else Verdict.INCONCLUSIVE
 
-    def drift_verdict(self, subject: Subject, drift: Estimate) -> Verdict:
-        """The whole interval must clear the limit.
+    def drift_verdict(self, subject: Subject, drift: Estimate, by_code: Estimate | None) -> Verdict:
+        """`drift` is that of the times, and `by_code` the product of the nightly ratios.
 
-        A machine's slow swings pass for drift, and nothing measures it again. A real one grows.
+        The ratios count only if the times agree, since a small bias between the builds adds up.
+        The times alone must clear the limit with their whole interval, since they hold the machine.
         """
-        limit = self.limit(subject)
+        limit, half = self.limit(subject), self.half_limit(subject)
+        if by_code and by_code.value > limit and by_code.low > 1 and drift.value > half:
+            return Verdict.SLOWER
+        if by_code and by_code.value < 1 / limit and by_code.high < 1 and drift.value < 1 / half:
+            return Verdict.FASTER
         if drift.low < limit < drift.high or drift.low < 1 / limit < drift.high:
             return Verdict.INCONCLUSIVE
         return self.verdict(subject, drift)
@@ -96,9 +102,23 @@ class Comparison:
     base_commit: str
     new_commit: str
     warnings: list[str]
+    # The sweeps in which a build crashed or left no result.
+    unfinished_by_base: Sequence[str] = ()
+    unfinished_by_new: Sequence[str] = ()
 
     def conclusion(self) -> tuple[int, str]:
         """The exit status, and the reason for it."""
+        status, reason = self._conclusion_from_cases()
+        if self.unfinished_by_new:
+            status = 1
+        elif self.unfinished_by_base and status == 0:
+            status = 2
+        for side, sweeps in (("base", self.unfinished_by_base), ("new", self.unfinished_by_new)):
+            if sweeps:
+                reason = f"The {side} build did not finish {', '.join(sweeps)}. {reason}"
+        return status, reason
+
+    def _conclusion_from_cases(self) -> tuple[int, str]:
         verdicts = {finding.verdict for finding in self.findings}
         is_broken = bool(verdicts & {Verdict.WRONG, Verdict.FAILED})
         if not is_broken and not any(finding.is_on_both_sides for finding in self.findings):

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise, takewhile
+from itertools import accumulate, pairwise, takewhile
 from statistics import fmean
 
 from collbench_report.comparison.conditions import Conditions, is_deterministic
@@ -11,16 +11,15 @@ from collbench_report.comparison.evidence import Subject
 from collbench_report.comparison.statistics import (
     exact_ratio,
     log_time,
-    ratio_with_error,
     typical_time,
 )
 from collbench_report.comparison.verdicts import Finding, Standard, Verdict
 from collbench_report.files.results import Estimate
+from collbench_report.history.drift import MIN_DIFFERENCES, drift_of_ratios, drift_of_times
 from collbench_report.history.nights import Night
 
 # Nights that are averaged at each end. More would blur a drift.
 _WINDOW = 3
-_FEWEST_DIFFERENCES = 4
 
 
 @dataclass(frozen=True)
@@ -33,6 +32,10 @@ class Point:
     def is_step(self) -> bool:
         """Old and new build differed on the same night, so the code changed and not the machine."""
         return self.finding.verdict in (Verdict.SLOWER, Verdict.FASTER)
+
+    @property
+    def log_ratio(self) -> float:
+        return math.log(self.finding.ratio.value) if self.finding.ratio else 0.0
 
 
 @dataclass(frozen=True)
@@ -49,8 +52,7 @@ class Trend:
     @property
     def ratio_by_code(self) -> float:
         """What the nightly comparisons add up to. The rest of the drift is the machine's."""
-        ratios = (point.finding.ratio for point in self.since_baseline[1:])
-        return math.prod(ratio.value for ratio in ratios if ratio)
+        return math.exp(sum(point.log_ratio for point in _chained(self.since_baseline)))
 
 
 def trends_of(nights: Sequence[Night], baseline: Night, standard: Standard) -> list[Trend]:
@@ -79,18 +81,30 @@ def _with_drift(trend: Trend, standard: Standard, risk: float) -> Trend:
     if not points or not trend.is_current:
         return trend
     drift: Estimate | None
+    by_code = None
     if is_deterministic(trend.subject.case.source):
         first = points[:1]
         drift = exact_ratio([points[0].time_us], [points[-1].time_us])
     else:
+        # Two tests share the risk. The ratios use under half of theirs, as the times must agree.
         first, last = _ends(points)
-        drift = _noisy_drift(trend.points, first, last, risk)
-    return replace(
-        trend,
-        baseline_us=typical_time([point.time_us for point in first]),
-        drift=drift,
-        verdict=standard.drift_verdict(trend.subject, drift) if drift else Verdict.INCONCLUSIVE,
-    )
+        drift = _noisy_drift(trend.points, first, last, risk / 2)
+        by_code = drift_of_ratios([point.log_ratio for point in _chained(points)], risk)
+    verdict = Verdict.INCONCLUSIVE
+    if drift:
+        verdict = standard.drift_verdict(trend.subject, drift, by_code)
+    baseline_us = typical_time([point.time_us for point in first])
+    return replace(trend, baseline_us=baseline_us, drift=drift, verdict=verdict)
+
+
+def _chained(points: list[Point]) -> list[Point]:
+    """The nights that set a new commit against the last night's. Only their ratios add up."""
+    return [
+        after
+        for before, after in pairwise(points)
+        if after.finding.ratio
+        and before.night.commit == after.night.base_commit != after.night.commit
+    ]
 
 
 def _ends(points: list[Point]) -> tuple[list[Point], list[Point]]:
@@ -104,19 +118,17 @@ def _ends(points: list[Point]) -> tuple[list[Point], list[Point]]:
 def _noisy_drift(
     points: list[Point], first: list[Point], last: list[Point], risk: float
 ) -> Estimate | None:
-    """The night is the unit here, since a machine differs more between nights than within one.
-
-    Its noise comes from the differences of successive nights, which a slow drift hardly inflates.
-    """
+    """The night is the unit here, since a machine differs more between nights than within one."""
     differences = [
-        log_time(after.time_us) - log_time(before.time_us)
+        0.0 if after.is_step else log_time(after.time_us) - log_time(before.time_us)
         for before, after in pairwise(points)
-        if not after.is_step
     ]
-    if not last or len(differences) < _FEWEST_DIFFERENCES:
+    if not last or sum(not point.is_step for point in points[1:]) < MIN_DIFFERENCES:
         return None
-    variance = fmean(difference**2 for difference in differences) / 2
-    error = math.sqrt(variance * (1 / len(first) + 1 / len(last)))
+    levels = list(accumulate(differences, initial=0.0))
     then, now = (fmean(log_time(point.time_us) for point in end) for end in (first, last))
-    # Neighbouring differences share a night, which leaves two thirds of their freedom.
-    return ratio_with_error(now - then, error, 2 * len(differences) / 3, risk)
+    start = next(night for night, point in enumerate(points) if point is first[0])
+    nights = range(len(points))
+    return drift_of_times(
+        now - then, levels, nights[start:][: len(first)], nights[-len(last) :], risk
+    )
