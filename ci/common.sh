@@ -113,8 +113,10 @@ python_environment() {
   echo "$wanted" >"$stamp"
 }
 
+# configure [CMAKE_OPTION...]
+# shellcheck disable=SC2120
 configure() {
-  local options=(-DCOLLBENCH_TESTS=ON)
+  local options=(-DCOLLBENCH_TESTS=ON "$@")
   if [[ ! -f $COLLBENCH_BUILD/CMakeCache.txt ]]; then
     options+=(-G Ninja)
     if has_program ccache; then
@@ -129,4 +131,20 @@ build() {
   say "Building in $COLLBENCH_BUILD"
   cmake --build "$COLLBENCH_BUILD" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" \
     --target "$1"
+}
+
+# Starts the folder `reports` and the list `failed` afresh. Later suites add to both.
+run_cpp_tests() {
+  reports=$(realpath "$COLLBENCH_BUILD")/test-reports
+  failed=()
+  rm -rf "$reports"
+  say "C++ tests"
+  ctest --test-dir "$COLLBENCH_BUILD" --output-on-failure --no-tests=error \
+    --output-junit "$reports/ctest.xml" || failed+=(ctest)
+}
+
+# Names what was skipped, ends with "N passed, N failed, N skipped", and fails if anything did.
+count_tests() {
+  say "Summary"
+  python3 ci/count_tests.py "$reports" "${failed[@]}"
 }

@@ -21,9 +21,14 @@ function(collbench_layer name)
   endif()
 endfunction()
 
+# Every GoogleTest program. Each run leaves a report, from which ci/test names the skipped tests.
+add_custom_target(cpp_tests)
+set(COLLBENCH_TEST_REPORTS ${PROJECT_BINARY_DIR}/test-reports)
+
 function(collbench_test_program name folder)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*_test.cpp)
   add_executable(${name}_tests ${sources})
+  add_dependencies(cpp_tests ${name}_tests)
   target_link_libraries(${name}_tests PRIVATE ${ARGN})
   # Optimising GoogleTest's macros doubles the build time and buys nothing.
   target_compile_options(${name}_tests PRIVATE -O0)
@@ -40,7 +45,8 @@ function(collbench_tests name folder)
   cmake_parse_arguments(arg "" "" "LINKS" ${ARGN})
   if(COLLBENCH_TESTS)
     collbench_test_program(${name} ${folder} ${arg_LINKS} GTest::gtest_main)
-    add_test(NAME ${name} COMMAND ${name}_tests --gtest_brief=1)
+    add_test(NAME ${name} COMMAND ${name}_tests --gtest_brief=1
+                                  --gtest_output=xml:${COLLBENCH_TEST_REPORTS}/${name}.xml)
     set_tests_properties(${name} PROPERTIES TIMEOUT 300)
   endif()
 endfunction()
@@ -61,7 +67,8 @@ function(collbench_mpi_tests name folder)
   foreach(ranks ${arg_RANKS})
     add_test(NAME ${name}_on_${ranks}
              COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks}
-                     $<TARGET_FILE:${name}_tests> --gtest_brief=1)
+                     $<TARGET_FILE:${name}_tests> --gtest_brief=1
+                     --gtest_output=xml:${COLLBENCH_TEST_REPORTS}/${name}_on_${ranks}.xml)
     # MPICH spins while it waits, which makes more ranks than cores slow.
     set_tests_properties(${name}_on_${ranks} PROPERTIES
       TIMEOUT 300 RUN_SERIAL ON ENVIRONMENT "${COLLBENCH_MPI_TEST_ENVIRONMENT}")

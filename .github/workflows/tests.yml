@@ -20,18 +20,18 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        script: [test, lint]
+        script: [test, lint, sanitize]
     env:
       CCACHE_DIR: ${{ github.workspace }}/build-ccache
       CCACHE_MAXSIZE: 500M
     steps:
       - uses: actions/checkout@v4
       - uses: actions/cache@v4
-        if: matrix.script == 'test'
+        if: matrix.script != 'lint'
         with:
           path: build-ccache
-          key: ccache-tests-${{ github.sha }}
-          restore-keys: ccache-tests-
+          key: ccache-${{ matrix.script }}-${{ github.sha }}
+          restore-keys: ccache-${{ matrix.script }}-
       - name: Install ccache, and allow the lab its namespaces
         run: |
           sudo apt-get update -qq

@@ -32,6 +32,7 @@ bool run_tests() {
   if (!world.is_first()) {
     testing::TestEventListeners& listeners = testing::UnitTest::GetInstance()->listeners();
     delete listeners.Release(listeners.default_result_printer());
+    delete listeners.Release(listeners.default_xml_generator());
     listeners.Append(new FailuresOnly{world.rank()});
   }
   return !world.any(RUN_ALL_TESTS() != 0);
