@@ -38,6 +38,9 @@ class InputFile {
     }
   }
 
+  // `text` as a number within bounds that are not negative; else the line is refused.
+  std::int64_t whole_number(std::int64_t line, std::string_view text, std::string_view what,
+                            std::int64_t least, std::int64_t most) const;
   // Throws InputError: "PATH:LINE: CAUSE".
   [[noreturn]] void refuse(std::int64_t line, std::string_view cause) const;
 

@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 
 #include "benchmarks/patterns/cells.hpp"
 #include "benchmarks/patterns/traffic_files.hpp"
@@ -68,9 +67,9 @@ class HaloReader {
     if (cells.size() != 3) {
       file_.refuse(line_, "expected 'ROWS COLUMNS ENTRIES'");
     }
-    rows_ = whole_number(cells[0], "the number of rows", 1, largest_order);
-    columns_ = whole_number(cells[1], "the number of columns", 1, largest_order);
-    promised_ = whole_number(cells[2], "the number of entries", 0, largest_order);
+    rows_ = file_.whole_number(line_, cells[0], "the number of rows", 1, largest_order);
+    columns_ = file_.whole_number(line_, cells[1], "the number of columns", 1, largest_order);
+    promised_ = file_.whole_number(line_, cells[2], "the number of entries", 0, largest_order);
     if (rows_ < ranks_) {
       file_.refuse(line_,
                    fmt::format("the matrix has {} rows, fewer than the {} ranks", rows_, ranks_));
@@ -85,8 +84,8 @@ class HaloReader {
     if (cells.size() < 2) {
       file_.refuse(line_, "expected 'ROW COLUMN' and perhaps a value");
     }
-    const std::int64_t row = whole_number(cells[0], "the row", 1, rows_) - 1;
-    const std::int64_t column = whole_number(cells[1], "the column", 1, columns_) - 1;
+    const std::int64_t row = file_.whole_number(line_, cells[0], "the row", 1, rows_) - 1;
+    const std::int64_t column = file_.whole_number(line_, cells[1], "the column", 1, columns_) - 1;
     ++entries_;
     need(row, column);
     if (mirrored_) {
@@ -99,17 +98,6 @@ class HaloReader {
     if (rank != folded(column, columns_, ranks_)) {
       needs_.emplace_back(rank, static_cast<std::int32_t>(column));
     }
-  }
-
-  std::int64_t whole_number(std::string_view text, std::string_view what, std::int64_t least,
-                            std::int64_t most) const {
-    const double value = parse_number(text).value_or(-1);
-    if (value < static_cast<double>(least) || value > static_cast<double>(most) ||
-        value != std::floor(value)) {
-      file_.refuse(line_, fmt::format("{} must be a whole number from {} to {}, not '{:.40}'", what,
-                                      least, most, text));
-    }
-    return static_cast<std::int64_t>(value);
   }
 
   const InputFile& file_;

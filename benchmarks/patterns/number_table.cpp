@@ -107,7 +107,8 @@ NumberTable::NumberTable(const InputFile& file, Shape shape)
     return !has_digit(line.text.substr(0, 1)) && !has_digit(line.text.substr(last, 1));
   });
   if (numeric.empty()) {
-    file.refuse(1, "there are no rows of numbers");
+    dialect_ = Dialect{lines_};
+    refuse_for_lack_of_rows();
   }
   dialect_ = Dialect{numeric};
   std::map<std::int64_t, std::int64_t> lines_of_width;
@@ -121,11 +122,33 @@ NumberTable::NumberTable(const InputFile& file, Shape shape)
   check_rows();
   find_numbered_labels(shape);
   if (shape == Shape::square && rows() != columns()) {
+    // A column of notes also spoils the shape, and is the better thing to name.
+    refuse_text_beside_numbers();
     file.refuse(lines_.back().number,
                 fmt::format("the matrix has {} rows and {} columns; it needs one of each for "
                             "every rank",
                             rows(), columns()));
   }
+}
+
+void NumberTable::refuse_text_beside_numbers() const {
+  for (std::int64_t row = 0; row < rows(); ++row) {
+    const Cells line = cells(row);
+    if (std::ranges::none_of(line, [&](auto cell) { return dialect_.number(cell).has_value(); })) {
+      continue;
+    }
+    if (const auto text = std::find_if(line.begin() + 1, line.end(), is_text); text != line.end()) {
+      file_.refuse(line_of(row),
+                   fmt::format("'{}' in column {} is text, not a number; only the first column "
+                               "may hold labels, so remove this one",
+                               text->substr(0, quoted_length), text - line.begin() + 1));
+    }
+  }
+}
+
+void NumberTable::refuse_for_lack_of_rows() const {
+  refuse_text_beside_numbers();
+  file_.refuse(1, "there are no rows of numbers");
 }
 
 // A title or a row of names. A row of numbers with a slip in it is neither.
@@ -155,7 +178,7 @@ void NumberTable::drop_headings(Shape shape) {
     }
   }
   if (first_row == rows()) {
-    file_.refuse(1, "there are no rows of numbers");
+    refuse_for_lack_of_rows();
   }
   // Numbered columns beside a corner that is empty or named, as pandas writes them.
   const Cells first = cells(first_row);
@@ -188,8 +211,10 @@ void NumberTable::check_rows() const {
   for (std::int64_t row = 0; row < rows(); ++row) {
     const Cells line = cells(row);
     if (std::ssize(line) != width_ || line.empty()) {
-      file_.refuse(line_of(row),
-                   fmt::format("this row has {} cells, but others have {}", line.size(), width_));
+      file_.refuse(
+          line_of(row),
+          fmt::format("this row has {} cells, but others have {}{}", line.size(), width_,
+                      std::ssize(line) < width_ ? "; write 0 in a cell that is empty" : ""));
     }
     if (const std::string label = upper_case(line.front()); label == "TOTAL" || label == "SUM") {
       file_.refuse(line_of(row), "this is a row of totals; remove it, and any column of them");

@@ -29,6 +29,8 @@ class NumberTable {
   void drop_headings(Shape shape);
   void check_rows() const;
   void find_numbered_labels(Shape shape);
+  void refuse_text_beside_numbers() const;
+  [[noreturn]] void refuse_for_lack_of_rows() const;
 
   const InputFile& file_;
   std::vector<Line> lines_;

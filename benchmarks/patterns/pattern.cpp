@@ -40,14 +40,21 @@ Traffic scaled(int ranks, std::vector<Transfer> cells, Bytes size) {
   return {ranks, std::move(cells)};
 }
 
+Traffic read_traffic(const InputFile& file, int ranks) {
+  if (is_matrix_market(file)) {
+    return read_halo_exchange(file, ranks);
+  }
+  return is_profiler_counts(file) ? read_profiler_counts(file, ranks)
+                                  : read_byte_matrix(file, ranks);
+}
+
 }  // namespace
 
 Pattern::Pattern(const std::string& name_or_file, int ranks, std::uint64_t seed)
     : from_file_{names_a_file("pattern", name_or_file, generator_names())} {
   if (from_file_) {
     const InputFile file{name_or_file, "pattern file"};
-    weights_ =
-        is_matrix_market(file) ? read_halo_exchange(file, ranks) : read_byte_matrix(file, ranks);
+    weights_ = read_traffic(file, ranks);
     name_ = file.name();
   } else {
     PatternSettings settings{name_or_file};

@@ -16,4 +16,9 @@ bool is_matrix_market(const InputFile& file);
 // Throws InputError.
 Traffic read_halo_exchange(const InputFile& file, int ranks);
 
+bool is_profiler_counts(const InputFile& file);
+// One call of the block of collective_profiler's counts that moved the most bytes, folded to
+// `ranks` by summing. Throws InputError.
+Traffic read_profiler_counts(const InputFile& file, int ranks);
+
 }  // namespace collbench

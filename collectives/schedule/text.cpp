@@ -1,6 +1,7 @@
 #include "collectives/schedule/text.hpp"
 
 #include <fmt/core.h>
+#include <sys/stat.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -12,6 +13,7 @@
 #include <numeric>
 
 #include "collectives/schedule/errors.hpp"
+#include "collectives/schedule/packed_file.hpp"
 #include "collectives/schedule/units.hpp"
 
 namespace collbench {
@@ -96,10 +98,18 @@ std::string read_file(const std::string& path, std::string_view kind, std::size_
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file{std::fopen(path.c_str(), "rb"),
                                                              std::fclose};
   std::string text;
+  // A pipe has no size, and is refused once it has brought too much.
+  struct stat status {};
+  const std::size_t size = stat(path.c_str(), &status) == 0 ? status.st_size : 0;
+  text.reserve(size > limit ? 0 : size);
   char block[1 << 16];
   while (file && std::feof(file.get()) == 0 && std::ferror(file.get()) == 0) {
-    text.append(block, std::fread(block, 1, sizeof block, file.get()));
-    if (text.size() > limit) {
+    const std::string_view piece{block, std::fread(block, 1, sizeof block, file.get())};
+    if (text.empty()) {
+      refuse_packed(path, piece);
+    }
+    text += piece;
+    if (std::max(size, text.size()) > limit) {
       throw InputError(fmt::format("{} {} is over the size limit of {}", kind, path,
                                    format_bytes(static_cast<Bytes>(limit))));
     }
