@@ -1,4 +1,6 @@
 import json
+import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -228,3 +230,53 @@ def test_simgrid_agrees_where_the_models_coincide(collbench, build, predict, clu
     predicted, _ = predict(*case, "--cluster", path)
     assert len(predicted) == 16
     assert times(predicted) == pytest.approx(times(simulated, "median_us"), rel=0.05)
+
+
+def test_overlapping_threads_are_not_called_a_deadlock(collbench, trace, tmp_path):
+    made = [f"communicator {number} 0 -1 {{0}} 0 1 2 0 0" for number in (2, 3)]
+    calls = [f"allreduce {number} 0 4 4 1 0 100" for number in (2, 3)]
+    folder = trace(*[[line.format(r) for line in made] + calls[:: 1 - 2 * r] for r in (0, 1)])
+    replay = ("predict", "--trace", folder, "--cluster", "uniform8")
+    assert "deadlocks" in collbench(*replay).stderr
+    file = tmp_path / folder / "rank-1.trace"
+    file.write_text(file.read_text().replace("finish 0 0 0", "finish 0 0 1"))
+    done = collbench(*replay)
+    assert done.returncode == 2
+    assert "overlapping threads" in done.stderr
+    assert "deadlock" not in done.stderr
+
+
+@pytest.fixture
+def replay_with_peak(build, launch):
+    """What a replay said, and the most memory that it held, in bytes."""
+    script = (
+        "import resource as r, subprocess, sys; subprocess.run(sys.argv[1:], stdout=sys.stderr);"
+        "print(1024 * r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss)"
+    )
+
+    def run(folder):
+        words = (build / "bin/collbench", "predict", "--trace", folder, "--cluster", "uniform8")
+        done = launch(sys.executable, "-c", script, *words)
+        return done.stderr, int(done.stdout)
+
+    return run
+
+
+def test_a_replay_takes_the_memory_that_the_manual_states(replay_with_peak, trace):
+    calls = 100_000
+    _, idle = replay_with_peak(trace([], []))
+    said, peak = replay_with_peak(trace(*[["allreduce 0 0 8 8 1 500 900"] * calls] * 2))
+    assert f"{calls} x allreduce" in said
+    # Each rank computes, copies, sends, receives and combines.
+    assert peak - idle < 150 * (2 * calls * 5)
+
+
+def test_a_trace_that_is_too_long_is_refused_before_it_is_loaded(replay_with_peak, trace, tmp_path):
+    _, idle = replay_with_peak(trace([], []))
+    os.truncate(tmp_path / "t/rank-1.trace", 365_000_000)
+    said, peak = replay_with_peak("t")
+    assert "over the size limit of 256M" in said
+    assert peak < idle + 20e6
+    said, peak = replay_with_peak(trace(["poll 1 0 9 9"] * 2_500_001, []))
+    assert "over 5000000 steps" in said
+    assert peak < idle + 20e6

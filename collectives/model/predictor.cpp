@@ -14,15 +14,14 @@ using Index = StepGraph::Index;
 // Starts each step once those before it are done. Messages are the Transport's.
 class Simulation {
  public:
-  Simulation(const std::vector<Schedule>& schedules, const Platform& platform,
-             const PredictOptions& options)
+  Simulation(StepGraph::Draft steps, const Platform& platform, const PredictOptions& options)
       : platform_{platform},
         options_{options},
-        graph_{schedules},
+        graph_{std::move(steps)},
         cpus_{platform.ranks()},
         transport_{graph_, platform, options, events_, cpus_},
         waits_for_{graph_.predecessor_counts()},
-        prediction_{.rank_finish = std::vector<Time>(schedules.size())} {}
+        prediction_{.rank_finish = std::vector<Time>(platform.ranks())} {}
 
   Prediction run() && {
     for (Rank rank = 0; rank < platform_.ranks(); ++rank) {
@@ -136,11 +135,16 @@ class Simulation {
 
 Prediction predict(const std::vector<Schedule>& schedules, const Platform& platform,
                    const PredictOptions& options) {
-  if (std::ssize(schedules) != platform.ranks()) {
+  return predict_steps(StepGraph::Draft{schedules}, platform, options);
+}
+
+Prediction predict_steps(StepGraph::Draft steps, const Platform& platform,
+                         const PredictOptions& options) {
+  if (steps.ranks() != platform.ranks()) {
     throw std::logic_error(
-        fmt::format("{} schedules for a platform of {} ranks", schedules.size(), platform.ranks()));
+        fmt::format("{} schedules for a platform of {} ranks", steps.ranks(), platform.ranks()));
   }
-  return Simulation{schedules, platform, options}.run();
+  return Simulation{std::move(steps), platform, options}.run();
 }
 
 }  // namespace collbench

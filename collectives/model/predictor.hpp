@@ -6,6 +6,7 @@
 
 #include "collectives/model/message.hpp"
 #include "collectives/model/platform.hpp"
+#include "collectives/model/step_graph.hpp"
 #include "collectives/schedule/schedule.hpp"
 
 namespace collbench {
@@ -64,5 +65,8 @@ struct Deadlock : std::logic_error {
 // Throws std::logic_error if a message has no counterpart, and Deadlock.
 Prediction predict(const std::vector<Schedule>& schedules, const Platform& platform,
                    const PredictOptions& options = {});
+// The same for steps that were never held as schedules.
+Prediction predict_steps(StepGraph::Draft steps, const Platform& platform,
+                         const PredictOptions& options);
 
 }  // namespace collbench

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <numeric>
 #include <stdexcept>
+#include <utility>
 
 namespace collbench {
 namespace {
@@ -30,27 +31,37 @@ bool meet(const End& send, const End& receive) {
 
 }  // namespace
 
-StepGraph::StepGraph(const std::vector<Schedule>& schedules) {
-  firsts_.reserve(schedules.size() + 1);
+StepGraph::Draft::Draft(const std::vector<Schedule>& schedules) {
+  std::size_t steps = 0;
   for (const Schedule& schedule : schedules) {
-    firsts_.push_back(size() + static_cast<Index>(schedule.steps.size()));
+    steps += schedule.steps.size();
   }
-  vertices_.reserve(size());
-  follower_starts_.resize(size() + 1);
-  for (Rank rank = 0; rank < std::ssize(schedules); ++rank) {
-    for (const Step& step : schedules[rank].steps) {
-      const Bytes size = (step.action == Action::send ? step.source : step.target).size;
-      // Until the messages are matched, the tag stands in for the counterpart.
-      vertices_.push_back(
-          {size, step.delay, rank, step.peer, step.tag, step.action, step.synchronous});
-      computes_ |= step.action == Action::compute;
-      for (const StepId earlier : step.after) {
-        ++follower_starts_[first_of(rank) + earlier];
-      }
+  vertices_.reserve(steps);
+  edges_.reserve(steps);
+  for (const Schedule& schedule : schedules) {
+    for (const Step& step : schedule.steps) {
+      add(step);
     }
+    end_rank();
   }
-  link_followers(schedules);
-  match_messages(static_cast<int>(schedules.size()));
+}
+
+void StepGraph::Draft::add(const Step& step) {
+  for (const StepId earlier : step.after) {
+    edges_.emplace_back(firsts_.back() + earlier, size());
+  }
+  const Bytes bytes = (step.action == Action::send ? step.source : step.target).size;
+  // Until the messages are matched, the tag stands in for the counterpart.
+  vertices_.push_back(
+      {bytes, step.delay, ranks(), step.peer, step.tag, step.action, step.synchronous});
+}
+
+StepGraph::StepGraph(Draft draft)
+    : vertices_{std::move(draft.vertices_)},
+      firsts_{std::move(draft.firsts_)},
+      computes_{std::ranges::find(vertices_, Action::compute, &Vertex::action) != vertices_.end()} {
+  link_followers(std::exchange(draft.edges_, {}));
+  match_messages(static_cast<int>(firsts_.size()) - 1);
 }
 
 std::vector<std::int32_t> StepGraph::predecessor_counts() const {
@@ -62,14 +73,15 @@ std::vector<std::int32_t> StepGraph::predecessor_counts() const {
 }
 
 // Each count becomes the end of its list, and moves back to the start as the list fills.
-void StepGraph::link_followers(const std::vector<Schedule>& schedules) {
+void StepGraph::link_followers(const std::vector<std::pair<Index, Index>>& edges) {
+  follower_starts_.resize(size() + 1);
+  for (const auto& [earlier, later] : edges) {
+    ++follower_starts_[earlier];
+  }
   std::partial_sum(follower_starts_.begin(), follower_starts_.end(), follower_starts_.begin());
-  followers_.resize(follower_starts_.back());
-  for (Index index = size() - 1; index >= 0; --index) {
-    const Index first = first_of(rank(index));
-    for (const StepId earlier : schedules[rank(index)].steps[index - first].after) {
-      followers_[--follower_starts_[first + earlier]] = index;
-    }
+  followers_.resize(edges.size());
+  for (std::size_t i = edges.size(); i-- > 0;) {
+    followers_[--follower_starts_[edges[i].first]] = edges[i].second;
   }
 }
 

@@ -24,8 +24,28 @@ class StepGraph {
     bool synchronous;
   };
 
+  // Steps as they are written, rank after rank, in a third of the memory that schedules take.
+  class Draft {
+   public:
+    Draft() = default;
+    explicit Draft(const std::vector<Schedule>& schedules);
+
+    void add(const Step& step);
+    void end_rank() { firsts_.push_back(size()); }
+    Index size() const { return static_cast<Index>(vertices_.size()); }
+    int ranks() const { return static_cast<int>(firsts_.size()) - 1; }
+
+   private:
+    friend StepGraph;
+
+    std::vector<Vertex> vertices_;
+    std::vector<Index> firsts_{0};
+    // A step, and one that follows it.
+    std::vector<std::pair<Index, Index>> edges_;
+  };
+
   // Throws std::logic_error if a send or a receive has no counterpart.
-  explicit StepGraph(const std::vector<Schedule>& schedules);
+  explicit StepGraph(Draft draft);
 
   Index size() const { return firsts_.back(); }
   // A rank's steps end where the next rank's begin.
@@ -46,11 +66,11 @@ class StepGraph {
   std::vector<std::int32_t> predecessor_counts() const;
 
  private:
-  void link_followers(const std::vector<Schedule>& schedules);
+  void link_followers(const std::vector<std::pair<Index, Index>>& edges);
   void match_messages(int ranks);
 
   std::vector<Vertex> vertices_;
-  std::vector<Index> firsts_{0};
+  std::vector<Index> firsts_;
   std::vector<Index> follower_starts_;
   std::vector<Index> followers_;
   std::vector<Index> sends_;

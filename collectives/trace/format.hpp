@@ -32,4 +32,10 @@ std::string file_of_rank(const std::string& folder, Rank rank);
 // The ranks that have a file in the folder, in order. Throws InputError if it cannot be listed.
 std::vector<Rank> ranks_with_files(const std::string& folder);
 
+// Throws InputError if the rank's file was compressed, and so has another name.
+void refuse_if_packed_instead(const std::string& folder, Rank rank);
+
+// Throws InputError if the ranks' files together are larger.
+void check_size(const std::string& folder, Bytes limit);
+
 }  // namespace collbench::trace

@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include <climits>
-#include <filesystem>
 
 #include "collectives/schedule/errors.hpp"
 #include "collectives/trace/assembly.hpp"
@@ -41,23 +40,10 @@ Heading read_heading(Lines& lines) {
   return heading;
 }
 
-void check_size(const std::string& folder, const std::vector<Rank>& ranks) {
-  Bytes total = 0;
-  for (const Rank rank : ranks) {
-    std::error_code unreadable;
-    const auto size = std::filesystem::file_size(file_of_rank(folder, rank), unreadable);
-    total += unreadable ? 0 : static_cast<Bytes>(size);
-  }
-  if (total > largest_trace) {
-    throw InputError(
-        fmt::format("the trace in {} has {} bytes, over the size limit of {}; trace a shorter run",
-                    folder, total, format_bytes(largest_trace)));
-  }
-}
-
 void check_none_missing(const std::string& folder, const std::vector<Rank>& present, int ranks) {
   for (Rank rank = 0; rank < ranks; ++rank) {
     if (rank >= std::ssize(present) || present[rank] != rank) {
+      refuse_if_packed_instead(folder, rank);
       throw InputError(
           fmt::format("the trace of rank {} of {} is missing: there is no {}; if each node wrote "
                       "to its own disk, copy the files together",
@@ -104,9 +90,10 @@ void add_warnings(Trace& trace, const RankSummary& all) {
 Trace read_trace(const std::string& folder) {
   const std::vector<Rank> present = ranks_with_files(folder);
   if (present.empty()) {
+    refuse_if_packed_instead(folder, 0);
     throw InputError(fmt::format("{} holds no trace: it has no rank-0.trace", folder));
   }
-  check_size(folder, present);
+  check_size(folder, largest_trace);
   const Heading first = [&] {
     Lines lines{folder, present.front()};
     return read_heading(lines);
@@ -131,8 +118,18 @@ Trace read_trace(const std::string& folder) {
     all.missed_fortran |= summary.missed_fortran;
     all.shared_cores |= summary.shared_cores;
   }
+  trace.overlapping_calls = all.overlapping_calls;
   assembly.complete_collectives();
-  match_messages(assembly);
+  try {
+    match_messages(assembly);
+  } catch (const InputError& error) {
+    // One thread's probe may return after another's receive of the same message.
+    if (trace.overlapping_calls == 0) {
+      throw;
+    }
+    throw InputError(
+        fmt::format("{}; overlapping threads may have put the calls out of order", error.what()));
+  }
   add_warnings(trace, all);
   return trace;
 }

@@ -109,6 +109,8 @@ struct Trace {
   std::vector<std::vector<Rank>> communicators;
   std::vector<CollectiveCall> collectives;
   std::vector<UnmodelledCalls> unmodelled;
+  // Calls that began while another of their rank was under way. Their order may be an accident.
+  std::int64_t overlapping_calls = 0;
   // Sentences for the user, such as that threads called MPI at the same time.
   std::vector<std::string> warnings;
 

@@ -6,6 +6,7 @@
 
 #include "benchmarks/commands/prediction/predictions.hpp"
 #include "benchmarks/commands/prediction/replay.hpp"
+#include "benchmarks/commands/prediction/replay_limits.hpp"
 #include "benchmarks/commands/prediction/target.hpp"
 #include "benchmarks/commands/slips.hpp"
 #include "benchmarks/commands/table.hpp"
@@ -128,9 +129,12 @@ void predict_trace(const PredictCommandOptions& options) {
     refuse_overwriting_inputs({options.output}, {}, trace::file_of_rank(options.trace, rank));
   }
   check_outputs({options.output}, options.force);
-  const trace::Trace trace = trace::read_trace(options.trace);
   const bool only_exports = !options.export_folder.empty() && options.sweep.platform.empty() &&
                             options.cluster.empty() && options.output.empty();
+  if (!only_exports) {
+    refuse_long_replay(options.trace, options.scaling.compute_factor);
+  }
+  const trace::Trace trace = trace::read_trace(options.trace);
   if (!only_exports) {
     report_replay(trace, options);
   }

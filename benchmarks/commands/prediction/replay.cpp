@@ -4,9 +4,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "benchmarks/commands/prediction/predictions.hpp"
-#include "collectives/schedule/errors.hpp"
+#include "benchmarks/commands/prediction/replay_limits.hpp"
+#include "collectives/schedule/text.hpp"
 #include "collectives/trace/lines.hpp"
 
 namespace collbench {
@@ -27,9 +29,8 @@ int collective_tag(std::int32_t call) {
   return -1 - call;
 }
 
-// One rank's calls as a schedule.
+// What is kept of one rank's calls beside their steps.
 struct Script {
-  Schedule schedule;
   // Of the call that each step comes from.
   std::vector<std::int32_t> positions;
   // Time that passes in holds, which the predictor takes for waiting.
@@ -39,11 +40,15 @@ struct Script {
 class ScriptWriter {
  public:
   ScriptWriter(const trace::Trace& trace, Rank rank, ReplayedCollectives& collectives,
-               double compute_factor)
-      : trace_{trace}, rank_{rank}, collectives_{collectives}, compute_factor_{compute_factor} {}
+               double compute_factor, StepGraph::Draft& steps)
+      : trace_{trace},
+        rank_{rank},
+        collectives_{collectives},
+        compute_factor_{compute_factor},
+        steps_{steps} {}
 
   // `probes` holds, for each of the rank's events, how often its message is probed for.
-  Script write(const std::vector<int>& probes, std::size_t steps_left) && {
+  Script write(const std::vector<int>& probes) && {
     const std::vector<trace::Event>& events = trace_.events[rank_];
     step_of_.resize(events.size(), no_step);
     for (EventId id = 0; id < std::ssize(events); ++id) {
@@ -55,11 +60,11 @@ class ScriptWriter {
         start({.action = Action::send, .peer = events[id].peer, .tag = probe_tag(id)});
       }
       write_call(events[id], id);
-      if (script_.positions.size() > steps_left) {
-        throw InputError(
-            fmt::format("the replay has over {} steps; trace a shorter run", most_predicted_steps));
+      if (std::cmp_greater(steps_.size(), most_predicted_steps)) {
+        refuse_too_many_steps();
       }
     }
+    steps_.end_rank();
     return std::move(script_);
   }
 
@@ -68,8 +73,8 @@ class ScriptWriter {
     return Time{std::llround(static_cast<double>(computing.count()) * compute_factor_)};
   }
 
-  StepId append(Step step) {
-    script_.schedule.steps.push_back(std::move(step));
+  StepId append(const Step& step) {
+    steps_.add(step);
     script_.positions.push_back(position_);
     return static_cast<StepId>(script_.positions.size()) - 1;
   }
@@ -80,7 +85,7 @@ class ScriptWriter {
       frontier_ = {append({.action = Action::hold_for, .after = frontier_})};
     }
     step.after = frontier_;
-    return append(std::move(step));
+    return append(step);
   }
 
   // MPI makes progress during a hold.
@@ -150,7 +155,7 @@ class ScriptWriter {
       }
       step.peer = step.peer == no_rank ? no_rank : members[step.peer];
       step.tag = collective_tag(call);
-      placed.push_back(step.after.empty() ? start(std::move(step)) : append(std::move(step)));
+      placed.push_back(step.after.empty() ? start(std::move(step)) : append(step));
     }
     for (std::size_t i = 0; i < placed.size(); ++i) {
       wait_for(is_followed[i] ? no_step : placed[i]);
@@ -161,6 +166,7 @@ class ScriptWriter {
   Rank rank_;
   ReplayedCollectives& collectives_;
   double compute_factor_;
+  StepGraph::Draft& steps_;
   Script script_;
   // What must be done before the program goes on.
   std::vector<StepId> frontier_;
@@ -183,29 +189,36 @@ std::vector<std::vector<int>> count_probes(const trace::Trace& trace) {
   return counts;
 }
 
+std::string why_stuck(const trace::Trace& trace) {
+  if (trace.overlapping_calls > 0) {
+    return fmt::format(
+        "this call cannot be replayed: {} of overlapping threads or callbacks began while "
+        "another was under way, and a replay makes a rank's calls one after the other; trace a run "
+        "in which one thread of each rank calls MPI",
+        counted(trace.overlapping_calls, "call"));
+  }
+  return "the program deadlocks on this platform, and this call never ends: it counts on a send "
+         "being buffered, or on a collective that does not synchronise";
+}
+
 }  // namespace
 
 Replay replay(const trace::Trace& trace, ReplayedCollectives& collectives, const Platform& platform,
               Model model, double compute_factor) {
   const std::vector<std::vector<int>> probes = count_probes(trace);
   std::vector<Script> scripts;
-  std::vector<Schedule> schedules;
-  std::size_t steps_left = most_predicted_steps;
+  StepGraph::Draft steps;
   for (Rank rank = 0; rank < trace.ranks(); ++rank) {
     scripts.push_back(
-        ScriptWriter{trace, rank, collectives, compute_factor}.write(probes[rank], steps_left));
-    steps_left -= scripts.back().positions.size();
-    schedules.push_back(std::move(scripts.back().schedule));
+        ScriptWriter{trace, rank, collectives, compute_factor, steps}.write(probes[rank]));
   }
   Prediction prediction;
   try {
-    prediction = predict(schedules, platform, {.model = model});
+    prediction = predict_steps(std::move(steps), platform, {.model = model});
   } catch (const Deadlock& deadlock) {
     const auto stuck = std::ranges::find_if(deadlock.stuck_at, [](StepId id) { return id >= 0; });
     const auto rank = static_cast<Rank>(stuck - deadlock.stuck_at.begin());
-    trace::refuse_at(rank, scripts[rank].positions[*stuck],
-                     "the program deadlocks on this platform, and this call never ends: it counts "
-                     "on a send being buffered, or on a collective that does not synchronise");
+    trace::refuse_at(rank, scripts[rank].positions[*stuck], why_stuck(trace));
   }
   Replay result{.finish = prediction.finish, .overflows_a_queue = prediction.overflows_a_queue};
   for (Rank rank = 0; rank < trace.ranks(); ++rank) {
