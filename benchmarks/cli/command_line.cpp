@@ -308,7 +308,8 @@ void apply_entry(CLI::Option& option, const ConfigEntry& entry) {
 }
 
 // Fills in the flags that the command line left out.
-void apply_config(CLI::App& app, const std::string& path, const std::string& text) {
+ConfigLines apply_config(CLI::App& app, const std::string& path, const std::string& text) {
+  ConfigLines lines;
   std::set<const CLI::Option*> configured;
   const auto was_typed = [&](const CLI::Option* option) {
     return option->count() > 0 && !configured.contains(option);
@@ -319,11 +320,13 @@ void apply_config(CLI::App& app, const std::string& path, const std::string& tex
       if (!was_typed(&option) && std::ranges::none_of(option.get_excludes(), was_typed)) {
         configured.insert(&option);
         apply_entry(option, entry);
+        lines.add(path, entry.line, option.get_name(), option.count());
       }
     } catch (const std::runtime_error& error) {
       throw InputError(fmt::format("{}, line {}: {}", path, entry.line, error.what()));
     }
   }
+  return lines;
 }
 
 // CLI11 would only say that it did not expect the word.
@@ -421,7 +424,8 @@ Command parse_command_line(const std::vector<std::string>& arguments, const Conf
     throw InputError("no command was given\n" + app.help());
   }
   if (!run.config.empty()) {
-    apply_config(*app.get_subcommand("run"), run.config, reader(run.config));
+    run.sweep.config_lines =
+        apply_config(*app.get_subcommand("run"), run.config, reader(run.config));
     return run;
   }
   return *chosen;

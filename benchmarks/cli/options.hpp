@@ -7,6 +7,7 @@
 #include <variant>
 #include <vector>
 
+#include "benchmarks/cli/config_lines.hpp"
 #include "harness/benchmark_flags.hpp"
 #include "harness/testbed/testbed.hpp"
 
@@ -29,6 +30,7 @@ struct SweepOptions {
   // Of `run`. Empty: the whole launch.
   std::vector<int> ranks;
   std::uint64_t seed = 1;
+  ConfigLines config_lines;
 };
 
 // How each case is measured, and priced beside that.

@@ -114,10 +114,11 @@ void dry_run(const RunOptions& options, const Communicator& world) {
   world.on_first_rank([&] {
     check_run_outputs(options, here.testbed());
     if (!options.sweep.tuning.empty()) {
-      read_tuning(options.sweep.tuning);
+      options.sweep.config_lines.check({"--tuning"}, [&] { read_tuning(options.sweep.tuning); });
     }
     const std::deque<Sweep> sweeps = selected_sweeps(options, world.size());
-    const Assumption nodes = assume_nodes(options, here, sweeps.back().ranks());
+    const Assumption nodes = options.sweep.config_lines.check(
+        {"--platform"}, [&] { return assume_nodes(options, here, sweeps.back().ranks()); });
     const std::optional<Bytes> limit = parse_memory_limit(options.memory_limit);
     Listing listing;
     for (const Sweep& sweep : sweeps) {

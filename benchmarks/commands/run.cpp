@@ -29,17 +29,22 @@ std::optional<WallClock::time_point> deadline_of(const RunOptions& options,
 }
 
 void refuse_misfits(const RunOptions& options, const std::optional<Testbed>& testbed, int ranks) {
-  parse_memory_limit(options.memory_limit);
+  const ConfigLines& lines = options.sweep.config_lines;
+  lines.check({"--memory-limit"}, [&] { parse_memory_limit(options.memory_limit); });
   if (testbed && !options.sweep.speeds.empty()) {
-    throw InputError("--speeds is for plain mpirun; here the cluster and --slow-factor set them");
+    throw InputError(lines.place_of({"--speeds"}) +
+                     "--speeds is for plain mpirun; here the cluster and --slow-factor set them");
   }
   if (testbed && !options.sweep.ranks.empty()) {
-    throw InputError("with lab and sim, give --ranks before the --, beside --cluster");
+    throw InputError(lines.place_of({"--ranks"}) +
+                     "with lab and sim, give --ranks before the --, beside --cluster");
   }
   const int most = rank_counts(options.sweep.ranks, ranks).back();
   if (most > ranks && !options.dry_run) {
-    throw InputError(fmt::format(
-        "--ranks asks for {0} ranks, but the launch has {1}: use mpirun -np {0}", most, ranks));
+    throw InputError(
+        lines.place_of({"--ranks"}) +
+        fmt::format("--ranks asks for {0} ranks, but the launch has {1}: use mpirun -np {0}", most,
+                    ranks));
   }
 }
 
@@ -48,7 +53,9 @@ class Run {
   Run(const RunOptions& options, const Communicator& world)
       : options_{options},
         world_{world},
-        surroundings_{world, options.sweep.platform, options.sweep.tuning} {
+        surroundings_{options.sweep.config_lines.check({"--platform", "--tuning"}, [&] {
+          return Surroundings{world, options.sweep.platform, options.sweep.tuning};
+        })} {
     for (const int count : rank_counts(options.sweep.ranks, world.size())) {
       stages_.emplace_back(options, world, surroundings_, count);
     }
@@ -98,7 +105,8 @@ class Run {
       for (Stage& stage : stages_) {
         std::ranges::move(stage.sweep().case_names(), std::back_inserter(names));
       }
-      bridge_.emplace(names, options_.benchmark);
+      options_.sweep.config_lines.check({"--benchmark_filter"},
+                                        [&] { bridge_.emplace(names, options_.benchmark); });
     });
     const auto selected =
         world_.broadcast_list(bridge_ ? bridge_->selected() : std::vector<std::size_t>{});

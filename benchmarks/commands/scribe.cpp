@@ -53,6 +53,13 @@ void check_run_outputs(const RunOptions& options, const std::optional<Testbed>& 
   std::vector<std::string> all = paths.all();
   all.push_back(options.benchmark.out);
   refuse_overwriting_inputs(all, options.sweep, options.config);
+  for (const auto& output : {std::pair{"--output", paths.results},
+                             {"--samples", paths.samples},
+                             {"--timeline", paths.timeline},
+                             {"--benchmark_out", options.benchmark.out}}) {
+    options.sweep.config_lines.check({output.first},
+                                     [&] { check_outputs({output.second}, /*may_exist=*/true); });
+  }
   check_outputs({options.benchmark.out}, options.force || resumes);
   check_outputs(all, options.force || options.resume || is_later_part(testbed));
   // Before the lock creates the result file.

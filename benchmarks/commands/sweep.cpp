@@ -30,17 +30,31 @@ std::string speeds_name(const std::vector<double>& speeds) {
   return speeds.empty() ? "" : format_speeds(twice);
 }
 
+Reduction reduction_of(const SweepOptions& options) {
+  const ConfigLines& lines = options.config_lines;
+  lines.check({"--op"}, [&] { return Reduction{"", options.op}; });
+  return lines.check({"--type"}, [&] { return Reduction{options.type, options.op}; });
+}
+
 }  // namespace
 
 Sweep::Sweep(const SweepOptions& options, int ranks, const Communicator* peers)
     : ranks_{ranks},
       peers_{peers},
       names_ranks_{!options.ranks.empty()},
-      reduction_{options.type, options.op},
-      roots_{parse_roots(options.root, ranks, options.seed)},
+      reduction_{reduction_of(options)},
+      roots_{options.config_lines.check(
+          {"--root"}, [&] { return parse_roots(options.root, ranks, options.seed); })},
       root_name_{options.root == "rotate" ? options.root : std::to_string(roots_[0])} {
+  const ConfigLines& lines = options.config_lines;
+  lines.check_each("collective", options.collectives,
+                   [](const std::string& name) { parse_collectives({name}); });
   const std::vector<Collective> collectives = parse_collectives(options.collectives);
-  const auto select = [&] { variants_ = select_variants(collectives, options.variants); };
+  const auto select = [&] {
+    lines.check_each("--variants", options.variants,
+                     [&](const std::string& name) { select_variants(collectives, {name}); });
+    variants_ = select_variants(collectives, options.variants);
+  };
   peers_ != nullptr ? peers_->agree_on_input(select) : select();
   read_speeds(options);
   // The default pattern is dense, and would limit the ranks of collectives that have no use for it.
@@ -52,7 +66,10 @@ Sweep::Sweep(const SweepOptions& options, int ranks, const Communicator* peers)
   for (std::size_t speeds = 0; speeds < speeds_.size(); ++speeds) {
     for (std::size_t arrival = 0; arrival < arrivals_.size(); ++arrival) {
       for (const Collective collective : collectives) {
-        add_cells({.collective = collective, .speeds = speeds, .arrival = arrival}, options.sizes);
+        lines.check({"--message-size"}, [&] {
+          add_cells({.collective = collective, .speeds = speeds, .arrival = arrival},
+                    options.sizes);
+        });
       }
     }
   }
@@ -63,18 +80,19 @@ void Sweep::on_first_rank(const std::function<void()>& work) const {
 }
 
 void Sweep::read_speeds(const SweepOptions& options) {
-  for (const std::string& text : options.speeds) {
+  options.config_lines.check_each("--speeds", options.speeds, [&](const std::string& text) {
     if (std::ssize(speeds_.emplace_back(parse_speeds(text))) > ranks_) {
       throw InputError(fmt::format("--speeds {} names {} speeds, but there are only {} ranks", text,
                                    speeds_.back().size(), ranks_));
     }
-  }
-  refuse_repeats("--speeds", speeds_, speeds_name);
+  });
+  options.config_lines.check({"--speeds"},
+                             [&] { refuse_repeats("--speeds", speeds_, speeds_name); });
   speeds_.resize(std::max<std::size_t>(speeds_.size(), 1));
 }
 
 void Sweep::read_patterns(const SweepOptions& options) {
-  for (const std::string& text : options.patterns) {
+  options.config_lines.check_each("--pattern", options.patterns, [&](const std::string& text) {
     PatternFacts facts;
     on_first_rank([&] {
       const Pattern& pattern = patterns_.emplace_back(text, ranks_, options.seed);
@@ -82,12 +100,13 @@ void Sweep::read_patterns(const SweepOptions& options) {
     });
     pattern_facts_.push_back(
         {from_first_rank(facts.name), from_first_rank(std::vector{facts.own_size})[0]});
-  }
-  refuse_repeats("--pattern", pattern_facts_, &PatternFacts::name);
+  });
+  options.config_lines.check(
+      {"--pattern"}, [&] { refuse_repeats("--pattern", pattern_facts_, &PatternFacts::name); });
 }
 
 void Sweep::read_arrivals(const SweepOptions& options) {
-  for (const std::string& text : options.arrivals) {
+  options.config_lines.check_each("--arrival", options.arrivals, [&](const std::string& text) {
     Arrival& arrival = arrivals_.emplace_back();
     on_first_rank([&] { arrival = make_arrival(text, ranks_, options.seed); });
     arrival.name = from_first_rank(arrival.name);
@@ -95,8 +114,9 @@ void Sweep::read_arrivals(const SweepOptions& options) {
     for (std::vector<Time>& row : arrival.rows) {
       row = from_first_rank(row);
     }
-  }
-  refuse_repeats("--arrival", arrivals_, &Arrival::name);
+  });
+  options.config_lines.check({"--arrival"},
+                             [&] { refuse_repeats("--arrival", arrivals_, &Arrival::name); });
 }
 
 void Sweep::add_cells(Cell shape, const std::string& sizes) {
