@@ -121,11 +121,22 @@ def test_a_stray_line_loses_no_row(convert, stray):
 
 @pytest.mark.parametrize(
     "stray",
-    ["# Size Bandwidth (MB/s)\n64 9.00\n", "1 9.00\n2 9.00\n64 9.00\n", "a b c\n64 9.00 9.00\n"],
+    [
+        "# Size Bandwidth (MB/s)\n64 9.00\n",
+        "# Size Latency (us)\n64 9.00\n",
+        "1 9.00\n2 9.00\n64 9.00\n",
+        "a b c\n64 9.00 9.00\n",
+    ],
 )
 def test_a_stray_table_or_file_adds_and_loses_no_row(convert, stray):
     logs = [osu() + stray + osu("2.50", SCATTER), stray, ""]
     assert convert(logs, "rank_mean_us") == ["1.50", "2.50"]
+
+
+def test_a_title_is_found_among_other_output_on_its_line(convert):
+    log = osu() + "starting..." + osu(subject=SCATTER).replace("v7.4", "v7.4 on n1")
+    log += imb().replace("# Benchmarking Bcast", "hello# Benchmarking Bcast from n2")
+    assert convert(log, "collective") == ["gather", "scatter", "bcast"]
 
 
 def test_two_labelled_libraries_share_a_figure(convert, tmp_path):

@@ -113,3 +113,18 @@ def test_side_files_can_be_given_without_metadata(results, data):
     inputs = read_inputs([results], [data / "samples_v1.csv"], [data / "timeline_v1.json"])
     assert (len(inputs.samples), len(inputs.timelines)) == (2, 1)
     assert inputs.warnings == ["results_v1.csv has no results_v1.meta.json beside it."]
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        lambda text: text.replace(",,", ",NA,").replace(",,", ",NA,"),
+        lambda text: text.replace(",byte,", ",Byte.,").replace(",fresh,", ",FRESH,"),
+        lambda text: f"```csv\n{text}```\n",
+    ],
+    ids=["saved by R", "retyped keywords", "pasted from Markdown"],
+)
+def test_an_edited_file_has_the_same_rows(results, edit):
+    clean = read_inputs([results]).rows
+    results.write_text(edit(results.read_text()))
+    assert read_inputs([results]).rows == clean

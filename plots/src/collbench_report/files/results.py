@@ -2,7 +2,6 @@
 
 import math
 import re
-import unicodedata
 from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
@@ -98,14 +97,14 @@ def _known_case(record: Record, cases: _Cases) -> Case:
 
 
 def _case(record: Record) -> Case:
-    source = record.text("source").lower()
+    source = record.keyword("source")
     return Case(
-        collective=unicodedata.normalize("NFKC", record.text("collective")).lower(),
+        collective=record.keyword("collective"),
         ranks=record.count("ranks"),
         nodes=record.count("nodes") if record.text("nodes") else None,
         bytes=record.count("bytes"),
-        type=record.text("type"),
-        op=record.text("op"),
+        type=record.keyword("type"),
+        op=record.keyword("op"),
         # pandas and spreadsheets write 0 as 0.0 in a column that has gaps.
         root=re.sub(r"[.,]0+$", "", record.text("root")),
         pattern=record.text("pattern"),
@@ -113,16 +112,16 @@ def _case(record: Record) -> Case:
         arrival=record.text("arrival"),
         cluster=record.text("cluster"),
         slow_factor=record.number("slow_factor"),
-        start=record.text("start"),
-        buffers=record.text("buffers"),
-        memory=record.text("memory").lower() or HOST_MEMORY,
+        start=record.keyword("start"),
+        buffers=record.keyword("buffers"),
+        memory=record.keyword("memory") or HOST_MEMORY,
         source=source,
         model=record.text("model") if source == "predicted" else "",
     )
 
 
 def _row(record: Record, case: Case) -> Row:
-    status = record.text("status").lower()
+    status = record.keyword("status")
     if status not in STATUSES:
         raise record.fault("status", f"is not one of {', '.join(STATUSES)}")
     variant, launch_id = record.text("variant"), record.text("launch_id")
@@ -139,7 +138,7 @@ def _row(record: Record, case: Case) -> Row:
     return Timing(
         *common,
         time_us=_estimate(record, _time_us(record, time_column), "ci_low_us", "ci_high_us"),
-        verdict=record.text("verdict").lower(),
+        verdict=record.keyword("verdict"),
         speedup=_estimate(record, speedup, "speedup_low", "speedup_high") if speedup else None,
         from_last_us=record.number("from_last_us"),
         setup_us=record.number("setup_us"),
@@ -157,7 +156,7 @@ def _kind(record: Record) -> Kind:
     if not record.text("kind"):
         return released_kind(record.text("variant"))
     try:
-        return Kind(record.text("kind").lower())
+        return Kind(record.keyword("kind"))
     except ValueError:
         known = ", ".join(kind.value for kind in Kind)
         raise record.fault("kind", f"is not one of {known}") from None

@@ -4,6 +4,7 @@ import csv
 import io
 import itertools
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +17,7 @@ MAX_MAGNITUDE = 1e18
 _HEADER_WITHIN_LINES = 20
 _DECIMAL_COMMA = re.compile(r"-?\d+,\d+([eE][-+]?\d+)?")
 _GUARDED_FORMULA = ("'=", "'+", "'-", "'@")
+_EMPTY_IN_R = "NA"
 _OTHER_SUITE = re.compile(r"# (OSU MPI|Benchmarking )")
 _TORN = "the file ends in mid-line, as after a kill: delete that line, or `run --resume` drops it"
 
@@ -42,7 +44,13 @@ class Record:
 
     def text(self, column: str) -> str:
         cell = printable(self.cells.get(column, ""))
+        if cell == _EMPTY_IN_R:
+            return ""
         return cell[1:] if cell.startswith(_GUARDED_FORMULA) else cell
+
+    def keyword(self, column: str) -> str:
+        """One of a few fixed words, however it was typed."""
+        return unicodedata.normalize("NFKC", self.text(column)).lower().removesuffix(".")
 
     def number(self, column: str) -> float | None:
         cell = self.text(column)
@@ -105,7 +113,7 @@ def read_table(path: Path, kind: str, required: Sequence[str]) -> Iterator[Recor
 def _lines(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
     for cells in reader:
-        if any(cell.strip() for cell in cells) and not cells[0].startswith("#"):
+        if any(cell.strip() for cell in cells) and not cells[0].startswith(("#", "```")):
             yield reader.line_num, cells
 
 

@@ -10,7 +10,7 @@ from collbench_report.importing.imb_preamble import case_of
 from collbench_report.importing.log import Imported, Line, Section
 from collbench_report.importing.rows import COLLECTIVES
 
-TITLE = re.compile(r"# ?Benchmarking (?:Multi-)?(\w+)")
+TITLE = re.compile(r"# ?Benchmarking (?:Multi-)?\w+.*")
 _PROCESSES = re.compile(r"#processes = (\d{1,9})|(\d{1,9}) groups of (\d{1,9}) processes")
 _GAVE_UP = re.compile(r"(time-out|out-of-mem|int-overflow)[.;]")
 _REASONS = {
@@ -35,7 +35,7 @@ _ROUNDING_DEFECT = 0.01
 
 def read_imb(section: Section, preamble: str, imported: Imported) -> list[dict[str, str]]:
     """`preamble` is the banner and the calling sequence, which stand once above all tables."""
-    name = section.title.text.split()[-1].removeprefix("Multi-")
+    name = section.title.text.partition("Benchmarking ")[2].split()[0].removeprefix("Multi-")
     if name.lower() not in COLLECTIVES:
         imported.note_unsupported(section.title, f"IMB {name}")
         return []

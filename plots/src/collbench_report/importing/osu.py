@@ -7,7 +7,7 @@ from collbench_report.errors import InputError
 from collbench_report.importing.log import Imported, Line, Section
 from collbench_report.importing.rows import COLLECTIVES, REDUCTIONS, imported_row
 
-TITLE = re.compile(r"# ?OSU .*(?:Test|Benchmark)(?: v[\w.-]+)?")
+TITLE = re.compile(r"# ?OSU .*(?:Test|Benchmark).*")
 _SUBJECT = re.compile(r"# ?OSU MPI(?:-\w+)? (.*?) ?(?:Personalized Exchange )?Latency Test")
 _ACCELERATOR = re.compile(r"# ?OSU MPI-([A-Z]+) ")
 _DATATYPE = re.compile(r"# ?Datatype: MPI_([A-Z]\w*)")
@@ -49,13 +49,17 @@ def read_osu(section: Section, ranks: int, imported: Imported) -> list[dict[str,
     case = _case(section.title, ranks)
     rows: list[dict[str, str]] = []
     table = _Table([])
+    expects_header = True
     for line in section.body:
         if stated := _statement(line, case["collective"]):
             case |= stated
+            expects_header = True
         elif _HEADER.match(line.text):
-            names = _COLUMN.findall(line.text.lstrip("#"))
+            # A header with neither a title nor a datatype above it is some other program's.
+            names = _COLUMN.findall(line.text.lstrip("#")) if expects_header else []
             table = _Table([name.replace(" ", "").lower() for name in names])
         elif line.starts_as_a_row() and not line.text.isdigit():
+            expects_header = expects_header and not table.columns
             try:
                 rows.append(case | table.read_row(line))
             except InputError as error:
@@ -75,7 +79,7 @@ class _Table:
 
     def read_row(self, line: Line) -> dict[str, str]:
         if "rank_mean_us" not in map(_TIMES.get, self.columns):
-            raise line.fault("a row, but no header with an average latency above it")
+            raise line.fault("a row, but no header of this benchmark above it")
         result = _result(line, self.columns)
         # One such row is a stray line. A second is the start of some other table.
         if int(result["bytes"]) <= self.last_size or self.rows_out_of_order > 1:

@@ -12,10 +12,12 @@ _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 _OPEN_MPI_TAG = re.compile(rf"{_TIME_STAMP}?(?:\[[^][]{{1,200}}\]){{0,4}}<std(?:out|err|diag)>:")
 # `mpiexec -prepend-rank`, `srun --label` and time stamps, in any order.
 _PREFIXES = re.compile(rf"(?:\s*(?:\[\d+\]|\d+:|\[{_TIME_STAMP}\]|{_TIME_STAMP}:?)(?=\s|#|$))*")
+# A title that went unseen would give its rows to the benchmark above it.
+_BEFORE_A_TITLE = re.compile(r"^.*?(?=# ?(?:OSU|Benchmarking) )")
 
 
 def without_prefixes(line: str) -> str:
     text = _COLOUR.sub("", line)
     if "<std" in text:
         text = _OPEN_MPI_TAG.sub("", text)
-    return _PREFIXES.sub("", text, count=1)
+    return _BEFORE_A_TITLE.sub("", _PREFIXES.sub("", text, count=1))
