@@ -73,7 +73,7 @@ def test_a_sweep_never_crosses_sources():
 def test_the_best_few_and_the_ones_to_beat_are_prominent():
     rows = [timing(f"v{place}", 10 + place) for place in range(30)]
     rows += [timing("native", 99), timing("native-a", 70), timing("native-b", 60)]
-    assert sweeps.prominent_variants([cell(*rows)]) == ["v0", "v1", "v2", "native-b", "native"]
+    assert sweeps.highlighted_variants([cell(*rows)]) == ["v0", "v1", "v2", "native-b", "native"]
 
 
 def test_a_tree_is_found_whichever_way_its_data_flows():

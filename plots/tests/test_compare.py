@@ -9,12 +9,12 @@ from scipy import stats
 
 from collbench_report.case import Case
 from collbench_report.cli import main
-from collbench_report.comparison.evidence import Subject
+from collbench_report.comparison.launches import Benchmark
 from collbench_report.comparison.statistics import ratio_of_launches
-from collbench_report.comparison.verdicts import Standard, Verdict
+from collbench_report.comparison.verdicts import Thresholds, Verdict
 from collbench_report.files.results import Estimate
 
-SUBJECT = Subject(Case("bcast", 4, 8, "lab"), "a")
+SUBJECT = Benchmark(Case("bcast", 4, 8, "lab"), "a")
 
 
 @pytest.fixture
@@ -78,7 +78,7 @@ def test_the_smallest_effect_is_a_choice(compare):
     ],
 )
 def test_a_change_must_exceed_the_smallest_effect_and_surely_half_of_it(ratio, verdict):
-    assert Standard().verdict(SUBJECT, Estimate(*ratio)) is verdict
+    assert Thresholds().verdict(SUBJECT, Estimate(*ratio)) is verdict
 
 
 def test_copies_of_a_launch_are_not_more_launches(compare, tmp_path):
@@ -200,7 +200,7 @@ def alarms(noise, factor, comparisons, risk):
     ratios = (
         ratio_of_launches(base.tolist(), (factor * new).tolist(), risk) for base, new in draws
     )
-    return sum(Standard().verdict(SUBJECT, ratio) is Verdict.SLOWER for ratio in ratios)
+    return sum(Thresholds().verdict(SUBJECT, ratio) is Verdict.SLOWER for ratio in ratios)
 
 
 @pytest.mark.parametrize("noise", NOISES)

@@ -8,7 +8,7 @@ from collbench_report.analysis.advice import advise
 from collbench_report.analysis.cells import cells_of
 from collbench_report.analysis.expectations import find_all
 from collbench_report.files.results import Row
-from collbench_report.report.flags import finding_rows
+from collbench_report.report.finding_tables import finding_rows
 from collbench_report.report.summary import summaries
 
 

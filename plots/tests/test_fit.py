@@ -50,7 +50,7 @@ def test_a_planted_switch_is_found_through_noise(seed):
     sizes = [2**power for power in range(3, 23)]
     measured = points(eager_then_rendezvous, sizes, [2], noise=0.02, seed=seed)
     eager, rendezvous = fit_formula(measured, 0.02).pieces
-    assert rendezvous.sizes.least == 8192
+    assert rendezvous.sizes.min == 8192
     assert eager.start_up_us(2) == pytest.approx(2, rel=0.05)
     assert rendezvous.rate_mb_per_s(2) == pytest.approx(1000, rel=0.05)
     assert rendezvous.half_rate_bytes(2) == pytest.approx(30_000, rel=0.1)

@@ -6,7 +6,7 @@ from builders import saved, timing
 from collbench_report.analysis.predictions import join_predictions
 from collbench_report.files.results import read_results
 from collbench_report.report.contents import prediction_figures
-from collbench_report.report.flags import model_tables
+from collbench_report.report.finding_tables import model_tables
 
 
 def predicted(model, time_us, **changes):

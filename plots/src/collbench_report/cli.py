@@ -30,12 +30,14 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         return int(arguments.run(arguments))
     except InputError as error:
-        return _refuse(str(error))
+        return _report_error(str(error))
     except OSError as error:
-        return _refuse(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+        return _report_error(
+            f"{error.filename}: {error.strerror}" if error.filename else str(error)
+        )
 
 
-def _refuse(message: str) -> int:
+def _report_error(message: str) -> int:
     print(f"collbench-report: {message}", file=sys.stderr)
     return 2
 

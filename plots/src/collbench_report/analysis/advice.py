@@ -9,11 +9,11 @@ from collbench_report.analysis.cells import Cell
 from collbench_report.files.results import Timing
 
 # A smaller gain is not worth a change, however certain it is.
-_WORTHWHILE = 1.05
+_MIN_GAIN = 1.05
 # Without intervals there are no ties, and noise alone gives this much.
-_WORTHWHILE_WITHOUT_INTERVAL = 1.1
+_MIN_GAIN_WITHOUT_INTERVAL = 1.1
 # A variant that stalls in most calls but not all ties too, at three times the median.
-_FARTHEST_TIE = 1.15
+_MAX_TIE_RATIO = 1.15
 
 
 @dataclass(frozen=True)
@@ -32,9 +32,9 @@ class Advice:
         return [gain.value for gain in gains if gain and gain.value > 0]
 
 
-def advise(series: Sequence[Cell], distrusted: Collection[str] = ()) -> Iterator[Advice]:
+def advise(series: Sequence[Cell], excluded: Collection[str] = ()) -> Iterator[Advice]:
     """The default stays wherever nothing clearly beats it. Distrusted variants are never named."""
-    good = [_as_good_as_the_best(cell, distrusted) for cell in series]
+    good = [_as_good_as_the_best(cell, excluded) for cell in series]
     first = 0
     while first < len(series):
         reach = {
@@ -51,18 +51,18 @@ def advise(series: Sequence[Cell], distrusted: Collection[str] = ()) -> Iterator
         first += len(cells)
 
 
-def _as_good_as_the_best(cell: Cell, distrusted: Collection[str]) -> list[str]:
-    trusted = [timing for timing in cell.timings if timing.variant not in distrusted]
-    if not trusted:
+def _as_good_as_the_best(cell: Cell, excluded: Collection[str]) -> list[str]:
+    eligible = [timing for timing in cell.timings if timing.variant not in excluded]
+    if not eligible:
         return []
-    best = trusted[0].time_us
-    margin = _WORTHWHILE if best.low < best.high else _WORTHWHILE_WITHOUT_INTERVAL
+    best = eligible[0].time_us
+    margin = _MIN_GAIN if best.low < best.high else _MIN_GAIN_WITHOUT_INTERVAL
     tied = {timing.variant for timing in cell.ties}
     good = [
         timing.variant
-        for timing in trusted
+        for timing in eligible
         if timing.time_us.value
-        <= best.value * (_FARTHEST_TIE if timing.variant in tied else margin)
+        <= best.value * (_MAX_TIE_RATIO if timing.variant in tied else margin)
     ]
     return [cell.native.variant] if cell.native and cell.native.variant in good else good
 

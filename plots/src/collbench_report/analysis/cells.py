@@ -20,7 +20,7 @@ class Cell:
     native: Timing | None  # the library's own choice; of several libraries, the first one read
 
     @cached_property
-    def judged_by_harness(self) -> bool:
+    def has_harness_verdict(self) -> bool:
         """The harness sees per-round ratios. Without its verdict we have only the intervals."""
         return any(timing.verdict == "winner" for timing in self.timings)
 
@@ -31,7 +31,7 @@ class Cell:
     @cached_property
     def ties(self) -> list[Timing]:
         others = [timing for timing in self.timings if timing is not self.winner]
-        if self.judged_by_harness:
+        if self.has_harness_verdict:
             return [timing for timing in others if timing.verdict == "tie"]
         return [timing for timing in others if timing.time_us.low <= self.winner.time_us.high]
 

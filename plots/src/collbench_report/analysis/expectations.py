@@ -71,8 +71,8 @@ def _clearly_slower(slow: Timing, others: Sequence[Timing], margin: float) -> bo
     timings = (slow, *others)
     if source not in _EXACT_SOURCES and any(t.time_us.low == t.time_us.high for t in timings):
         margin *= _MARGIN_WITHOUT_INTERVAL
-    least_us = min(timing.time_us.value for timing in others)
-    return least_us > 0 and slow.time_us.low > margin * sum(t.time_us.high for t in others)
+    min_us = min(timing.time_us.value for timing in others)
+    return min_us > 0 and slow.time_us.low > margin * sum(t.time_us.high for t in others)
 
 
 def _cliffs(sweep: sweeps.Sweep) -> Iterator[Finding]:
@@ -130,10 +130,10 @@ def _against_parts(cell: Cell, parts: Sequence[Cell]) -> Iterator[Finding]:
     """A variant against its namesakes, and the winner against the winners."""
     names = " + ".join(part.case.collective for part in parts)
     for slow in cell.timings:
-        rivals = {f"by {names}": [part.by_variant.get(slow.variant) for part in parts]}
+        alternatives = {f"by {names}": [part.by_variant.get(slow.variant) for part in parts]}
         if slow is cell.winner:
-            rivals[f"by the fastest {names}"] = [part.winner for part in parts]
-        for against, candidates in rivals.items():
+            alternatives[f"by the fastest {names}"] = [part.winner for part in parts]
+        for against, candidates in alternatives.items():
             others = [timing for timing in candidates if timing]
             if len(others) == len(parts) and _clearly_slower(slow, others, _MARGIN):
                 what = f"{cell.case.collective} is slower than {names}"

@@ -25,7 +25,7 @@ def placement_key(cases: Iterable[Case]) -> Callable[[Case, Collection[str]], Ha
         per_node: int | str | None = None
         if setting(case) in ambiguous and case.nodes:
             per_node = "all" if case.nodes == 1 else -(-case.ranks // case.nodes)
-        followers = ("nodes", "speeds") if case.cluster else ("nodes",)
-        return per_node, case.without(("ranks", *followers, *ignored))
+        derived_fields = ("nodes", "speeds") if case.cluster else ("nodes",)
+        return per_node, case.without(("ranks", *derived_fields, *ignored))
 
     return key

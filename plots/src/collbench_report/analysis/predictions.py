@@ -64,12 +64,12 @@ def join_predictions(rows: Iterable[Row]) -> Joined:
         for timing in matches:
             predictions[timing, row.model or "predict"].append(row)
     joined: set[Row] = set()
-    for (timing, model), rivals in predictions.items():
-        if len({row.time_us.value for row in rivals}) > 1:
-            ambiguous.update(rivals)
+    for (timing, model), candidates in predictions.items():
+        if len({row.time_us.value for row in candidates}) > 1:
+            ambiguous.update(candidates)
         else:
-            pairs[timing, model] = Pair(model, timing, rivals[0].time_us.value)
-            joined.update(rivals)
+            pairs[timing, model] = Pair(model, timing, candidates[0].time_us.value)
+            joined.update(candidates)
 
     warning = (
         f"{len(ambiguous)} predicted rows were not set against measurements, since the files "

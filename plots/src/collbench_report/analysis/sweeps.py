@@ -13,7 +13,7 @@ from collbench_report.case import Case, file_or_name
 from collbench_report.kind import Kind
 from collbench_report.text import format_bytes, shorten
 
-_LEADERS = 3
+_TOP_VARIANTS = 3
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class Axis:
     label: Callable[[Case], str]
     numeric: bool = True
     # Fields that a cluster's description derives from this one.
-    followers: tuple[str, ...] = ()
+    derived_fields: tuple[str, ...] = ()
 
 
 def _size_label(case: Case) -> str:
@@ -43,7 +43,7 @@ def _arrival_label(case: Case) -> str:
 
 
 SIZE = Axis("bytes", "size", _size_label)
-SLOW_FACTOR = Axis("slow_factor", "slow factor", _slow_factor_label, followers=("speeds",))
+SLOW_FACTOR = Axis("slow_factor", "slow factor", _slow_factor_label, derived_fields=("speeds",))
 RANKS = Axis("ranks", "ranks", _ranks_label)
 ARRIVAL = Axis("arrival", "arrival pattern", _arrival_label, numeric=False)
 
@@ -58,8 +58,8 @@ class Sweep:
         if not self.axis.numeric:
             return [float(index) for index in range(len(self.cells))]
         values = [getattr(cell.case, self.axis.field) for cell in self.cells]
-        least = min((value for value in values if value > 0), default=1)
-        return [math.log2(value if value > 0 else least / 4) for value in values]
+        minimum = min((value for value in values if value > 0), default=1)
+        return [math.log2(value if value > 0 else minimum / 4) for value in values]
 
 
 def sweeps_along(axis: Axis, cells: Sequence[Cell]) -> list[Sweep]:
@@ -68,7 +68,7 @@ def sweeps_along(axis: Axis, cells: Sequence[Cell]) -> list[Sweep]:
     def others(cell: Cell) -> Hashable:
         if placement:
             return placement(cell.case, ())
-        return cell.case.without((axis.field, *(axis.followers if cell.case.cluster else ())))
+        return cell.case.without((axis.field, *(axis.derived_fields if cell.case.cluster else ())))
 
     on_axis = [cell for cell in cells if getattr(cell.case, axis.field) is not None]
     if axis.numeric:
@@ -83,7 +83,7 @@ def size_series(cells: Sequence[Cell]) -> list[list[Cell]]:
     return [sorted(group, key=lambda cell: cell.case.bytes) for group in groups]
 
 
-def by_merit(cells: Sequence[Cell]) -> list[str]:
+def ranked_variants(cells: Sequence[Cell]) -> list[str]:
     """Variants by cells won, then by cells run, then by mean slowdown against the winners."""
     wins = Counter(cell.winner.variant for cell in cells)
     slowdowns: dict[str, list[float]] = defaultdict(list)
@@ -98,10 +98,10 @@ def kinds_of(cells: Sequence[Cell]) -> dict[str, Kind]:
     return {timing.variant: timing.kind for cell in cells for timing in cell.timings}
 
 
-def prominent_variants(cells: Sequence[Cell]) -> list[str]:
+def highlighted_variants(cells: Sequence[Cell]) -> list[str]:
     """The best few, every library, and each kind's best overall and in the last cell."""
-    ranked, kinds = by_merit(cells), kinds_of(cells)
+    ranked, kinds = ranked_variants(cells), kinds_of(cells)
     chosen = {next((v for v in ranked if kinds[v] is kind), None) for kind in Kind}
     chosen |= {best.variant for kind in Kind if (best := cells[-1].best_of(kind))}
     chosen |= {variant for variant in ranked if kinds[variant] is Kind.LIBRARY}
-    return [v for place, v in enumerate(ranked) if place < _LEADERS or v in chosen]
+    return [v for place, v in enumerate(ranked) if place < _TOP_VARIANTS or v in chosen]

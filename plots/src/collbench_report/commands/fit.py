@@ -77,7 +77,7 @@ def _select(paths: Sequence[Path], arguments: Namespace) -> list[Timing]:
     low, colon, high = arguments.message_size.partition(":")
     if not colon:
         raise InputError(f"-m '{low}' is not MIN:MAX; either may be left out, as in 256K:")
-    least, most = _size(low or "0"), _size(high) if high else sys.maxsize
+    min_bytes, max_bytes = _size(low or "0"), _size(high) if high else sys.maxsize
     globs = [glob.strip() for glob in arguments.variants.split(",")]
     timings = [
         row
@@ -85,7 +85,7 @@ def _select(paths: Sequence[Path], arguments: Namespace) -> list[Timing]:
         for row in read_rows(path)
         if isinstance(row, Timing)
         and row.time_us.value > 0
-        and least <= row.case.bytes <= most
+        and min_bytes <= row.case.bytes <= max_bytes
         and any(fnmatchcase(row.variant, glob) for glob in globs)
     ]
     if paths and not timings:

@@ -6,9 +6,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from collbench_report.comparison.conditions import ASPECTS
-from collbench_report.comparison.evidence import read_evidence
-from collbench_report.comparison.judging import Sides, compare
-from collbench_report.comparison.options import add_standard, standard_of
+from collbench_report.comparison.findings import Sides, compare
+from collbench_report.comparison.launches import read_launch_set
+from collbench_report.comparison.options import add_thresholds, thresholds_of
 from collbench_report.comparison.output import as_junit, as_markdown, as_text
 from collbench_report.comparison.verdicts import Comparison
 from collbench_report.errors import InputError
@@ -19,7 +19,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     for side in ("base", "new"):
         text = "a result file, or a folder of them"
         parser.add_argument(side, type=Path, metavar=side.upper(), help=text)
-    add_standard(parser)
+    add_thresholds(parser)
     parser.add_argument(
         "--retest",
         nargs=2,
@@ -54,12 +54,12 @@ def run(arguments: Namespace) -> int:
         if path.name.lower().endswith((".csv", ".meta.json")):
             raise InputError(f"{path}: a report must not take the name of a result file")
     sides = Sides(
-        read_evidence(arguments.base, may_be_empty=bool(arguments.unfinished_base)),
-        read_evidence(arguments.new, may_be_empty=bool(arguments.unfinished_new)),
+        read_launch_set(arguments.base, may_be_empty=bool(arguments.unfinished_base)),
+        read_launch_set(arguments.new, may_be_empty=bool(arguments.unfinished_new)),
     )
-    retest = Sides(*map(read_evidence, arguments.retest)) if arguments.retest else None
+    retest = Sides(*map(read_launch_set, arguments.retest)) if arguments.retest else None
     comparison = replace(
-        compare(sides, standard_of(arguments), retest, arguments.ignore),
+        compare(sides, thresholds_of(arguments), retest, arguments.ignore),
         unfinished_by_base=arguments.unfinished_base,
         unfinished_by_new=arguments.unfinished_new,
     )
@@ -83,8 +83,10 @@ def _write(path: Path, text: str) -> None:
 def _filter_of_suspects(comparison: Comparison) -> str:
     """Empty if there are none. The expression is POSIX, which refuses re.escape's `\\-`."""
     names = {
-        re.sub(r"[.\[\\(){}*+?|^$]", r"\\\g<0>", f"{f.subject.case.collective}/{f.subject.variant}")
+        re.sub(
+            r"[.\[\\(){}*+?|^$]", r"\\\g<0>", f"{f.benchmark.case.collective}/{f.benchmark.variant}"
+        )
         for f in comparison.findings
-        if f.is_suspect(comparison.standard)
+        if f.is_suspect(comparison.thresholds)
     }
     return f"^({'|'.join(sorted(names))})/\n" if names else ""

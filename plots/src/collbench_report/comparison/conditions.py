@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from collbench_report.files.document import Node
+from collbench_report.files.document import JsonValue
 from collbench_report.text import counted
 
 ASPECTS = {"node": "kind of node", "mpi": "MPI", "placement": "placement"}
@@ -20,7 +20,7 @@ class Conditions:
     mpi: str = ""
     placement: str = ""
 
-    def that_matter_to(self, source: str) -> "Conditions":
+    def relevant_to(self, source: str) -> "Conditions":
         return Conditions(mpi=self.mpi) if is_deterministic(source) else self
 
 
@@ -28,7 +28,7 @@ def is_deterministic(source: str) -> bool:
     return source in _DETERMINISTIC_SOURCES
 
 
-def conditions_of(launch: Node) -> Conditions:
+def conditions_of(launch: JsonValue) -> Conditions:
     return Conditions(
         node=launch["node_kind"].text() or launch["cpu_model"].text(),
         mpi=launch["mpi_version"].text(),
@@ -46,14 +46,14 @@ def difference(all_conditions: Iterable[Conditions], ignored: Iterable[str]) -> 
     return ""
 
 
-def _placement(launch: Node) -> str:
+def _placement(launch: JsonValue) -> str:
     hosts = [host.text() for host in launch["hosts"]]
     shares = sorted(set(Counter(hosts).values()))
     widths = sorted({_count_cores(cores.text()) for cores in launch["binding"]})
-    is_dealt_out = hosts != sorted(hosts, key={h: i for i, h in enumerate(hosts)}.__getitem__)
+    is_round_robin = hosts != sorted(hosts, key={h: i for i, h in enumerate(hosts)}.__getitem__)
     phrases = (
         " or ".join(counted(share, "rank") for share in shares) + " a host" if shares else "",
-        "dealt out in turn" if is_dealt_out else "",
+        "dealt out in turn" if is_round_robin else "",
         " or ".join(counted(width, "core") for width in widths) + " a rank" if widths else "",
         "oversubscribed" if launch["oversubscribed"].value is True else "",
     )

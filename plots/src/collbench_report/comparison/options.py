@@ -2,11 +2,11 @@
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
-from collbench_report.comparison.verdicts import Standard
+from collbench_report.comparison.verdicts import Thresholds
 
 
-def add_standard(parser: ArgumentParser) -> None:
-    default = Standard()
+def add_thresholds(parser: ArgumentParser) -> None:
+    default = Thresholds()
     for flag, fraction, meaning in (
         ("--min-effect", default.min_effect, "the smallest change of interest"),
         ("--min-effect-simulated", default.min_effect_simulated, "the same for simulated rows"),
@@ -22,8 +22,8 @@ def add_standard(parser: ArgumentParser) -> None:
     )
 
 
-def standard_of(arguments: Namespace) -> Standard:
-    return Standard(arguments.min_effect, arguments.min_effect_simulated, arguments.alpha)
+def thresholds_of(arguments: Namespace) -> Thresholds:
+    return Thresholds(arguments.min_effect, arguments.min_effect_simulated, arguments.alpha)
 
 
 def _percent(text: str) -> float:
@@ -34,10 +34,10 @@ def _chance(text: str) -> float:
     return _number(text, 1e-9, 0.5)
 
 
-def _number(text: str, least: float, most: float) -> float:
+def _number(text: str, minimum: float, maximum: float) -> float:
     try:
-        if least <= float(text) <= most:
+        if minimum <= float(text) <= maximum:
             return float(text)
     except ValueError:
         pass
-    raise ArgumentTypeError(f"'{text}' is not a number from {least:g} to {most:g}")
+    raise ArgumentTypeError(f"'{text}' is not a number from {minimum:g} to {maximum:g}")

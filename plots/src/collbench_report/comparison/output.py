@@ -57,10 +57,10 @@ def as_junit(comparison: Comparison) -> str:
     root = ElementTree.Element("testsuites")
     suite = ElementTree.SubElement(root, "testsuite", name="collbench compare")
     for finding in comparison.findings:
-        case = finding.subject.case
+        case = finding.benchmark.case
         group = f"{case.source}.{case.collective}"
         test = ElementTree.SubElement(
-            suite, "testcase", classname=group, name=finding.subject.full_name
+            suite, "testcase", classname=group, name=finding.benchmark.full_name
         )
         words = " ".join((finding.verdict.value, format_change(finding.ratio), finding.note))
         message = " ".join(words.split())
@@ -95,11 +95,12 @@ def _headline(comparison: Comparison) -> str:
 
 
 def _method(comparison: Comparison) -> str:
-    standard = comparison.standard
+    thresholds = comparison.thresholds
     return (
         f"{comparison.new_commit} against {comparison.base_commit}. A change counts from "
-        f"{100 * standard.min_effect:g}% ({100 * standard.min_effect_simulated:g}% if simulated); "
-        f"false alarms are held to {100 * standard.alpha:g}% of comparisons."
+        f"{100 * thresholds.min_effect:g}% "
+        f"({100 * thresholds.min_effect_simulated:g}% if simulated); "
+        f"false alarms are held to {100 * thresholds.alpha:g}% of comparisons."
     )
 
 
@@ -107,8 +108,8 @@ def _tables(comparison: Comparison, show_all: bool) -> list[tuple[str, Table]]:
     """One for each source."""
     shown = [f for f in comparison.findings if show_all or f.verdict is not Verdict.SAME]
     tables: list[tuple[str, Table]] = []
-    for findings in grouped(shown, lambda finding: finding.subject.case.source):
-        cases = [finding.subject.case for finding in findings]
+    for findings in grouped(shown, lambda finding: finding.benchmark.case.source):
+        cases = [finding.benchmark.case for finding in findings]
         varying = varying_fields(cases)
         title = f"{cases[0].source}: {describe_shared(cases)}"
         tables.append((title, [_COLUMNS, *(_row(finding, varying) for finding in findings)]))
@@ -119,7 +120,9 @@ def _row(finding: Finding, varying: set[str]) -> Sequence[str]:
     sides = (finding.base_us, finding.new_us)
     return (
         finding.verdict.value,
-        " · ".join(filter(None, (finding.subject.name, describe(finding.subject.case, varying)))),
+        " · ".join(
+            filter(None, (finding.benchmark.name, describe(finding.benchmark.case, varying)))
+        ),
         *(format_time(typical_time(times)) if times else "" for times in sides),
         format_change(finding.ratio),
         f"{len(finding.base_us)}, {len(finding.new_us)}",

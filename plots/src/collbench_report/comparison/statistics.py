@@ -9,18 +9,18 @@ from scipy.special import stdtrit  # type: ignore[import-untyped]
 
 from collbench_report.files.results import Estimate
 
-FEWEST_LAUNCHES = 3
+MIN_LAUNCHES = 3
 # With fewer, dropping both ends would cost more certainty than an outlier does.
-_FEWEST_TO_TRIM = 6
+_MIN_LAUNCHES_TO_TRIM = 6
 # Result files give times in whole nanoseconds, so 0 stands for less than this.
 _RESOLUTION_US = 0.001
 
 
 @dataclass(frozen=True)
-class _Level:
+class _TrimmedMean:
     mean: float
     squared_error: float
-    freedom: int
+    degrees_of_freedom: int
 
 
 def log_time(time_us: float) -> float:
@@ -38,16 +38,20 @@ def ratio_of_launches(base_us: Sequence[float], new_us: Sequence[float], risk: f
 
     Each end of the interval is wrong with probability `risk`.
     """
-    levels = base, new = _level(base_us), _level(new_us)
+    levels = base, new = _trimmed_mean(base_us), _trimmed_mean(new_us)
     squared_error = base.squared_error + new.squared_error
-    spread = sum(level.squared_error**2 / level.freedom for level in levels)
-    freedom = squared_error**2 / spread if spread else 1.0
-    return ratio_with_error(new.mean - base.mean, math.sqrt(squared_error), freedom, risk)
+    spread = sum(level.squared_error**2 / level.degrees_of_freedom for level in levels)
+    degrees_of_freedom = squared_error**2 / spread if spread else 1.0
+    return ratio_with_error(
+        new.mean - base.mean, math.sqrt(squared_error), degrees_of_freedom, risk
+    )
 
 
-def ratio_with_error(log_ratio: float, error: float, freedom: float, risk: float) -> Estimate:
+def ratio_with_error(
+    log_ratio: float, error: float, degrees_of_freedom: float, risk: float
+) -> Estimate:
     # A few wild launches give margins past any meaning, or past what exp() can hold.
-    margin = min(-float(stdtrit(freedom, risk)) * error, 20.0)
+    margin = min(-float(stdtrit(degrees_of_freedom, risk)) * error, 20.0)
     return Estimate(*(math.exp(log_ratio + shift) for shift in (0, -margin, margin)))
 
 
@@ -60,13 +64,13 @@ def exact_ratio(base_us: Sequence[float], new_us: Sequence[float]) -> Estimate:
 
 def _sorted_logs(times_us: Sequence[float]) -> tuple[list[float], int]:
     """Also how many to trim from each end."""
-    cut = len(times_us) // 5 if len(times_us) >= _FEWEST_TO_TRIM else 0
+    cut = len(times_us) // 5 if len(times_us) >= _MIN_LAUNCHES_TO_TRIM else 0
     return sorted(map(log_time, times_us)), cut
 
 
-def _level(times_us: Sequence[float]) -> _Level:
+def _trimmed_mean(times_us: Sequence[float]) -> _TrimmedMean:
     logs, cut = _sorted_logs(times_us)
     kept = logs[cut : len(logs) - cut]
     winsorised = kept[:1] * cut + kept + kept[-1:] * cut
     squared_error = variance(winsorised) * (len(logs) - 1) / (len(kept) * (len(kept) - 1))
-    return _Level(fmean(kept), squared_error, len(kept) - 1)
+    return _TrimmedMean(fmean(kept), squared_error, len(kept) - 1)

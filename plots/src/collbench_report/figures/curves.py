@@ -10,7 +10,13 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from collbench_report.analysis.cells import Cell
-from collbench_report.analysis.sweeps import SIZE, Sweep, by_merit, kinds_of, prominent_variants
+from collbench_report.analysis.sweeps import (
+    SIZE,
+    Sweep,
+    highlighted_variants,
+    kinds_of,
+    ranked_variants,
+)
 from collbench_report.figures import canvas
 from collbench_report.figures.canvas import Heading
 from collbench_report.figures.palette import Palette
@@ -22,7 +28,7 @@ Measure = Callable[[Cell, Timing], Estimate | None]
 Legend = list[tuple[Artist, str]]
 
 _GAP = Estimate(math.nan, math.nan, math.nan)
-_MOST_TICKS = 12
+_MAX_TICKS = 12
 _MARKERS = {Kind.TEXTBOOK: "^", Kind.LIBRARY_FORCED: "s", Kind.LIBRARY: "D"}
 
 
@@ -82,7 +88,7 @@ def _curves(
     axes: Axes, sweep: Sweep, palette: Palette, measure: Measure, formatter: Callable[[float], str]
 ) -> Legend:
     positions = sweep.positions()
-    curves = {variant: [_GAP] * len(positions) for variant in by_merit(sweep.cells)}
+    curves = {variant: [_GAP] * len(positions) for variant in ranked_variants(sweep.cells)}
     for index, cell in enumerate(sweep.cells):
         for timing in cell.timings:
             point = measure(cell, timing)
@@ -95,8 +101,8 @@ def _curves(
     axes.grid()
     kinds = kinds_of(sweep.cells)
     legend: Legend = [
-        (_prominent(axes, positions, curves.pop(v), kinds[v], palette[v]), shorten(v, 34))
-        for v in prominent_variants(sweep.cells)
+        (_highlighted_curve(axes, positions, curves.pop(v), kinds[v], palette[v]), shorten(v, 34))
+        for v in highlighted_variants(sweep.cells)
     ]
     for forced, colour, label in ((False, "#b3c4d6", "collbench"), (True, "#e6cba8", "native-*")):
         rest = [c for name, c in curves.items() if (kinds[name] is Kind.LIBRARY_FORCED) == forced]
@@ -110,7 +116,7 @@ def _curves(
     return legend
 
 
-def _prominent(
+def _highlighted_curve(
     axes: Axes, positions: Sequence[float], curve: Sequence[Estimate], kind: Kind, colour: str
 ) -> Line2D:
     """`native` is wide and lies below, so it shows even where another takes the same time."""
@@ -144,7 +150,7 @@ def _sweep_ticks(axes: Axes, sweep: Sweep) -> None:
     axes.set_xlim(positions[0] - 0.04 * span, positions[-1] + 0.04 * span)
     ticks: dict[float, str] = {}
     for position, cell in zip(positions, sweep.cells, strict=True):
-        if not ticks or not sweep.axis.numeric or position - max(ticks) >= span / _MOST_TICKS:
+        if not ticks or not sweep.axis.numeric or position - max(ticks) >= span / _MAX_TICKS:
             ticks[position] = sweep.axis.label(cell.case)
     slant = {} if sweep.axis.numeric else {"rotation": 25, "ha": "right", "rotation_mode": "anchor"}
     axes.set_xticks(list(ticks), list(ticks.values()), minor=False, **slant)

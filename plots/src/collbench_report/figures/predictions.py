@@ -16,11 +16,11 @@ from collbench_report.figures.canvas import Heading
 from collbench_report.figures.palette import CATEGORY_COLOURS
 from collbench_report.text import format_bytes, format_time, shorten
 
-MOST_MODELS = 6
+MAX_MODELS = 6
 _BAND = 0.15
 _BAND_COLOUR = "#e8ebef"
-_MOST_VECTOR_DOTS = 400
-_MOST_SIZE_LABELS = 12
+_MAX_VECTOR_DOTS = 400
+_MAX_SIZE_LABELS = 12
 
 
 def by_model(pairs: Sequence[Pair]) -> list[list[Pair]]:
@@ -36,7 +36,7 @@ def error_quantiles(pairs: Sequence[Pair]) -> tuple[float, float] | None:
 
 
 def draw_predicted_against_measured(heading: Heading, pairs: Sequence[Pair]) -> Figure:
-    models = by_model(pairs)[:MOST_MODELS]
+    models = by_model(pairs)[:MAX_MODELS]
     columns = min(len(models), 2 if len(models) == 4 else 3)
     rows = -(-len(models) // columns)
     figure = canvas.new_figure(heading, 0.5 + (4.4 if rows == 1 else 3.4 * rows))
@@ -88,7 +88,7 @@ def _scatter(axes: Axes, pairs: Sequence[Pair], colours: dict[str, str]) -> None
             markersize=3.5 if len(pairs) > 60 else 6,
             alpha=0.7,
             markeredgewidth=1 if same[0].lost_packets else 0,
-            rasterized=len(pairs) > _MOST_VECTOR_DOTS,
+            rasterized=len(pairs) > _MAX_VECTOR_DOTS,
         )
     title = shorten(pairs[0].model, 16)
     if quantiles := error_quantiles(pairs):
@@ -101,7 +101,7 @@ def draw_errors_by_size(heading: Heading, pairs: Sequence[Pair]) -> Figure:
     axes = figure.add_subplot()
     sizes = sorted({pair.measured.case.bytes for pair in pairs})
     places = {size: place for place, size in enumerate(sizes)}
-    models = by_model(pairs)[:MOST_MODELS]
+    models = by_model(pairs)[:MAX_MODELS]
     legend: list[tuple[Artist, str]] = []
     for index, (of_model, colour) in enumerate(zip(models, CATEGORY_COLOURS, strict=False)):
         groups = grouped(of_model, lambda pair: pair.measured.case.bytes)
@@ -117,7 +117,7 @@ def draw_errors_by_size(heading: Heading, pairs: Sequence[Pair]) -> Figure:
         legend.append((line, shorten(of_model[0].model, 16)))
     band = axes.axhspan(-100 * _BAND, 100 * _BAND, color=_BAND_COLOUR, zorder=0)
     axes.axhline(0, color=canvas.MUTED, linewidth=0.8)
-    step = 1 + (len(sizes) - 1) // _MOST_SIZE_LABELS
+    step = 1 + (len(sizes) - 1) // _MAX_SIZE_LABELS
     axes.set_xticks(range(0, len(sizes), step), map(format_bytes, sizes[::step]))
     axes.set_xlim(-0.5, len(sizes) - 0.5)
     canvas.format_ticks(axes.yaxis, lambda percent: f"{percent:+g}%" if percent else "0")

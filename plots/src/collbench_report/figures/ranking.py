@@ -17,7 +17,7 @@ from collbench_report.text import format_number, format_ratio, format_time, shor
 
 # One hopeless variant must not squeeze the contenders into a sliver.
 _LONGEST_BAR_OVER_WINNER = 10
-_MOST_DOTS_PER_VARIANT = 300
+_MAX_DOTS_PER_VARIANT = 300
 _TCP_RESEND_US = 200_000
 
 
@@ -147,5 +147,5 @@ def _bound_line(axes: Axes, cell: Cell) -> list[tuple[Artist, str]]:
 def _thinned(samples_us: Sequence[float]) -> list[float]:
     """Evenly spaced order statistics, which keep the shape and both extremes."""
     ordered = sorted(samples_us)
-    places = np.linspace(0, len(ordered) - 1, min(len(ordered), _MOST_DOTS_PER_VARIANT))
+    places = np.linspace(0, len(ordered) - 1, min(len(ordered), _MAX_DOTS_PER_VARIANT))
     return [ordered[round(place)] for place in places]

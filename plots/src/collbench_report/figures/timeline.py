@@ -16,8 +16,8 @@ from collbench_report.figures.canvas import Heading
 from collbench_report.files.schedules import Message
 from collbench_report.text import format_time
 
-_MOST_VECTOR_BARS = 600
-_MOST_SEPARATED_PORTS = 64
+_MAX_VECTOR_BARS = 600
+_MAX_SEPARATED_PORTS = 64
 
 
 def draw_timeline(
@@ -39,7 +39,7 @@ def draw_timeline(
         receive_axes.set_title(f"{name}: receive ports, {done}", loc="left")
     for axes in panels.flat:
         axes.grid(axis="x")
-        if ranks <= _MOST_SEPARATED_PORTS:
+        if ranks <= _MAX_SEPARATED_PORTS:
             between = [rank + 0.5 for rank in range(ranks - 1)]
             across = axes.get_yaxis_transform()
             axes.hlines(between, 0, 1, transform=across, color=canvas.FAINT, linewidth=0.4)
@@ -73,5 +73,5 @@ def _ports(axes: Axes, uses: Sequence[tuple[int, int, Message]], peers: ScalarMa
     if boxes:
         bars = PolyCollection(boxes, cmap=peers.cmap, norm=peers.norm, edgecolors="face", lw=0.5)
         bars.set_array(box_peers)
-        bars.set_rasterized(len(boxes) > _MOST_VECTOR_BARS)
+        bars.set_rasterized(len(boxes) > _MAX_VECTOR_BARS)
         axes.add_collection(bars, autolim=False)

@@ -25,8 +25,8 @@ def draw_traffic(heading: Heading, traffic: Traffic) -> Figure:
     sent = figure.add_subplot(grid[1, 1], sharey=cells)
 
     largest = max(float(matrix.max()), 1.0)
-    least = float(matrix[matrix > 0].min(initial=largest))
-    logarithmic = largest > _LOGARITHMIC_FROM_SPREAD * least
+    minimum = float(matrix[matrix > 0].min(initial=largest))
+    logarithmic = largest > _LOGARITHMIC_FROM_SPREAD * minimum
     image = cells.pcolormesh(
         np.arange(receivers + 1) - 0.5,
         np.arange(senders + 1) - 0.5,
@@ -34,14 +34,14 @@ def draw_traffic(heading: Heading, traffic: Traffic) -> Figure:
         cmap=ListedColormap(colormaps["YlGnBu"](np.linspace(0.12, 1, 256))),
         edgecolors="white",
         linewidth=min(0.5, 8 / receivers),
-        norm=LogNorm(least, largest) if logarithmic else Normalize(0, largest),
+        norm=LogNorm(minimum, largest) if logarithmic else Normalize(0, largest),
         rasterized=matrix.size > 1024,
     )
     cells.set(xlabel=f"receiving {unit}", ylabel=f"sending {unit}")
     cells.set(xlim=(-0.5, receivers - 0.5), ylim=(senders - 0.5, -0.5))
     canvas.rank_ticks(cells.xaxis)
     canvas.rank_ticks(cells.yaxis)
-    ticks = np.geomspace(least, largest, 5) if logarithmic else np.linspace(0, largest, 5)
+    ticks = np.geomspace(minimum, largest, 5) if logarithmic else np.linspace(0, largest, 5)
     bar = figure.colorbar(image, cax=figure.add_subplot(grid[1, 2]), ticks=ticks.tolist())
     bar.set_label("bytes per pair (white: none)")
     canvas.format_ticks(bar.ax.yaxis, format_bytes)

@@ -18,11 +18,11 @@ from collbench_report.text import format_bytes
 
 Places = dict[int, tuple[float, float]]
 
-_MOST_ARROWS = 300
-_MOST_SPEED_CLASSES = 5
+_MAX_ARROWS = 300
+_MAX_SPEED_CLASSES = 5
 _FULL_SPEED_FROM = 0.9  # calibrated speeds of equal nodes differ a little
 _NODE_POINTS = 21.0
-_LEAST_LABELLED_POINTS = 9.0
+_MIN_LABELLED_POINTS = 9.0
 _USABLE_POINTS = 640
 
 
@@ -74,7 +74,7 @@ def _speed_classes(speeds: Sequence[float]) -> list[float]:
     """Each rank's speed, or the nearest power of two if a legend could not list them all."""
     speeds = [1 if speed >= _FULL_SPEED_FROM else speed for speed in speeds]
     classes = [float(f"{speed:.3g}") for speed in speeds]
-    if len(set(classes)) > _MOST_SPEED_CLASSES:
+    if len(set(classes)) > _MAX_SPEED_CLASSES:
         return [2.0 ** min(round(math.log2(speed)), -1) if speed < 1 else 1 for speed in speeds]
     return classes
 
@@ -102,7 +102,7 @@ def _draw_ranks(
             line.update(look)
         axes.add_line(marks)
         legend.append((key, f"slow: speed {speed:g}" if slow else "full speed"))
-    if node_points >= _LEAST_LABELLED_POINTS:
+    if node_points >= _MIN_LABELLED_POINTS:
         for rank, (x, y) in places.items():
             axes.text(x, y, str(rank), ha="center", va="center_baseline", size=0.45 * node_points)
     return legend
@@ -116,7 +116,7 @@ def _draw_edges(
     heaviest = max(edges.values())
     widths = [0.4 + 1.4 * size / (heaviest or 1) for size in edges.values()]
     ends = [(places[sender], places[receiver]) for sender, receiver in edges]
-    if len(edges) > _MOST_ARROWS:
+    if len(edges) > _MAX_ARROWS:
         thin = [width / 3 for width in widths]
         axes.add_collection(LineCollection(ends, color=canvas.MUTED, lw=thin, rasterized=True))
     else:

@@ -15,10 +15,10 @@ from collbench_report.figures.canvas import Heading
 from collbench_report.figures.palette import Palette
 from collbench_report.text import format_bytes, format_ratio, shorten
 
-MOST_COLUMNS = 6
+MAX_COLUMNS = 6
 SPEED_FIELDS = ("cluster", "slow_factor", "speeds", "source")
 _CHARACTERS_ACROSS = 140
-_MOST_TIE_STRIPES = 6
+_MAX_TIE_STRIPES = 6
 _ONE_LINE_WIDTH = 100
 
 
@@ -58,7 +58,7 @@ def _tile(axes: Axes, column: int, row: int, cell: Cell, palette: Palette, width
     left, top = column - 0.49, row - 0.47
     fill = to_rgba(palette[cell.winner.variant], 0.25)
     axes.add_patch(Rectangle((left, top), 0.98, 0.94, facecolor=fill))
-    best = [cell.winner, *cell.ties[:_MOST_TIE_STRIPES]]
+    best = [cell.winner, *cell.ties[:_MAX_TIE_STRIPES]]
     height = 0.94 / len(best)
     for place, timing in enumerate(best):
         corner = (left, top + place * height)

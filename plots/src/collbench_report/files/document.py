@@ -13,23 +13,23 @@ NEWEST_FORMAT_VERSION = 1
 
 
 @dataclass(frozen=True)
-class Node:
+class JsonValue:
     """A JSON value and its place. A missing field is null, and null is an empty list or text."""
 
     value: object
     path: Path
     place: str = ""
 
-    def __getitem__(self, key: str) -> "Node":
-        return Node(self._object().get(key), self.path, f"{self.place}.{key}".lstrip("."))
+    def __getitem__(self, key: str) -> "JsonValue":
+        return JsonValue(self._object().get(key), self.path, f"{self.place}.{key}".lstrip("."))
 
-    def __iter__(self) -> Iterator["Node"]:
+    def __iter__(self) -> Iterator["JsonValue"]:
         if self.value is None:
             return
         if not isinstance(self.value, list):
             raise self.fault("a list")
         for index, item in enumerate(self.value):
-            yield Node(item, self.path, f"{self.place}[{index}]")
+            yield JsonValue(item, self.path, f"{self.place}[{index}]")
 
     def text(self) -> str:
         """Any value as one line of text."""
@@ -47,11 +47,11 @@ class Node:
     def optional_number(self) -> float | None:
         return None if self.value in (None, "") else self.number()
 
-    def count(self, least: int = 0, most: float = MAX_MAGNITUDE) -> int:
+    def count(self, minimum: int = 0, maximum: float = MAX_MAGNITUDE) -> int:
         value = self.number()
-        if not value.is_integer() or not least <= value <= most:
-            limit = f" to {most}" if most < MAX_MAGNITUDE else ""
-            raise self.fault(f"a whole number from {least}{limit}")
+        if not value.is_integer() or not minimum <= value <= maximum:
+            limit = f" to {maximum}" if maximum < MAX_MAGNITUDE else ""
+            raise self.fault(f"a whole number from {minimum}{limit}")
         return int(value)
 
     def fault(self, expected: str) -> InputError:
@@ -63,15 +63,15 @@ class Node:
         return self.value
 
 
-def read_document(path: Path, format_name: str) -> Node:
+def read_document(path: Path, format_name: str) -> JsonValue:
     try:
         value = json.loads(read_text(path))
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path}: not valid JSON: {error}") from error
     if not isinstance(value, dict) or value.get("format") != format_name:
         raise InputError(f"{path}: not a {format_name} file")
-    document = Node(value, path)
-    version = document["format_version"].count(least=1)
+    document = JsonValue(value, path)
+    version = document["format_version"].count(minimum=1)
     if version > NEWEST_FORMAT_VERSION:
         raise InputError(
             f"{path}: format_version {version} is newer than this collbench-report reads "

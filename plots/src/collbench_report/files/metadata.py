@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from collbench_report.files.document import Node, read_document
+from collbench_report.files.document import JsonValue, read_document
 from collbench_report.text import format_time, some_of
 
 _FACTS = {
@@ -54,7 +54,7 @@ def read_launches(results: Path) -> list[Launch]:
     return launches
 
 
-def _launch(node: Node, results: Path) -> Launch:
+def _launch(node: JsonValue, results: Path) -> Launch:
     def beside_results(key: str) -> Path | None:
         return results.parent / node[key].text() if node[key].text() else None
 
@@ -70,7 +70,7 @@ def _launch(node: Node, results: Path) -> Launch:
     )
 
 
-def _facts(node: Node) -> dict[str, str]:
+def _facts(node: JsonValue) -> dict[str, str]:
     facts = {label: node[key].text() for label, key in _FACTS.items()}
     for label, key in (("Hosts", "hosts"), ("Binding", "binding")):
         facts[label] = some_of(list(dict.fromkeys(item.text() for item in node[key])), 16)
@@ -80,7 +80,7 @@ def _facts(node: Node) -> dict[str, str]:
     return {label: fact for label, fact in facts.items() if fact}
 
 
-def _warnings(node: Node) -> list[str]:
+def _warnings(node: JsonValue) -> list[str]:
     warnings = [warning.text() for warning in node["warnings"]]
     already_said = any("cores" in warning for warning in warnings)
     if node["oversubscribed"].value is True and not already_said:
@@ -88,7 +88,7 @@ def _warnings(node: Node) -> list[str]:
     return warnings
 
 
-def _traffic(node: Node) -> Traffic:
+def _traffic(node: JsonValue) -> Traffic:
     matrix = tuple(tuple(cell.number() for cell in row) for row in node["matrix"])
     if len({len(row) for row in matrix}) != 1 or min(map(len, matrix)) == 0:
         raise node["matrix"].fault("rows of equal length")

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from collbench_report.case import Case
-from collbench_report.files.document import Node, read_document
+from collbench_report.files.document import JsonValue, read_document
 
 MAX_RANKS = 2**20
 
@@ -64,7 +64,7 @@ def read_explanation(path: Path) -> Explanation:
     )
 
 
-def _timeline(node: Node) -> Timeline:
+def _timeline(node: JsonValue) -> Timeline:
     case = Case(
         collective=node["collective"].text(),
         ranks=node["ranks"].count(1, MAX_RANKS),
@@ -80,7 +80,7 @@ def _timeline(node: Node) -> Timeline:
     return Timeline(case, node["variant"].text(), planned, measured)
 
 
-def _messages(nodes: Node, ranks: int) -> list[Message]:
+def _messages(nodes: JsonValue, ranks: int) -> list[Message]:
     return [
         Message(
             sender=node["from"].count(0, ranks - 1),

@@ -19,7 +19,9 @@ _DECIMAL_COMMA = re.compile(r"-?\d+,\d+([eE][-+]?\d+)?")
 _GUARDED_FORMULA = ("'=", "'+", "'-", "'@")
 _EMPTY_IN_R = "NA"
 _OTHER_SUITE = re.compile(r"# (OSU MPI|Benchmarking )")
-_TORN = "the file ends in mid-line, as after a kill: delete that line, or `run --resume` drops it"
+_TRUNCATED = (
+    "the file ends in mid-line, as after a kill: delete that line, or `run --resume` drops it"
+)
 
 
 def read_text(path: Path, errors: str = "strict") -> str:
@@ -100,8 +102,8 @@ def read_table(path: Path, kind: str, required: Sequence[str]) -> Iterator[Recor
                 continue
             where = f"{path}, line {line}"
             if len(cells) < len(names) or any(cells[len(names) :]):
-                is_torn = len(cells) < len(names) and line > text.count("\n")
-                hint = f"; {_TORN}" if is_torn else ""
+                is_truncated = len(cells) < len(names) and line > text.count("\n")
+                hint = f"; {_TRUNCATED}" if is_truncated else ""
                 raise InputError(
                     f"{where}: {len(cells)} cells, but the header has {len(names)}{hint}"
                 )

@@ -41,15 +41,15 @@ class Term(NamedTuple):
 class Span(NamedTuple):
     """Both ends belong to it."""
 
-    least: int
-    most: int
+    min: int
+    max: int
 
     @staticmethod
     def of(values: Sequence[int]) -> "Span":
         return Span(min(values), max(values))
 
     def distance(self, value: int) -> int:
-        return max(self.least - value, value - self.most, 0)
+        return max(self.min - value, value - self.max, 0)
 
 
 @dataclass(frozen=True)

@@ -59,9 +59,9 @@ def _answer(fit: Fit, size: int, ranks: int) -> str:
     """One size or rank count shows no growth, so the formula would repeat the time there."""
     formula = fit.formula
     if fit.series.timings[0].case.collective == "barrier":
-        size = formula.sizes.least
-    if formula.sizes.least == formula.sizes.most != size:
-        return f"no answer from n = {format_bytes(formula.sizes.least)} alone; measure more sizes"
+        size = formula.sizes.min
+    if formula.sizes.min == formula.sizes.max != size:
+        return f"no answer from n = {format_bytes(formula.sizes.min)} alone; measure more sizes"
     band = formula.piece_for(size, ranks).ranks
     counts = {point.ranks for point in fit.series.points() if band.distance(point.ranks) == 0}
     if len(counts) == 1 and formula.ranks.distance(ranks) > 0:
@@ -116,8 +116,8 @@ def _piece_entry(piece: Piece) -> dict[str, object]:
         "formula": expression(piece),
         "start_up_us": {term.factor.name: term.coefficient for term in piece.start_up_terms},
         "per_byte_us": {term.factor.name: term.coefficient for term in piece.per_byte_terms},
-        "r_inf_mb_per_s": piece.rate_mb_per_s(piece.ranks.most),
-        "n_half_bytes": piece.half_rate_bytes(piece.ranks.most),
+        "r_inf_mb_per_s": piece.rate_mb_per_s(piece.ranks.max),
+        "n_half_bytes": piece.half_rate_bytes(piece.ranks.max),
     }
 
 
@@ -127,7 +127,7 @@ def _kinds_of_error(fit: Fit) -> list[tuple[str, Errors]]:
 
 
 def _hockney(piece: Piece) -> str:
-    ranks = piece.ranks.most
+    ranks = piece.ranks.max
     rate, half = piece.rate_mb_per_s(ranks), piece.half_rate_bytes(ranks)
     return (
         f"at P = {ranks}: start-up {format_time(piece.start_up_us(ranks))}, "
@@ -142,11 +142,11 @@ def _span(span: Span, words: Callable[[int], str]) -> str:
 
 def _sizes(span: Span, whole: Span) -> str:
     """A switch just past a round size reads as `<=` that size, since sizes are shown rounded."""
-    if span.least == span.most:
-        return f"n = {format_bytes(span.least)}"
-    low, high = f"{format_bytes(span.least)} <=", f"<= {format_bytes(span.most)}"
-    if span.least > whole.least and span.least % 2:
-        low = f"{format_bytes(span.least - 1)} <"
-    if span.most < whole.most and span.most % 2:
-        high = f"< {format_bytes(span.most + 1)}"
+    if span.min == span.max:
+        return f"n = {format_bytes(span.min)}"
+    low, high = f"{format_bytes(span.min)} <=", f"<= {format_bytes(span.max)}"
+    if span.min > whole.min and span.min % 2:
+        low = f"{format_bytes(span.min - 1)} <"
+    if span.max < whole.max and span.max % 2:
+        high = f"< {format_bytes(span.max + 1)}"
     return f"{low} n {high}"

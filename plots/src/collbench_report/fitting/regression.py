@@ -1,6 +1,6 @@
-"""The best few terms for every run of sizes, by least squares on the relative error.
+"""The best few terms for every range of sizes, by least squares on the relative error.
 
-All runs and all choices of terms are solved at once, from sums of the normal equations.
+All ranges and all choices of terms are solved at once, from sums of the normal equations.
 A cost is -2 log likelihood plus a price per term, so the costs of pieces add up.
 """
 
@@ -49,7 +49,7 @@ _SUMS: list[tuple[Factor, ...]] = [
 ]
 
 
-class Runs:
+class SizeRanges:
     """For `groups` of points in order of size: the best fit to each groups[first:end]."""
 
     def __init__(self, groups: Sequence[Sequence[Point]], noise: float) -> None:
@@ -57,13 +57,13 @@ class Runs:
         sizes = [{point.bytes for point in group} for group in groups]
         several_sizes = sum(map(len, sizes)) > 1
         self._choices = _choices(len(ranks) > 1, several_sizes)
-        runs = list(itertools.combinations(range(len(groups) + 1), 2))
-        self._index = {run: index for index, run in enumerate(runs)}
+        ranges = list(itertools.combinations(range(len(groups) + 1), 2))
+        self._index = {size_range: index for index, size_range in enumerate(ranges)}
 
         designs = [_design(group) for group in groups]
-        grams = _run_sums(np.array([design.T @ design for design in designs]))
-        moments = _run_sums(np.array([design.sum(axis=0) for design in designs]))
-        points = _run_sums(np.array([float(len(group)) for group in groups]))
+        grams = _range_sums(np.array([design.T @ design for design in designs]))
+        moments = _range_sums(np.array([design.sum(axis=0) for design in designs]))
+        points = _range_sums(np.array([float(len(group)) for group in groups]))
         self._coefficients, explained = _solve(grams, moments, self._choices)
 
         costs = self._costs(points[:, None], explained, noise)
@@ -76,14 +76,16 @@ class Runs:
                     barred = ~barred & (self._choices != _PADDING)
                 costs[self._index[first, first + 1], barred.any(axis=1)] = np.inf
         self._best = costs.argmin(axis=1)
-        self.costs: dict[tuple[int, int], float] = dict(zip(runs, costs.min(axis=1), strict=True))
+        self.costs: dict[tuple[int, int], float] = dict(zip(ranges, costs.min(axis=1), strict=True))
 
     def terms(self, first: int, end: int) -> tuple[tuple[Term, ...], tuple[Term, ...]]:
         """The start-up terms and the per-byte terms."""
-        run = self._index[first, end]
-        best = self._best[run]
+        size_range = self._index[first, end]
+        best = self._best[size_range]
         sums: tuple[list[Term], list[Term]] = ([], [])
-        for column, value in zip(self._choices[best], self._coefficients[run, best], strict=True):
+        for column, value in zip(
+            self._choices[best], self._coefficients[size_range, best], strict=True
+        ):
             if column != _PADDING:
                 sums[column // _PER_BYTE].append(Term(float(value), FACTORS[column % _PER_BYTE]))
         return tuple(sums[0]), tuple(sums[1])
@@ -100,11 +102,11 @@ class Runs:
         costs += _NEGATIVE_PRICE * (self._coefficients < 0).sum(axis=2)
         return costs
 
-    def _plausible(self, least_ranks: int) -> NDArray[np.bool_]:
+    def _plausible(self, min_ranks: int) -> NDArray[np.bool_]:
         """No term falls with the rank count, and the time does not fall with the size."""
         of_ranks = self._choices % _PER_BYTE
         falling = (self._coefficients < 0) & (of_ranks != FACTORS.index(CONSTANT))
-        factors = np.array([factor.of(least_ranks) for factor in FACTORS], dtype=float)
+        factors = np.array([factor.of(min_ranks) for factor in FACTORS], dtype=float)
         per_byte = np.where(self._choices >= _PER_BYTE, self._coefficients * factors[of_ranks], 0)
         return np.asarray((per_byte.sum(axis=2) >= 0) & ~falling.any(axis=2))
 
@@ -141,13 +143,13 @@ def _design(points: Sequence[Point]) -> Floats:
     return design
 
 
-def _run_sums(of_groups: Floats) -> Floats:
+def _range_sums(of_groups: Floats) -> Floats:
     # Differences of one running sum would cancel: the weights span a dozen decades.
     return np.concatenate([of_groups[first:].cumsum(axis=0) for first in range(len(of_groups))])
 
 
 def _solve(grams: Floats, moments: Floats, choices: NDArray[np.int64]) -> tuple[Floats, Floats]:
-    """Coefficients by run, choice and term, and the sum of squares that they explain."""
+    """Coefficients by range, choice and term, and the sum of squares that they explain."""
     norms = np.sqrt(np.einsum("rii->ri", grams))
     norms[norms == 0] = 1
     scaled = grams / norms[:, :, None] / norms[:, None, :]

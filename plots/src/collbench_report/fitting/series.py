@@ -11,8 +11,8 @@ from collbench_report.case import describe_shared, sources_of
 from collbench_report.files.results import Timing
 from collbench_report.fitting.formula import Point
 
-_LEAST_NOISE = 0.01
-_MOST_NOISE = 0.05
+_MIN_NOISE = 0.01
+_MAX_NOISE = 0.05
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class Series:
         widths = (
             (high - low) / time_us for time_us, low, high in (t.time_us for t in self.timings)
         )
-        return min(max(median(widths) / 4, _LEAST_NOISE), _MOST_NOISE)
+        return min(max(median(widths) / 4, _MIN_NOISE), _MAX_NOISE)
 
     def lossy_points(self) -> int:
         return len({(t.case.bytes, t.case.ranks) for t in self.timings if has_packet_loss(t)})

@@ -9,7 +9,7 @@ from collbench_report.fitting.series import Series
 from collbench_report.fitting.switches import fit_formula
 from collbench_report.text import counted
 
-LEAST_VALUES = 4
+MIN_VALUES = 4
 _SIZE_FOLDS = 4
 _RANK_FOLDS = 3
 
@@ -41,7 +41,11 @@ def fit_series(series: Series, check: Series | None = None) -> Fit:
 
     def errors(covered: bool) -> Errors | None:
         chosen = [p for p in unseen if formula.covers(p.bytes, p.ranks) == covered]
-        return Errors([formula.error(p) for p in chosen], _news(chosen, points)) if chosen else None
+        return (
+            Errors([formula.error(p) for p in chosen], _unseen_axes(chosen, points))
+            if chosen
+            else None
+        )
 
     return Fit(series, formula, held_out, errors(covered=True), errors(covered=False))
 
@@ -59,21 +63,21 @@ def _cross_validate(points: Sequence[Point], noise: float) -> Errors:
                 for p in points
                 if p.bytes in (no_sizes or sizes) and p.ranks in (no_ranks or ranks)
             ]
-            if hidden and len(kept) >= LEAST_VALUES - 1:
+            if hidden and len(kept) >= MIN_VALUES - 1:
                 errors += map(fit_formula(kept, noise).error, hidden)
     if not errors:
         raise TooFewPoints(
             f"too few points: {counted(len(points), 'point')} at {counted(len(sizes), 'size')} and "
-            f"{counted(len(ranks), 'rank count')}; a fit needs {LEAST_VALUES} sizes or "
-            f"{LEAST_VALUES} rank counts, and the same sizes at each count"
+            f"{counted(len(ranks), 'rank count')}; a fit needs {MIN_VALUES} sizes or "
+            f"{MIN_VALUES} rank counts, and the same sizes at each count"
         )
     return Errors(errors, _name(bool(size_folds), bool(rank_folds)))
 
 
-def _folds(values: set[int], most: int) -> list[set[int]]:
+def _folds(values: set[int], max_folds: int) -> list[set[int]]:
     """The ends are never hidden: without them the fit would extrapolate."""
-    inner = sorted(values)[1:-1] if len(values) >= LEAST_VALUES else []
-    return [set(inner[first::most]) for first in range(min(most, len(inner)))]
+    inner = sorted(values)[1:-1] if len(values) >= MIN_VALUES else []
+    return [set(inner[first::max_folds]) for first in range(min(max_folds, len(inner)))]
 
 
 def _unseen(candidates: Sequence[Point], fitted: Sequence[Point]) -> list[Point]:
@@ -81,7 +85,7 @@ def _unseen(candidates: Sequence[Point], fitted: Sequence[Point]) -> list[Point]
     return [point for point in candidates if (point.bytes, point.ranks) not in seen]
 
 
-def _news(points: Sequence[Point], fitted: Sequence[Point]) -> str:
+def _unseen_axes(points: Sequence[Point], fitted: Sequence[Point]) -> str:
     sizes = {point.bytes for point in fitted}.isdisjoint(point.bytes for point in points)
     ranks = {point.ranks for point in fitted}.isdisjoint(point.ranks for point in points)
     return _name(sizes, ranks)

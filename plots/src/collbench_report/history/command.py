@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from collbench_report.commands.options import check_output_folder
-from collbench_report.comparison.options import add_standard, standard_of
+from collbench_report.comparison.options import add_thresholds, thresholds_of
 from collbench_report.comparison.output import aligned
 from collbench_report.comparison.verdicts import Verdict
 from collbench_report.errors import InputError
@@ -34,7 +34,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--latest-commit", action="store_true", help="only print the latest night's commit"
     )
-    add_standard(parser)
+    add_thresholds(parser)
 
 
 def run(arguments: Namespace) -> int:
@@ -49,8 +49,8 @@ def run(arguments: Namespace) -> int:
     if arguments.pin:
         pin_baseline(arguments.folder, nights, arguments.pin)
     baseline = read_baseline(arguments.folder, nights)
-    standard = standard_of(arguments)
-    trends = trends_of(nights, baseline, standard)
+    thresholds = thresholds_of(arguments)
+    trends = trends_of(nights, baseline, thresholds)
 
     for title, table in (
         ("Latest steps", step_table(trends)[: 1 + _STEPS_IN_A_TERMINAL]),
@@ -60,5 +60,5 @@ def run(arguments: Namespace) -> int:
             print(title, *aligned(table), "", sep="\n")
     summary = headline(nights, baseline, trends)
     print(summary)
-    print(write_page(output, summary, trends, standard, arguments.max_cases))
+    print(write_page(output, summary, trends, thresholds, arguments.max_cases))
     return int(any(trend.verdict is Verdict.SLOWER for trend in trends))

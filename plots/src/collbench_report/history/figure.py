@@ -12,7 +12,7 @@ from matplotlib.ticker import MaxNLocator
 
 from collbench_report.case import describe, varying_fields
 from collbench_report.comparison.statistics import typical_time
-from collbench_report.comparison.verdicts import Standard, Verdict
+from collbench_report.comparison.verdicts import Thresholds, Verdict
 from collbench_report.figures.canvas import (
     BOUND,
     INK,
@@ -29,19 +29,19 @@ _COLUMNS = 3
 _LINE = "#0b66c3"
 _BAND = "#e8ebef"
 _COLOURS = {Verdict.SLOWER: BOUND, Verdict.FASTER: "#12965a"}
-_MOST_LABELS = 4
+_MAX_LABELS = 4
 
 
-def draw_trends(trends: Sequence[Trend], standard: Standard, heading: Heading) -> Figure:
+def draw_trends(trends: Sequence[Trend], thresholds: Thresholds, heading: Heading) -> Figure:
     rows = math.ceil(len(trends) / _COLUMNS)
     figure = new_figure(heading, 0.4 + 2.1 * rows)
-    varying = varying_fields([trend.subject.case for trend in trends])
+    varying = varying_fields([trend.benchmark.case for trend in trends])
     for index, trend in enumerate(trends):
         axes = figure.add_subplot(rows, min(_COLUMNS, len(trends)), index + 1)
-        _draw_trend(axes, trend, standard.limit(trend.subject))
+        _draw_trend(axes, trend, thresholds.limit(trend.benchmark))
         _mark_steps(axes, trend)
         name = " · ".join(
-            filter(None, (trend.subject.variant, describe(trend.subject.case, varying)))
+            filter(None, (trend.benchmark.variant, describe(trend.benchmark.case, varying)))
         )
         drift = f"  {trend.drift.value - 1:+.1%}" if trend.drift else ""
         colour = _COLOURS.get(trend.verdict, INK)
@@ -80,7 +80,7 @@ def _mark_steps(axes: Axes, trend: Trend) -> None:
     for order, (night, point) in enumerate(reversed(steps)):
         colour = _COLOURS[point.finding.verdict]
         axes.axvline(night - 0.5 if night else 0, color=colour, linewidth=0.8)
-        if order < _MOST_LABELS:
+        if order < _MAX_LABELS:
             is_late = night > len(trend.points) / 2
             axes.annotate(
                 shorten(point.night.commit, 20),

@@ -9,10 +9,10 @@ from pathlib import Path
 
 from collbench_report.case import FIELDS, HOST_MEMORY, Case
 from collbench_report.comparison.conditions import ASPECTS, Conditions
-from collbench_report.comparison.evidence import Evidence, Subject
+from collbench_report.comparison.launches import Benchmark, LaunchSet
 from collbench_report.comparison.verdicts import Comparison, Finding, Verdict
 from collbench_report.errors import InputError
-from collbench_report.files.document import Node, read_document
+from collbench_report.files.document import JsonValue, read_document
 from collbench_report.files.results import Estimate
 
 _NIGHT_FORMAT = "collbench-night"
@@ -29,9 +29,9 @@ class Night:
     findings: list[tuple[Finding, Conditions]]
 
 
-def record_night(folder: Path, comparison: Comparison, new: Evidence) -> None:
+def record_night(folder: Path, comparison: Comparison, new: LaunchSet) -> None:
     """Recording the same launches again replaces their night."""
-    starts = filter(None, (_time(origin.started) for origin in new.origins.values()))
+    starts = filter(None, (_time(info.started) for info in new.launch_infos.values()))
     started = min(starts, default=datetime.now(timezone.utc))
     commit = re.sub(r"[^\w.-]", "_", comparison.new_commit)[:40]
     night = {
@@ -102,12 +102,12 @@ def _time(text: str) -> datetime | None:
         return None
 
 
-def _entry(finding: Finding, new: Evidence) -> dict[str, object]:
-    case = asdict(finding.subject.case)
-    conditions = next(iter(new.conditions(finding.subject)), Conditions())
+def _entry(finding: Finding, new: LaunchSet) -> dict[str, object]:
+    case = asdict(finding.benchmark.case)
+    conditions = next(iter(new.conditions(finding.benchmark)), Conditions())
     entry = {
         **{name: value for name, value in case.items() if name != "repeat"},
-        "variant": finding.subject.variant,
+        "variant": finding.benchmark.variant,
         **asdict(conditions),
         "verdict": finding.verdict.value,
         "note": finding.note,
@@ -131,7 +131,7 @@ def _night(path: Path) -> Night:
     return Night(path.stem, started, *commits, findings)
 
 
-def _finding(entry: Node) -> Finding:
+def _finding(entry: JsonValue) -> Finding:
     parsed = {
         "ranks": entry["ranks"].count(),
         "bytes": entry["bytes"].count(),
@@ -149,6 +149,6 @@ def _finding(entry: Node) -> Finding:
     )
     if ratio and (len(ratio) != 3 or min(ratio) <= 0):
         raise entry["ratio"].fault("three positive numbers")
-    subject = Subject(case, entry["variant"].text())
+    benchmark = Benchmark(case, entry["variant"].text())
     estimate = Estimate(*ratio) if ratio else None
-    return Finding(subject, verdict, base_us, new_us, estimate, entry["note"].text())
+    return Finding(benchmark, verdict, base_us, new_us, estimate, entry["note"].text())

@@ -54,4 +54,4 @@ def step_table(trends: Sequence[Trend]) -> Table:
 
 
 def _name(trend: Trend) -> str:
-    return f"{trend.subject.case.source}: {trend.subject.full_name}"
+    return f"{trend.benchmark.case.source}: {trend.benchmark.full_name}"

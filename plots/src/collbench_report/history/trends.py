@@ -7,13 +7,13 @@ from itertools import accumulate, pairwise, takewhile
 from statistics import fmean
 
 from collbench_report.comparison.conditions import Conditions, is_deterministic
-from collbench_report.comparison.evidence import Subject
+from collbench_report.comparison.launches import Benchmark
 from collbench_report.comparison.statistics import (
     exact_ratio,
     log_time,
     typical_time,
 )
-from collbench_report.comparison.verdicts import Finding, Standard, Verdict
+from collbench_report.comparison.verdicts import Finding, Thresholds, Verdict
 from collbench_report.files.results import Estimate
 from collbench_report.history.drift import MIN_DIFFERENCES, drift_of_ratios, drift_of_times
 from collbench_report.history.nights import Night
@@ -40,7 +40,7 @@ class Point:
 
 @dataclass(frozen=True)
 class Trend:
-    subject: Subject
+    benchmark: Benchmark
     conditions: Conditions
     points: list[Point]
     since_baseline: list[Point]
@@ -55,14 +55,14 @@ class Trend:
         return math.exp(sum(point.log_ratio for point in _chained(self.since_baseline)))
 
 
-def trends_of(nights: Sequence[Night], baseline: Night, standard: Standard) -> list[Trend]:
+def trends_of(nights: Sequence[Night], baseline: Night, thresholds: Thresholds) -> list[Trend]:
     """A case has one trend for each kind of node, MPI and placement that it has run on."""
-    series: dict[tuple[Subject, Conditions], list[Point]] = {}
+    series: dict[tuple[Benchmark, Conditions], list[Point]] = {}
     for night in nights:
         for finding, conditions in night.findings:
             if finding.new_us:
                 point = Point(night, finding, typical_time(finding.new_us))
-                series.setdefault((finding.subject, conditions), []).append(point)
+                series.setdefault((finding.benchmark, conditions), []).append(point)
     trends = [
         Trend(
             *key,
@@ -72,17 +72,17 @@ def trends_of(nights: Sequence[Night], baseline: Night, standard: Standard) -> l
         )
         for key, points in series.items()
     ]
-    tests = sum(t.is_current and not is_deterministic(t.subject.case.source) for t in trends)
-    return [_with_drift(trend, standard, standard.alpha / max(tests, 1)) for trend in trends]
+    tests = sum(t.is_current and not is_deterministic(t.benchmark.case.source) for t in trends)
+    return [_with_drift(trend, thresholds, thresholds.alpha / max(tests, 1)) for trend in trends]
 
 
-def _with_drift(trend: Trend, standard: Standard, risk: float) -> Trend:
+def _with_drift(trend: Trend, thresholds: Thresholds, risk: float) -> Trend:
     points = trend.since_baseline
     if not points or not trend.is_current:
         return trend
     drift: Estimate | None
     by_code = None
-    if is_deterministic(trend.subject.case.source):
+    if is_deterministic(trend.benchmark.case.source):
         first = points[:1]
         drift = exact_ratio([points[0].time_us], [points[-1].time_us])
     else:
@@ -92,7 +92,7 @@ def _with_drift(trend: Trend, standard: Standard, risk: float) -> Trend:
         by_code = drift_of_ratios([point.log_ratio for point in _chained(points)], risk)
     verdict = Verdict.INCONCLUSIVE
     if drift:
-        verdict = standard.drift_verdict(trend.subject, drift, by_code)
+        verdict = thresholds.drift_verdict(trend.benchmark, drift, by_code)
     baseline_us = typical_time([point.time_us for point in first])
     return replace(trend, baseline_us=baseline_us, drift=drift, verdict=verdict)
 

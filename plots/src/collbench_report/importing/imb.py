@@ -12,7 +12,7 @@ from collbench_report.importing.rows import COLLECTIVES
 
 TITLE = re.compile(r"# ?Benchmarking (?:Multi-)?\w+.*")
 _PROCESSES = re.compile(r"#processes = (\d{1,9})|(\d{1,9}) groups of (\d{1,9}) processes")
-_GAVE_UP = re.compile(r"(time-out|out-of-mem|int-overflow)[.;]")
+_SKIPPED = re.compile(r"(time-out|out-of-mem|int-overflow)[.;]")
 _REASONS = {
     "time-out": "IMB's time limit was over",
     "out-of-mem": "over IMB's memory limit",
@@ -67,9 +67,9 @@ def read_imb(section: Section, preamble: str, imported: Imported) -> list[dict[s
 
 
 def _result(line: Line, columns: Sequence[str]) -> dict[str, str]:
-    if gave_up := _GAVE_UP.search(line.text):
-        size = line.whole(line.text[: gave_up.start()].split()[-1])
-        return {"bytes": size, "status": "skipped", "reason": _REASONS[gave_up[1]]}
+    if skipped := _SKIPPED.search(line.text):
+        size = line.whole(line.text[: skipped.start()].split()[-1])
+        return {"bytes": size, "status": "skipped", "reason": _REASONS[skipped[1]]}
     cells = line.cells(columns)
     result = {"bytes": line.whole(cells.get("#bytes", "0"))}
     if float(line.time_us(cells.get("defects", "0.0"))) > _ROUNDING_DEFECT:

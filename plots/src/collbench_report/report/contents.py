@@ -18,7 +18,7 @@ from collbench_report.files.inputs import Inputs
 from collbench_report.files.results import Samples
 from collbench_report.files.schedules import FIELDS_NOT_IN_TIMELINES, Timeline
 from collbench_report.kind import Kind
-from collbench_report.report.flags import by_platform
+from collbench_report.report.finding_tables import by_platform
 from collbench_report.report.render import Drawing
 from collbench_report.text import counted, format_bytes
 
@@ -74,9 +74,11 @@ def within_limit(drawings: Sequence[Drawing], limit: int) -> list[Drawing]:
 
 def _palette(cells: Sequence[Cell], size_sweeps: Sequence[sweeps.Sweep]) -> Palette:
     groups = [cells, *(sweep.cells for sweep in size_sweeps)]
-    prominent = [variant for group in groups for variant in sweeps.prominent_variants(group)]
+    highlighted = [variant for group in groups for variant in sweeps.highlighted_variants(group)]
     kinds = sweeps.kinds_of(cells)
-    return assign_colours({name: kinds[name] for name in prominent + sweeps.by_merit(cells)})
+    return assign_colours(
+        {name: kinds[name] for name in highlighted + sweeps.ranked_variants(cells)}
+    )
 
 
 def _heading(subject: str, cells: Sequence[Cell]) -> tuple[str, Heading]:
@@ -89,12 +91,12 @@ def _winner_maps(cells: Sequence[Cell], palette: Palette) -> Iterator[Drawing]:
         source = cell.case.source.replace("throttled", "measured")
         return source, cell.case.without(("bytes", *winner_map.SPEED_FIELDS))
 
-    has_rivals = any(len(cell.timings) > 1 for cell in cells)
-    for group in grouped(cells if has_rivals else [], key):
+    has_several_variants = any(len(cell.timings) > 1 for cell in cells)
+    for group in grouped(cells if has_several_variants else [], key):
         columns = winner_map.map_columns(group) if len(group) > 1 else []
-        for first in range(0, len(columns), winner_map.MOST_COLUMNS):
+        for first in range(0, len(columns), winner_map.MAX_COLUMNS):
             shown = [
-                c for column in columns[first : first + winner_map.MOST_COLUMNS] for c in column
+                c for column in columns[first : first + winner_map.MAX_COLUMNS] for c in column
             ]
             draw = partial(winner_map.draw_winner_map, cells=shown, palette=palette)
             # A single column says little that the page's advice has not.

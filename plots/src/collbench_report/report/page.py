@@ -13,7 +13,7 @@ from collbench_report.analysis.predictions import join_predictions
 from collbench_report.figures.canvas import Heading
 from collbench_report.files.inputs import Inputs
 from collbench_report.report.contents import plan_figures, prediction_figures, within_limit
-from collbench_report.report.flags import finding_rows, model_tables
+from collbench_report.report.finding_tables import finding_rows, model_tables
 from collbench_report.report.render import Drawing, render_all
 from collbench_report.report.summary import summaries
 from collbench_report.report.tables import problems, winner_tables

@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 from collbench_report.figures.canvas import STYLE, Heading
 
 _DOTS_PER_INCH = 120
-_MOST_WORKERS = 8
+_MAX_WORKERS = 8
 _LONGEST_NAME = 100
 
 
@@ -45,7 +45,7 @@ def render_all(drawings: Sequence[Drawing], folder: Path) -> list[Path]:
     """Writes each drawing as NAME.png and NAME.svg, and returns the SVG files."""
     folder.mkdir(parents=True, exist_ok=True)
     paths = [folder / f"{stem}.svg" for stem in file_stems(drawings)]
-    workers = min(os.cpu_count() or 1, _MOST_WORKERS, len(drawings))
+    workers = min(os.cpu_count() or 1, _MAX_WORKERS, len(drawings))
     if workers:
         with ProcessPoolExecutor(workers) as pool:
             list(pool.map(_render, drawings, paths))

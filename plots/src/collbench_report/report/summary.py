@@ -55,25 +55,25 @@ def summaries(cells: Sequence[Cell], rows: Sequence[Row]) -> list[Summary]:
 
 
 def _headline(advice: Sequence[Advice]) -> str:
-    contested = [
+    compared = [
         (cell, timing, gain.value)
         for item in advice
         for cell, timing in zip(item.cells, item.timings, strict=True)
         if len(cell.timings) > 1 and (gain := cell.gain(timing, cell.native)) and gain.value > 0
     ]
-    if not contested:
+    if not compared:
         return ""
-    better = [entry for entry in contested if entry[1] is not entry[0].native]
+    better = [entry for entry in compared if entry[1] is not entry[0].native]
     if not better:
-        return f"Nothing clearly beats the library's default in {counted(len(contested), 'case')}."
-    cell, _, most = max(better, key=lambda entry: entry[2])
-    if len(contested) == 1:
-        return f"The library's default is beaten by {format_ratio(most)}."
-    mean = geometric_mean(gain for _, _, gain in contested)
+        return f"Nothing clearly beats the library's default in {counted(len(compared), 'case')}."
+    cell, _, max_gain = max(better, key=lambda entry: entry[2])
+    if len(compared) == 1:
+        return f"The library's default is beaten by {format_ratio(max_gain)}."
+    mean = geometric_mean(gain for _, _, gain in compared)
     return (
-        f"The library's default is beaten in {len(better):,} of {counted(len(contested), 'case')}. "
+        f"The library's default is beaten in {len(better):,} of {counted(len(compared), 'case')}. "
         f"Gain over all: {format_ratio(mean)} in geometric mean, up to "
-        f"{format_ratio(most)} ({cell.case.collective}, {format_bytes(cell.case.bytes)})."
+        f"{format_ratio(max_gain)} ({cell.case.collective}, {format_bytes(cell.case.bytes)})."
     )
 
 

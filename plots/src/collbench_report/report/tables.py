@@ -140,7 +140,7 @@ def _notes(cells: Sequence[Cell]) -> list[str]:
             f"{cause}Without a native row, gain and payback count against the cell's best "
             "textbook variant, if it has one."
         )
-    if any(len(cell.timings) > 1 and not cell.judged_by_harness for cell in cells):
+    if any(len(cell.timings) > 1 and not cell.has_harness_verdict for cell in cells):
         notes.append("Where the file gives no verdict, variants tie if their intervals overlap.")
     if any(cell.case.repeat > 1 for cell in cells):
         notes.append("A case that was launched again has a row per launch; they are not pooled.")

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from collbench_report.case import Case, describe
 from collbench_report.comparison.conditions import Conditions, conditions_of
 from collbench_report.errors import InputError
-from collbench_report.files.document import Node, read_document
+from collbench_report.files.document import JsonValue, read_document
 from collbench_report.files.metadata import metadata_path, read_launches
 from collbench_report.files.results import Row, Timing, read_results
 
@@ -17,7 +17,7 @@ from collbench_report.files.results import Row, Timing, read_results
 _METHOD_SETTINGS = ("--pattern", "--arrival", "--platform", "--tuning", "--seed", "cluster")
 
 
-class Subject(NamedTuple):
+class Benchmark(NamedTuple):
     case: Case
     variant: str
 
@@ -31,7 +31,7 @@ class Subject(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Origin:
+class LaunchInfo:
     conditions: Conditions = field(default_factory=Conditions)
     commit: str = ""
     started: str = ""
@@ -39,47 +39,51 @@ class Origin:
 
 
 @dataclass
-class Evidence:
+class LaunchSet:
     # By launch, so that a file copied twice is no more evidence than before.
-    rows: dict[Subject, dict[str, Row]] = field(default_factory=dict)
-    origins: dict[str, Origin] = field(default_factory=dict)
+    rows: dict[Benchmark, dict[str, Row]] = field(default_factory=dict)
+    launch_infos: dict[str, LaunchInfo] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
 
-    def rows_of(self, subject: Subject) -> list[Row]:
-        return list(self.rows.get(subject, {}).values())
+    def rows_of(self, benchmark: Benchmark) -> list[Row]:
+        return list(self.rows.get(benchmark, {}).values())
 
-    def times_us(self, subject: Subject) -> tuple[float, ...]:
-        return tuple(row.time_us.value for row in self.rows_of(subject) if isinstance(row, Timing))
+    def times_us(self, benchmark: Benchmark) -> tuple[float, ...]:
+        return tuple(
+            row.time_us.value for row in self.rows_of(benchmark) if isinstance(row, Timing)
+        )
 
-    def conditions(self, subject: Subject) -> list[Conditions]:
-        origins = (self.origins.get(launch, Origin()) for launch in self.rows.get(subject, ()))
-        return [origin.conditions.that_matter_to(subject.case.source) for origin in origins]
+    def conditions(self, benchmark: Benchmark) -> list[Conditions]:
+        launch_infos = (
+            self.launch_infos.get(launch, LaunchInfo()) for launch in self.rows.get(benchmark, ())
+        )
+        return [info.conditions.relevant_to(benchmark.case.source) for info in launch_infos]
 
     def settings(self, launches: Iterable[str]) -> dict[str, set[str]]:
         values = defaultdict(set)
         for launch in launches:
-            for name, value in self.origins.get(launch, Origin()).settings.items():
+            for name, value in self.launch_infos.get(launch, LaunchInfo()).settings.items():
                 values[name].add(value)
         return values
 
     @property
     def commit(self) -> str:
-        commits = {origin.commit for origin in self.origins.values() if origin.commit}
+        commits = {info.commit for info in self.launch_infos.values() if info.commit}
         return "+".join(sorted(commits)) or "unknown"
 
 
-def read_evidence(path: Path, may_be_empty: bool = False) -> Evidence:
+def read_launch_set(path: Path, may_be_empty: bool = False) -> LaunchSet:
     """A result file, or all those in a folder and below it."""
-    evidence = Evidence()
+    launch_set = LaunchSet()
     files = _result_files(path) if path.is_dir() else [path]
     if not files and not may_be_empty:
         raise InputError(f"{path}: no result files (*.csv) in this folder")
     for file in files:
-        _add_rows(evidence, file)
-        _add_origins(evidence, file)
-    if "+" in evidence.commit:
-        evidence.warnings.append(f"{path} mixes launches of several commits.")
-    return evidence
+        _add_rows(launch_set, file)
+        _add_launch_infos(launch_set, file)
+    if "+" in launch_set.commit:
+        launch_set.warnings.append(f"{path} mixes launches of several commits.")
+    return launch_set
 
 
 def _result_files(folder: Path) -> list[Path]:
@@ -94,29 +98,29 @@ def _result_files(folder: Path) -> list[Path]:
     return [file for file in files if file.resolve() not in samples]
 
 
-def _add_rows(evidence: Evidence, file: Path) -> None:
+def _add_rows(launch_set: LaunchSet, file: Path) -> None:
     repeats = 0
     for row in read_results(file):
-        launches = evidence.rows.setdefault(Subject(row.case, row.variant), {})
+        launches = launch_set.rows.setdefault(Benchmark(row.case, row.variant), {})
         launch = row.launch_id or str(file)
         repeats += launch in launches
         if launch not in launches or row.status in ("wrong", "failed"):
             launches[launch] = row
     if repeats:
-        evidence.warnings.append(f"{file} repeats rows of a launch, which count once.")
+        launch_set.warnings.append(f"{file} repeats rows of a launch, which count once.")
 
 
-def _add_origins(evidence: Evidence, file: Path) -> None:
+def _add_launch_infos(launch_set: LaunchSet, file: Path) -> None:
     if not metadata_path(file).exists():
-        evidence.warnings.append(
+        launch_set.warnings.append(
             f"{file} has no {metadata_path(file).name}, so its nodes and MPI are not checked."
         )
         return
     document = read_document(metadata_path(file), "collbench-results")
     if False in (document["completed"].value, document["sweep_completed"].value):
-        evidence.warnings.append(f"{file} is from a sweep that did not complete.")
+        launch_set.warnings.append(f"{file} is from a sweep that did not complete.")
     for launch in (*document["earlier_launches"], document):
-        evidence.origins[launch["launch_id"].text()] = Origin(
+        launch_set.launch_infos[launch["launch_id"].text()] = LaunchInfo(
             conditions_of(launch),
             commit=launch["commit"].text(),
             started=launch["started"].text(),
@@ -124,7 +128,7 @@ def _add_origins(evidence: Evidence, file: Path) -> None:
         )
 
 
-def _settings(launch: Node) -> dict[str, str]:
+def _settings(launch: JsonValue) -> dict[str, str]:
     recorded = launch["settings"]
     settings = {name: recorded[name].text() for name in _METHOD_SETTINGS if recorded.value}
     return {"MPI settings": launch["mpi_settings"].text()} | settings

@@ -16,7 +16,7 @@ _CONDITIONS = set(FIELDS) - {"bytes", "type", "op"}
 
 def finding_rows(findings: Sequence[Finding]) -> list[dict[str, Entry]]:
     """A row for all variants that trip at one place. Those that users meet come first."""
-    ordered = sorted(findings, key=lambda finding: (_remoteness(finding), -finding.excess))
+    ordered = sorted(findings, key=lambda finding: (_display_order(finding), -finding.excess))
     return [_finding_row(same) for same in grouped(ordered, _place)]
 
 
@@ -25,7 +25,7 @@ def _place(finding: Finding) -> Hashable:
     return finding.what, finding.cell.case.without(() if finding.what == "cliff" else ("bytes",))
 
 
-def _remoteness(finding: Finding) -> int:
+def _display_order(finding: Finding) -> int:
     if finding.slow is finding.cell.native:
         return 0
     return 1 if finding.slow is finding.cell.winner or finding.slow.kind is Kind.AUTOMATIC else 2
