@@ -8,6 +8,7 @@ import tarfile
 import zipfile
 
 import pytest
+from collbench_report.cli import main as collbench_report
 
 MATRIX = b"%%MatrixMarket matrix coordinate pattern symmetric\n4 4 2\n3 1\n4 2\n"
 
@@ -54,9 +55,12 @@ def refusal(collbench):
         ("tar", lambda content: tarred(content, tarfile.GNU_FORMAT)),
     ],
 )
-def test_a_packed_file_is_named_as_such(refusal, tmp_path, kind, pack):
+def test_a_packed_file_is_named_as_such(refusal, tmp_path, capsys, kind, pack):
     (tmp_path / "m.packed").write_bytes(pack(MATRIX))
     assert f"{kind} file; unpack it" in refusal("pattern", "m.packed", "--ranks", 2)
+    for command in ("plot", "import", "explain"):
+        assert collbench_report([command, f"{tmp_path}/m.packed", "-o", f"{tmp_path}/o.csv"]) == 2
+        assert f"{kind} file; unpack it" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(

@@ -22,13 +22,26 @@ _OTHER_SUITE = re.compile(r"# (OSU MPI|Benchmarking )")
 _TRUNCATED = (
     "the file ends in mid-line, as after a kill: delete that line, or `run --resume` drops it"
 )
+_PACKED_FILES = {
+    "a gzip": rb"\x1f\x8b",
+    "an xz": rb"\xfd7zXZ",
+    "a bzip2": rb"BZh.1AY&SY",
+    "a zstd": rb"\x28\xb5\x2f\xfd",
+    "a zip": rb"PK\x03\x04",
+    "a tar": rb".{257}ustar(  )?\x00",
+}
 
 
 def read_text(path: Path, errors: str = "strict") -> str:
     if path.stat().st_size > MAX_FILE_BYTES:
         raise InputError(f"{path}: larger than the limit of {MAX_FILE_BYTES >> 20} MiB")
+    content = path.read_bytes()
+    for kind, signature in _PACKED_FILES.items():
+        if re.match(signature, content, re.DOTALL):
+            advice = " or, if it is a spreadsheet, save it as CSV UTF-8" if kind == "a zip" else ""
+            raise InputError(f"{path} is {kind} file; unpack it first{advice}")
     try:
-        text = path.read_text(encoding="utf-8-sig", errors=errors)
+        text = io.TextIOWrapper(io.BytesIO(content), encoding="utf-8-sig", errors=errors).read()
     except UnicodeDecodeError as error:
         raise InputError(f"{path}: not UTF-8 text; in a spreadsheet, save as CSV UTF-8") from error
     if not text.strip():
