@@ -4,6 +4,7 @@
 
 #include "collectives/model/nodes.hpp"
 #include "collectives/runtime/clock.hpp"
+#include "collectives/runtime/link_probe.hpp"
 #include "collectives/runtime/probes.hpp"
 #include "collectives/runtime/protocol_probes.hpp"
 

@@ -10,7 +10,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-enum Tag { payload, end_of_turn, signal, unanswered };
+enum Tag { payload = payload_tag, end_of_turn, signal, unanswered, acknowledged };
 
 // On a crowded machine: while it is another rank's turn, and between the pieces of a stream.
 constexpr Time long_nap = 1ms;
@@ -70,7 +70,7 @@ void follow(const Communicator& ranks, Rank leader, bool answers, Time nap) {
     if (answers && status.MPI_TAG != unanswered) {
       int size = 0;
       PMPI_Get_count(&status, MPI_BYTE, &size);
-      send(ranks, leader, buffer.get(), size);
+      send(ranks, leader, buffer.get(), status.MPI_TAG == acknowledged ? 0 : size);
     }
   }
 }
@@ -116,58 +116,6 @@ Time time_convergence(const Communicator& ranks, Rank victim, const std::vector<
     check_mpi(PMPI_Waitall(to_count(std::ssize(requests)), requests.data(), MPI_STATUSES_IGNORE));
   });
 }
-
-// Keeps a window of pieces in flight, giving the next to whichever sink has taken one.
-class Stream {
- public:
-  Stream(const Communicator& ranks, const std::vector<Rank>& sinks, Bytes piece)
-      : ranks_{ranks},
-        sinks_{sinks},
-        piece_(piece),
-        requests_(divide_up(4, std::ssize(sinks)) * sinks.size()) {}
-
-  // The first run opens connections and uses up the burst that an idle link allows. Of the rest,
-  // the best may have gained such a burst after a stall, and the worse ones had the stalls.
-  Rate rate() {
-    run(0, 0s);
-    if (time_is_simulated()) {
-      return run(32, 0s);
-    }
-    std::vector<Rate> rates(4);
-    std::ranges::generate(rates, [&] { return run(32, 20ms); });
-    std::ranges::sort(rates, std::greater{});
-    return rates[1];
-  }
-
- private:
-  void send_piece(std::size_t slot) {
-    check_mpi(PMPI_Issend(piece_.data(), to_count(std::ssize(piece_)), MPI_BYTE,
-                          sinks_[slot % sinks_.size()], payload, ranks_.handle(),
-                          &requests_[slot]));
-  }
-
-  Rate run(std::int64_t least_pieces, Time least_time) {
-    constexpr std::int64_t most_pieces = 256;
-    const Time start = now();
-    const auto window = static_cast<int>(requests_.size());
-    std::int64_t sent = 0;
-    while (sent < window) {
-      send_piece(sent++);
-    }
-    for (; sent < least_pieces || (sent < most_pieces && now() - start < least_time); ++sent) {
-      int slot = 0;
-      check_mpi(PMPI_Waitany(window, requests_.data(), &slot, MPI_STATUS_IGNORE));
-      send_piece(slot);
-    }
-    check_mpi(PMPI_Waitall(window, requests_.data(), MPI_STATUSES_IGNORE));
-    return Rate::of(sent * std::ssize(piece_), now() - start);
-  }
-
-  const Communicator& ranks_;
-  const std::vector<Rank>& sinks_;
-  std::vector<std::byte> piece_;
-  std::vector<MPI_Request> requests_;
-};
 
 }  // namespace
 
@@ -216,16 +164,21 @@ SmallMessageCosts probe_overheads(const Communicator& ranks, Rank peer, Bytes si
 }
 
 Time probe_message(const Communicator& ranks, Rank peer, Bytes size) {
-  std::vector<std::byte> data(size);
-  std::vector<Time> trips(tries(size > 64 * KiB ? 7 : 41));
-  for (Time& trip : trips) {
-    trip = time_of([&] {
-      send(ranks, peer, data.data(), size);
-      receive(ranks, peer, data.data(), size);
-    });
-  }
-  std::ranges::sort(trips);
-  return trips[(trips.size() - 1) / 2] / 2;
+  const auto median_trip = [&](Bytes length) {
+    std::vector<std::byte> data(length);
+    std::vector<Time> trips(tries(length > 64 * KiB ? 7 : 41));
+    for (Time& trip : trips) {
+      std::ranges::fill(data, std::byte{1});
+      trip = time_of([&] {
+        send(ranks, peer, data.data(), length, acknowledged);
+        receive(ranks, peer, nullptr, 0);
+      });
+    }
+    std::ranges::sort(trips);
+    return trips[(trips.size() - 1) / 2];
+  };
+  const Time empty = median_trip(0) / 2;
+  return std::max(empty, median_trip(size) - empty);
 }
 
 void echo(const Communicator& ranks, Rank leader) {
@@ -242,19 +195,6 @@ void sink_among_many(const Communicator& ranks, Rank leader) {
 
 void release(const Communicator& ranks, Rank follower) {
   send(ranks, follower, nullptr, 0, end_of_turn);
-}
-
-Rate probe_link(const Communicator& ranks, const std::vector<Rank>& sinks) {
-  // Where a piece takes less than this, the cost per message may hide the link's rate.
-  constexpr Time long_enough = 100us;
-  Rate best;
-  for (Bytes piece = 8 * KiB; piece <= largest_probe; piece *= 8) {
-    best = std::max(best, Stream{ranks, sinks, piece}.rate());
-    if (best.time_for(piece) >= long_enough || (piece > 8 * KiB && time_is_simulated())) {
-      break;
-    }
-  }
-  return best;
 }
 
 Bytes probe_burst(const Communicator& ranks, Rank sink, Rate rate) {

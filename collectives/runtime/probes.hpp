@@ -26,7 +26,8 @@ SmallMessageCosts probe_small_messages(const Communicator& ranks, Rank peer);
 // Send and receive overheads of a message of this size, which must be sent eagerly.
 SmallMessageCosts probe_overheads(const Communicator& ranks, Rank peer, Bytes size, Rate rate);
 
-// The median one-way time of a message that the peer sends back.
+// The median one-way time of a freshly written message, as a benchmark sends it. Data that went
+// to and fro would take longer, since both cores' caches would hold it.
 Time probe_message(const Communicator& ranks, Rank peer, Bytes size);
 
 // Sends every message from `leader` back, until it calls release().
@@ -36,10 +37,6 @@ void sink(const Communicator& ranks, Rank leader);
 // The same with naps on a crowded machine, where many polling sinks would starve their leader.
 void sink_among_many(const Communicator& ranks, Rank leader);
 void release(const Communicator& ranks, Rank follower);
-
-// The rate at which this rank can send when each sink takes what it can: its own link's, unless
-// the sinks together are slower. Few bytes are in flight to each, so no switch queue overflows.
-Rate probe_link(const Communicator& ranks, const std::vector<Rank>& sinks);
 
 // How many bytes an idle link of this rate passes to a sink at once.
 Bytes probe_burst(const Communicator& ranks, Rank sink, Rate rate);
@@ -52,5 +49,7 @@ std::optional<Bytes> probe_port_queue(const Communicator& ranks, Rank victim,
 Time probe_combine(Bytes size);
 
 inline constexpr Bytes largest_probe = 4 * MiB;
+// Of the messages that followers echo or swallow.
+inline constexpr int payload_tag = 0;
 
 }  // namespace collbench
