@@ -21,6 +21,8 @@ namespace {
 constexpr int default_ranks = 8;
 // More is nothing that a person reads or a figure shows.
 constexpr std::size_t most_steps = 2'000'000;
+// A second or two, and under half a gigabyte.
+constexpr std::size_t most_checked_pieces = 5'000'000;
 
 Platform platform_of(const ExplainOptions& options) {
   Platform platform = nominal_platform(options.ranks.value_or(default_ranks));
@@ -74,6 +76,18 @@ Plan plan_of(const std::string& variant, const Problem& problem, const Platform&
   }
 }
 
+// Returns why the check was given up, if it was.
+std::string try_to_check(const Problem& problem, const std::vector<Schedule>& schedules) {
+  try {
+    if (const auto fault = find_fault(problem, schedules, most_checked_pieces)) {
+      throw std::logic_error("the schedule is faulty: " + *fault);
+    }
+    return "";
+  } catch (const Unsupported& why) {
+    return fmt::format("{} (over {})", why.what(), most_checked_pieces);
+  }
+}
+
 }  // namespace
 
 int execute(const ExplainOptions& options) {
@@ -85,9 +99,7 @@ int execute(const ExplainOptions& options) {
   if (!schedules) {
     throw InputError(fmt::format("the schedule has over {} steps; use fewer ranks", most_steps));
   }
-  if (const std::optional<std::string> fault = find_fault(problem, *schedules)) {
-    throw std::logic_error("the schedule is faulty: " + *fault);
-  }
+  explanation.why_unchecked = try_to_check(problem, *schedules);
   explanation.detail = plan.detail;
   explanation.prediction = predict(*schedules, platform, {.record_messages = true});
   explanation.bound = lower_bound(problem, platform);

@@ -68,14 +68,17 @@ std::string step_json(const Step& step) {
 }  // namespace
 
 std::string as_text(const Explanation& explanation) {
-  const auto& [variant, detail, problem, platform, schedules, prediction, bound] = explanation;
+  const auto& [variant, detail, problem, platform, schedules, prediction, bound, why_unchecked] =
+      explanation;
   std::string text = fmt::format(
-      "{} {}, {} ranks, {} bytes{}{}\nChecked: right data, no race, no deadlock.\n"
+      "{} {}, {} ranks, {} bytes{}{}\n{}.\n"
       "Predicted: {}; lower bound: {}.\n",
       name_of(problem.collective), variant, problem.ranks, problem.bytes,
       has_root(problem.collective) ? fmt::format(", root {}", problem.root) : "",
-      detail.empty() ? "" : " (" + detail + ")", format_time(prediction.finish),
-      format_time(bound));
+      detail.empty() ? "" : " (" + detail + ")",
+      why_unchecked.empty() ? "Checked: right data, no race, no deadlock"
+                            : "Not checked: " + why_unchecked,
+      format_time(prediction.finish), format_time(bound));
   for (Rank rank = 0; rank < problem.ranks; ++rank) {
     text += fmt::format("\nrank {}, done at {}\n", rank, format_time(prediction.rank_finish[rank]));
     int id = 0;
@@ -88,7 +91,8 @@ std::string as_text(const Explanation& explanation) {
 }
 
 std::string as_json(const Explanation& explanation) {
-  const auto& [variant, detail, problem, platform, schedules, prediction, bound] = explanation;
+  const auto& [variant, detail, problem, platform, schedules, prediction, bound, why_unchecked] =
+      explanation;
   std::vector<std::string> ranks;
   for (const Schedule& schedule : schedules) {
     std::vector<std::string> steps;
@@ -98,10 +102,11 @@ std::string as_json(const Explanation& explanation) {
   return fmt::format(
       R"({{"format":"collbench-explain","format_version":1,"collective":"{}","variant":{},)"
       R"("ranks":{},"root":{},"bytes":{},"detail":{},"predicted_us":{},"bound_us":{},)"
+      R"("checked":{},)"
       "\n\"speeds\":[{:.4g}],\n\"messages\":{},\n\"steps\":[\n{}]}}\n",
       name_of(problem.collective), format_json_text(variant), problem.ranks,
       has_root(problem.collective) ? std::to_string(problem.root) : "null", problem.bytes,
-      format_json_text(detail), to_us(prediction.finish), to_us(bound),
+      format_json_text(detail), to_us(prediction.finish), to_us(bound), why_unchecked.empty(),
       fmt::join(relative_speeds(platform), ","), format_messages(prediction.messages),
       join(ranks, ",\n"));
 }

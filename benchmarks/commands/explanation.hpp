@@ -17,6 +17,8 @@ struct Explanation {
   std::vector<Schedule> schedules;
   Prediction prediction;
   Time bound{};
+  // Empty if the checker has proved the schedules.
+  std::string why_unchecked;
 };
 
 std::string as_text(const Explanation& explanation);

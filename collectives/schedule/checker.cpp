@@ -117,7 +117,7 @@ class Rehearsal {
   std::vector<Place> finished_;
 };
 
-void check(const Problem& problem, const std::vector<Schedule>& schedules) {
+void check(const Problem& problem, const std::vector<Schedule>& schedules, Budget budget) {
   if (std::ssize(schedules) != problem.ranks) {
     throw Fault{
         fmt::format("there are {} schedules for {} ranks", schedules.size(), problem.ranks)};
@@ -126,11 +126,11 @@ void check(const Problem& problem, const std::vector<Schedule>& schedules) {
     check_form(problem, rank, schedules[rank]);
     check_races(rank, schedules[rank]);
   }
-  Memory memory{problem, schedules};
+  Memory memory{problem, schedules, budget};
   Rehearsal rehearsal{schedules, memory};
   rehearsal.run();
   if (problem.collective == Collective::barrier) {
-    check_barrier(schedules, rehearsal.partners(), rehearsal.finished());
+    check_barrier(schedules, rehearsal.partners(), rehearsal.finished(), budget);
   }
   check_results(problem, schedules, memory);
 }
@@ -139,9 +139,10 @@ void check(const Problem& problem, const std::vector<Schedule>& schedules) {
 }  // namespace checker
 
 std::optional<std::string> find_fault(const Problem& problem,
-                                      const std::vector<Schedule>& schedules) {
+                                      const std::vector<Schedule>& schedules,
+                                      std::size_t most_pieces) {
   try {
-    checker::check(problem, schedules);
+    checker::check(problem, schedules, checker::Budget{most_pieces});
   } catch (const checker::Fault& fault) {
     return fault.what();
   }

@@ -61,8 +61,9 @@ class Knowledge {
 }  // namespace
 
 void check_barrier(const std::vector<Schedule>& schedules, const Partners& partners,
-                   const std::vector<Place>& order) {
+                   const std::vector<Place>& order, Budget& budget) {
   const auto ranks = static_cast<int>(schedules.size());
+  budget.spend(order.size() * divide_up(ranks, ranks_per_pass));
   for (Rank first = 0; first < ranks; first += ranks_per_pass) {
     Knowledge knowledge{schedules, first};
     for (const Place place : order) {

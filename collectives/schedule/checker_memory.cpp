@@ -6,8 +6,8 @@
 
 namespace collbench::checker {
 
-Memory::Memory(const Problem& problem, const std::vector<Schedule>& schedules)
-    : problem_{problem}, schedules_{schedules}, buffers_(problem.ranks) {
+Memory::Memory(const Problem& problem, const std::vector<Schedule>& schedules, Budget& budget)
+    : problem_{problem}, schedules_{schedules}, budget_{budget}, buffers_(problem.ranks) {
   for (Rank rank = 0; rank < problem.ranks; ++rank) {
     Range input = problem.whole_input(rank);
     if (problem.is_in_place(rank)) {
@@ -63,6 +63,7 @@ std::vector<Piece> Memory::pieces(Rank rank, Range range) {
       found.push_back({part, content.term, origin, content.writer});
     }
   });
+  budget_.spend(found.size());
   return found;
 }
 

@@ -24,7 +24,7 @@ struct Piece {
 // Every rank's buffers, holding terms in place of data.
 class Memory {
  public:
-  Memory(const Problem& problem, const std::vector<Schedule>& schedules);
+  Memory(const Problem& problem, const std::vector<Schedule>& schedules, Budget& budget);
 
   // A message or, within one rank, a copy.
   void move(Rank from, StepId reader, Rank to, StepId writer);
@@ -50,6 +50,7 @@ class Memory {
 
   const Problem& problem_;
   const std::vector<Schedule>& schedules_;
+  Budget& budget_;
   std::vector<std::array<ByteMap<Content>, 3>> buffers_;
   std::vector<std::pair<Term, Term>> operands_;
   std::unordered_map<std::int64_t, Term> terms_;

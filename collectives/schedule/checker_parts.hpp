@@ -5,10 +5,27 @@
 #include <string>
 #include <vector>
 
+#include "collectives/schedule/errors.hpp"
 #include "collectives/schedule/problem.hpp"
 
 // The stages of find_fault. Each relies on those before it, and throws Fault.
 namespace collbench::checker {
+
+// How many more pieces of data may be traced.
+class Budget {
+ public:
+  explicit Budget(std::size_t pieces) : left_{pieces} {}
+
+  void spend(std::size_t pieces) {
+    if (pieces > left_) {
+      throw Unsupported("the schedule moves too many pieces of data to check");
+    }
+    left_ -= pieces;
+  }
+
+ private:
+  std::size_t left_;
+};
 
 class Fault : public std::runtime_error {
  public:
@@ -44,7 +61,7 @@ struct Place {
 // Nobody can leave before everybody has entered. `order` has all steps, as they finished in a run
 // with synchronous sends.
 void check_barrier(const std::vector<Schedule>& schedules, const Partners& partners,
-                   const std::vector<Place>& order);
+                   const std::vector<Place>& order, Budget& budget);
 
 // One value for each byte of a buffer. An entry holds from its offset to the next entry's.
 template <class Value>

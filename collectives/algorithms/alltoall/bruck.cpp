@@ -1,4 +1,7 @@
+#include <fmt/core.h>
+
 #include "collectives/algorithms/alltoall/classic.hpp"
+#include "collectives/schedule/errors.hpp"
 
 namespace collbench {
 
@@ -7,7 +10,12 @@ namespace collbench {
 //
 // The textbook rotates all blocks before and after, and unpacks each message. Here a block stays
 // where it arrived until its next hop, so it is copied once a hop and once at the end.
-Plan bruck_alltoall(const Request& /*request*/) {
+Plan bruck_alltoall(const Request& request) {
+  // Each rank copies P log P blocks, a step each: here a million.
+  constexpr int most_ranks = 65536;
+  if (request.problem.ranks > most_ranks) {
+    throw Unsupported(fmt::format("its planning budget ends at {} ranks", most_ranks));
+  }
   return {[](Builder& builder) {
     const Problem& problem = builder.problem();
     const int ranks = problem.ranks;
