@@ -17,6 +17,7 @@ dependencies:
   - fmt
   - gtest
   - gmock
+  - libhwloc
   - nlohmann_json
   - python>=3.10
   - pip

@@ -37,6 +37,7 @@ is_present() {
   nlohmann-json3-dev) has_header nlohmann/json.hpp ;;
   libcli11-dev) has_header CLI/CLI.hpp ;;
   libbenchmark-dev) has_header benchmark/benchmark.h ;;
+  libhwloc-dev) has_header hwloc.h ;;
   libgtest-dev) has_header gtest/gtest.h ;;
   libgmock-dev) has_header gmock/gmock.h ;;
   libsimgrid-dev) has_header smpi/smpi.h ;;
@@ -96,7 +97,7 @@ prefer() {
 
 require_build_packages() {
   require g++ cmake ninja-build openmpi-bin libopenmpi-dev libfmt-dev nlohmann-json3-dev \
-    libcli11-dev libbenchmark-dev libgtest-dev libgmock-dev python3-venv
+    libcli11-dev libbenchmark-dev libhwloc-dev libgtest-dev libgmock-dev python3-venv
 }
 
 # python_environment PACKAGE: installs ./plots, perhaps with extras, into $venv if it is stale.

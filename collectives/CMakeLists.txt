@@ -15,7 +15,8 @@ collbench_layer(algorithms
   LINKS collbench_model)
 collbench_tests(algorithms algorithms/tests LINKS collbench_algorithms)
 
-collbench_layer(runtime FOLDERS runtime runtime/shared runtime/selection LINKS collbench_algorithms MPI::MPI_CXX)
+collbench_layer(runtime FOLDERS runtime runtime/shared runtime/selection
+  LINKS collbench_algorithms MPI::MPI_CXX hwloc::hwloc)
 if(COLLBENCH_TESTS)
   add_library(collbench_mpi_test_main STATIC runtime/tests/mpi_main.cpp)
   target_link_libraries(collbench_mpi_test_main PUBLIC collbench_runtime GTest::gtest)

@@ -9,20 +9,17 @@
 #include <set>
 
 #include "collectives/runtime/clock.hpp"
+#include "collectives/runtime/hardware.hpp"
 #include "collectives/schedule/text.hpp"
 
 namespace collbench {
 namespace {
 
-// What follows "KEY:" in one of the kernel's status files, or its first line for an empty key.
-std::string kernel_value(const char* path, std::string_view key) {
-  std::ifstream file{path};
-  for (std::string line; std::getline(file, line);) {
-    if (line.starts_with(key)) {
-      return std::string{trim(std::string_view{line}.substr(line.find(':') + 1))};
-    }
-  }
-  return "unknown";
+// The same in all containers on one machine.
+std::string boot_id() {
+  std::string id;
+  std::ifstream{"/proc/sys/kernel/random/boot_id"} >> id;
+  return id;
 }
 
 bool has_rdma_device() {
@@ -55,7 +52,7 @@ bool is_oversubscribed(const Communicator& ranks) {
     std::size_t machine;
     cpu_set_t cores;
   };
-  Seat mine{std::hash<std::string>{}(kernel_value("/proc/sys/kernel/random/boot_id", ""))};
+  Seat mine{std::hash<std::string>{}(boot_id())};
   sched_getaffinity(0, sizeof mine.cores, &mine.cores);
   // Ranks that are confined to this rank's cores compete with it.
   int competitors = 0;
@@ -64,14 +61,6 @@ bool is_oversubscribed(const Communicator& ranks) {
     competitors += seat.machine == mine.machine && CPU_EQUAL(&seat.cores, &mine.cores) ? 1 : 0;
   }
   return ranks.any(competitors > CPU_COUNT(&mine.cores));
-}
-
-std::string allowed_cores() {
-  return kernel_value("/proc/self/status", "Cpus_allowed_list");
-}
-
-std::string cpu_model() {
-  return time_is_simulated() ? "simulated" : kernel_value("/proc/cpuinfo", "model name");
 }
 
 std::string describe_node_kind(const Communicator& ranks, const Placement& placement) {

@@ -24,10 +24,6 @@ Placement find_placement(const Communicator& ranks);
 // containers on one machine count as that machine.
 bool is_oversubscribed(const Communicator& ranks);
 
-// The cores that this rank may run on: "0-3,8".
-std::string allowed_cores();
-std::string cpu_model();
-
 // Collective. What the hosts are without their names, which change from job to job.
 std::string describe_node_kind(const Communicator& ranks, const Placement& placement);
 

@@ -6,7 +6,7 @@
 #include <ctime>
 
 #include "collectives/runtime/clock.hpp"
-#include "collectives/runtime/placement.hpp"
+#include "collectives/runtime/hardware.hpp"
 #include "collectives/schedule/random.hpp"
 #include "collectives/schedule/text.hpp"
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "collectives/runtime/hardware.hpp"
 #include "collectives/schedule/errors.hpp"
 #include "collectives/schedule/text.hpp"
 #include "harness/results/csv.hpp"
@@ -15,7 +16,11 @@ namespace {
 // A case and the launch that measured it.
 using RowId = std::pair<std::string, std::string>;
 
-void refuse_other_settings(const Settings& then, const Settings& now, const std::string& path) {
+void refuse_other_settings(Settings then, const Settings& now, const std::string& path) {
+  if (const std::string kind = "node kind";
+      then.contains(kind) && is_same_node_kind(then[kind], now.at(kind))) {
+    then[kind] = now.at(kind);
+  }
   Settings either = then;
   either.insert(now.begin(), now.end());
   std::vector<std::string> differences;

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "collectives/model/nodes.hpp"
+#include "collectives/runtime/hardware.hpp"
 #include "collectives/runtime/placement.hpp"
 #include "collectives/runtime/selection/tuning.hpp"
 #include "collectives/schedule/errors.hpp"
@@ -61,7 +62,7 @@ Platform fit_platform(const Tuning& tuning, const std::vector<int>& node_of_rank
 Platform fit_tuning(const Tuning& tuning, const Communicator& world) {
   const Placement placement = find_placement(world);
   const std::string kind = describe_node_kind(world, placement);
-  if (world.any(kind != tuning.platform.node_kind)) {
+  if (world.any(!is_same_node_kind(tuning.platform.node_kind, kind))) {
     throw InputError(
         fmt::format("the tuning file was made for another kind of node: its node_kind is '{}', "
                     "and this job's is '{}'; run `collbench tune` here",
