@@ -1,15 +1,33 @@
 #include <fmt/core.h>
 
+#include <csignal>
 #include <cstdio>
+#include <cstring>
 #include <optional>
 
 #include "benchmarks/commands/commands.hpp"
 #include "benchmarks/commands/session.hpp"
-#include "collectives/schedule/errors.hpp"
+#include "collectives/schedule/output_error.hpp"
+
+namespace {
+
+// Throws if anything that was printed is lost.
+void flush_standard_output() {
+  const bool flushed = std::fflush(stdout) == 0;
+  if (std::ferror(stdout) != 0) {
+    throw collbench::OutputError(
+        fmt::format("cannot write the standard output: {}",
+                    flushed ? "some of it is lost" : std::strerror(errno)));
+  }
+}
+
+}  // namespace
 
 int main(int argc, char** argv) {
   using namespace collbench;
   const std::vector<std::string> arguments{argv + 1, argv + argc};
+  // A limit on file size is then reported like a full disk.
+  std::signal(SIGXFSZ, SIG_IGN);
   // MPI starts before parsing, so that bad usage gets one message and not one a rank.
   std::optional<Session> session;
   if (needs_mpi(arguments)) {
@@ -18,12 +36,16 @@ int main(int argc, char** argv) {
   try {
     const Command command = parse_command_line(arguments, share_config);
     refuse_lone_rank(command);
-    return std::visit([](const auto& options) { return execute(options); }, command);
+    const int status = std::visit([](const auto& options) { return execute(options); }, command);
+    if (is_speaker()) {
+      flush_standard_output();
+    }
+    return status;
   } catch (const InputError& error) {
     if (is_speaker()) {
       fmt::print(stderr, "collbench: {}\n", error.what());
     }
-    return 2;
+    return dynamic_cast<const OutputError*>(&error) != nullptr ? 1 : 2;
   } catch (const std::exception& error) {
     fmt::print(stderr, "collbench: {}\n", error.what());
     if (session) {

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <sstream>
 
-#include "collectives/schedule/errors.hpp"
+#include "collectives/schedule/output_error.hpp"
 
 namespace collbench {
 namespace {
@@ -19,6 +19,19 @@ class SilentReporter final : public benchmark::BenchmarkReporter {
 
  private:
   std::ostringstream complaints_;
+};
+
+// The library itself never looks at its file's state.
+class FileReporter final : public benchmark::JSONReporter {
+ public:
+  explicit FileReporter(bool& has_failed) : has_failed_{has_failed} {}
+  void Finalize() override {
+    JSONReporter::Finalize();
+    has_failed_ = !GetOutputStream().flush();
+  }
+
+ private:
+  bool& has_failed_;
 };
 
 void report(const Row& row, benchmark::State& state) {
@@ -82,7 +95,10 @@ void BenchmarkBridge::start(std::vector<std::string> flags, const std::string& f
   auto count = static_cast<int>(words.size());
   benchmark::Initialize(&count, words.data());
   SilentReporter silent;
-  benchmark::RunSpecifiedBenchmarks(format.empty() ? &silent : nullptr);
+  FileReporter file{file_has_failed_};
+  const bool writes_file = next_result_ && !flags_.out.empty();
+  benchmark::RunSpecifiedBenchmarks(format.empty() ? &silent : nullptr,
+                                    writes_file ? &file : nullptr);
 }
 
 void BenchmarkBridge::print_list() {
@@ -94,6 +110,12 @@ void BenchmarkBridge::run(const std::function<const Row&()>& next_result) {
   std::vector<std::string> flags = flags_.cosmetic;
   flags.push_back("--benchmark_out=" + flags_.out);
   start(flags, flags_.format);
+}
+
+void BenchmarkBridge::check_written() const {
+  if (file_has_failed_) {
+    throw OutputError(fmt::format("cannot write {}; is the disk full?", flags_.out));
+  }
 }
 
 }  // namespace collbench

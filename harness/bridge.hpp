@@ -27,6 +27,8 @@ class BenchmarkBridge {
   void print_list();
   // Asks for each selected case in order, and reports it.
   void run(const std::function<const Row&()>& next_result);
+  // Throws OutputError if that run could not write all of --benchmark_out.
+  void check_written() const;
 
  private:
   void start(std::vector<std::string> flags, const std::string& format);
@@ -34,6 +36,7 @@ class BenchmarkBridge {
   BenchmarkFlags flags_;
   std::vector<std::size_t> selected_;
   std::function<const Row&()> next_result_;
+  bool file_has_failed_ = false;
 };
 
 }  // namespace collbench

@@ -79,7 +79,10 @@ class Run {
     while (finish_next_cell()) {
     }
     watchdog_.reset();
-    world_.on_first_rank([&] { scribe_->finish(stop_); });
+    world_.on_first_rank([&] {
+      scribe_->finish(stop_);
+      bridge_->check_written();
+    });
     const bool is_failure = world_.any(stop_ == Stop::signal || (scribe_ && scribe_->has_faults()));
     return (is_failure ? 1 : 0) + (testbed && stop_ != Stop::none ? stopped_early : 0);
   }
@@ -149,7 +152,7 @@ class Run {
     while (next_stage_ < stages_.size() && stop_ == Stop::none) {
       Stage& stage = stages_[next_stage_];
       // The ranks that wait must hear of it too.
-      std::string complaint;
+      std::exception_ptr failure;
       try {
         if (stage.is_member() && next_cell_ < stage.sweep().cells().size()) {
           finish_cell(stage, stage.sweep().cells()[next_cell_++]);
@@ -157,8 +160,8 @@ class Run {
         }
       } catch (const Stopped& stopped) {
         stop_ = stopped.cause();
-      } catch (const InputError& error) {
-        complaint = error.what();
+      } catch (const InputError&) {
+        failure = std::current_exception();
       }
       withdraw_last_words();
       if (stop_ == Stop::none) {
@@ -168,9 +171,11 @@ class Run {
       }
       stage.rejoin();
       stop_ = world_.broadcast(stop_);
-      if (complaint = world_.first_text(complaint); !complaint.empty()) {
-        throw InputError(complaint);
-      }
+      world_.agree_on_input([&] {
+        if (failure) {
+          std::rethrow_exception(failure);
+        }
+      });
       ++next_stage_;
       next_cell_ = 0;
     }

@@ -3,7 +3,7 @@
 #include <climits>
 
 #include "collectives/runtime/clock.hpp"
-#include "collectives/schedule/errors.hpp"
+#include "collectives/schedule/output_error.hpp"
 
 namespace collbench {
 namespace {
@@ -75,12 +75,17 @@ std::string Communicator::first_text(std::string text) const {
 
 void Communicator::agree_on_input(const std::function<void()>& work) const {
   std::string complaint;
+  bool is_of_output = false;
   try {
     work();
   } catch (const InputError& error) {
     complaint = error.what();
+    is_of_output = dynamic_cast<const OutputError*>(&error) != nullptr;
   }
   complaint = first_text(complaint);
+  if (!complaint.empty() && any(is_of_output)) {
+    throw OutputError(complaint);
+  }
   if (!complaint.empty()) {
     throw InputError(complaint);
   }

@@ -6,8 +6,8 @@
 #include <fstream>
 #include <map>
 
-#include "collectives/schedule/errors.hpp"
 #include "collectives/schedule/matrix_text.hpp"
+#include "collectives/schedule/output_error.hpp"
 #include "collectives/trace/trace.hpp"
 
 namespace collbench::trace {
@@ -172,7 +172,7 @@ std::vector<std::string> write_patterns(const Trace& trace, const std::string& f
   }
   for (std::size_t i = 0; i < files.size(); ++i) {
     if (!(std::ofstream{paths[i]} << files[i].text << std::flush)) {
-      throw InputError(fmt::format("cannot write {}", paths[i]));
+      throw OutputError(fmt::format("cannot write {}", paths[i]));
     }
   }
   return paths;

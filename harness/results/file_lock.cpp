@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <poll.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -19,6 +18,8 @@ namespace {
 // Ranks outlive a killed mpirun by a second or two.
 constexpr int lock_attempts = 100;
 constexpr int milliseconds_between_attempts = 50;
+// SMB enforces locks, also against their holder's other descriptors. No data lies this far out.
+constexpr off_t locked_byte = off_t{1} << 62;
 
 }  // namespace
 
@@ -41,8 +42,13 @@ bool FileLock::try_to_lock() {
   if (descriptor_ < 0) {
     refuse_writing(path_, errno);
   }
-  if (flock(descriptor_, LOCK_EX | LOCK_NB) != 0) {
-    return errno != EWOULDBLOCK;
+  struct flock range {};
+  range.l_type = F_WRLCK;
+  range.l_whence = SEEK_SET;
+  range.l_start = locked_byte;
+  range.l_len = 1;
+  if (fcntl(descriptor_, F_OFD_SETLK, &range) != 0) {
+    return errno != EAGAIN && errno != EACCES;
   }
   // The holder may have replaced the file since it was opened.
   struct stat held {};

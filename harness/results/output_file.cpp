@@ -2,13 +2,14 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cstring>
 #include <filesystem>
 #include <set>
 
-#include "collectives/schedule/errors.hpp"
+#include "collectives/schedule/output_error.hpp"
 
 namespace collbench {
 namespace {
@@ -20,6 +21,38 @@ std::string past_links(const std::string& path) {
   std::error_code missing;
   const fs::path target = fs::canonical(path, missing);
   return missing ? path : target.string();
+}
+
+// The same for all spellings of a path, whether the file exists or not.
+fs::path identity_of(const std::string& path) {
+  std::error_code unreachable;
+  const fs::path resolved = fs::weakly_canonical(fs::absolute(path), unreachable);
+  return unreachable ? fs::path{path} : resolved;
+}
+
+[[noreturn]] void fail_writing(const std::string& path, int error) {
+  throw OutputError(fmt::format("cannot write {}: {}", path, std::strerror(error)));
+}
+
+// It never opens the file: others may be watching for it, and a pipe's reader would see its end.
+void check_writable(const std::string& path) {
+  if (struct stat entry{}; lstat(path.c_str(), &entry) == 0 || errno != ENOENT) {
+    if (access(path.c_str(), W_OK) != 0) {
+      refuse_writing(path, errno);
+    }
+    if (fs::is_directory(path)) {
+      refuse_writing(path, EISDIR);
+    }
+    return;
+  }
+  // Only trying tells: a folder's permissions say nothing of a special file system.
+  std::string trial = fs::path{path}.replace_filename(".collbench-XXXXXX");
+  const int descriptor = mkstemp(trial.data());
+  if (descriptor < 0) {
+    refuse_writing(path, errno);
+  }
+  close(descriptor);
+  unlink(trial.c_str());
 }
 
 }  // namespace
@@ -44,20 +77,11 @@ void check_outputs(const std::vector<std::string>& paths, bool may_exist) {
     if (path.empty()) {
       continue;
     }
-    // Only trying tells: permissions say nothing of a read-only or special file system.
-    const int created = open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL, 0666);
-    const int descriptor = created < 0 && errno == EEXIST ? open(path.c_str(), O_WRONLY) : created;
-    if (descriptor < 0) {
-      refuse_writing(path, errno);
-    }
-    close(descriptor);
-    const bool is_new = seen.insert(past_links(path)).second;
-    if (created >= 0) {
-      fs::remove(path);
-    } else if (!may_exist && fs::is_regular_file(path)) {
+    check_writable(path);
+    if (!may_exist && fs::is_regular_file(path)) {
       throw InputError(fmt::format("{} exists; name another file, or give --force", path));
     }
-    if (!is_new) {
+    if (!seen.insert(identity_of(path)).second) {
       throw InputError(fmt::format("{} is named for two different outputs", path));
     }
   }
@@ -70,15 +94,21 @@ std::string draft_of(const std::string& path) {
 
 void put_in_place(const std::string& draft, const std::string& path) {
   if (std::rename(draft.c_str(), past_links(path).c_str()) != 0) {
-    refuse_writing(path, errno);
+    fail_writing(path, errno);
   }
 }
 
 void replace_file(const std::string& path, const std::string& text) {
-  const std::string draft = is_special(path) ? path : draft_of(path);
-  GrowingFile{draft, text, /*continued=*/false}.sync();
-  if (draft != path) {
+  if (is_special(path)) {
+    return GrowingFile{path, text, /*continued=*/false}.sync();
+  }
+  const std::string draft = draft_of(path);
+  try {
+    GrowingFile{draft, text, /*continued=*/false}.sync();
     put_in_place(draft, path);
+  } catch (const OutputError&) {
+    unlink(draft.c_str());
+    throw;
   }
 }
 
@@ -88,7 +118,7 @@ GrowingFile::GrowingFile(std::string path, const std::string& header, bool conti
                        O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | (continued ? 0 : O_TRUNC),
                        0666)} {
   if (descriptor_ < 0) {
-    refuse_writing(path_, errno);
+    fail_writing(path_, errno);
   }
   if (lseek(descriptor_, 0, SEEK_END) <= 0) {
     append(header);
@@ -103,7 +133,7 @@ void GrowingFile::append(const std::string& text) const {
   for (std::string_view rest = text; !rest.empty();) {
     const ssize_t written = write(descriptor_, rest.data(), rest.size());
     if (written < 0) {
-      refuse_writing(path_, errno);
+      fail_writing(path_, errno);
     }
     rest.remove_prefix(written);
   }
@@ -114,7 +144,7 @@ bool GrowingFile::take_back(std::size_t size) const {
     return false;
   }
   if (ftruncate(descriptor_, lseek(descriptor_, 0, SEEK_END) - static_cast<off_t>(size)) != 0) {
-    refuse_writing(path_, errno);
+    fail_writing(path_, errno);
   }
   return true;
 }
@@ -122,7 +152,7 @@ bool GrowingFile::take_back(std::size_t size) const {
 void GrowingFile::sync() const {
   // A network file system may report a full disk only here.
   if (fdatasync(descriptor_) != 0 && errno != EINVAL) {
-    refuse_writing(path_, errno);
+    fail_writing(path_, errno);
   }
 }
 

@@ -6,13 +6,15 @@
 namespace collbench {
 
 // Throws InputError unless every path can be written, no two are the same file, and none exists
-// (or `may_exist`). Empty paths are passed over. It changes nothing.
+// (or `may_exist`). Empty paths are passed over. It neither opens nor makes any of them.
 void check_outputs(const std::vector<std::string>& paths, bool may_exist);
 
 // Whether it is a device, a pipe or the like.
 bool is_special(const std::string& path);
 // Whether it is a plain file and not empty.
 bool has_content(const std::string& path);
+// Throws InputError, for a file that is found unwritable before any work. What follows here
+// throws OutputError.
 [[noreturn]] void refuse_writing(const std::string& path, int error);
 
 // Where a file's next version is prepared, and the one step that makes it the file.

@@ -25,7 +25,7 @@ struct ResultPaths {
   std::string beside_results(const std::string& path) const;
 };
 
-// What rank 0 writes. Every call leaves the files whole. Failures are InputErrors.
+// What rank 0 writes. Every call leaves the files whole. Failures are OutputErrors.
 class ResultFiles {
  public:
   // `continued`: a later launch of a sweep, which adds to the files of the first.
