@@ -41,9 +41,19 @@ def difference(all_conditions: Iterable[Conditions], ignored: Iterable[str]) -> 
     distinct = dict.fromkeys(all_conditions)
     for aspect, words in ASPECTS.items():
         values = list(dict.fromkeys(filter(None, (getattr(one, aspect) for one in distinct))))
+        if aspect == "node":
+            unnamed = {_with_unknown_cpus(kind) for kind in values if ": " in kind}
+            values = [kind for kind in values if ": " in kind or kind not in unnamed]
         if len(values) > 1 and aspect not in ignored:
             return f"another {words}: '{values[0]}' and '{values[1]}'"
     return ""
+
+
+def _with_unknown_cpus(kind: str) -> str:
+    """Files may say `unknown` for a CPU without a model name, such as `aarch64: ...`."""
+    cpus, separator, rest = kind.partition(";")
+    names = {re.sub(r"^\w+: .*", "unknown", cpu) for cpu in cpus.split(" + ")}
+    return " + ".join(sorted(names)) + separator + rest
 
 
 def _placement(launch: JsonValue) -> str:
