@@ -7,6 +7,7 @@
 
 #include "benchmarks/commands/commands.hpp"
 #include "benchmarks/commands/session.hpp"
+#include "benchmarks/commands/tuning/ompi_launch.hpp"
 #include "collectives/schedule/output_error.hpp"
 
 namespace {
@@ -31,6 +32,7 @@ int main(int argc, char** argv) {
   // MPI starts before parsing, so that bad usage gets one message and not one a rank.
   std::optional<Session> session;
   if (needs_mpi(arguments)) {
+    launch_as_ompi_rules_need(arguments);
     session.emplace();
   }
   try {

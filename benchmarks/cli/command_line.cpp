@@ -172,7 +172,12 @@ void add_tune(CLI::App& app, TuneOptions& tune) {
       ->capture_default_str();
   app.add_option("--ompi-rules", tune.ompi_rules,
                  "Also write Open MPI's dynamic rules to this file");
+  app.add_flag("--unsafe-ompi-rules", tune.unsafe_ompi_rules,
+               "Allow rules that break on mixed datatypes or non-commutative operations")
+      ->needs("--ompi-rules");
   app.add_flag("--force", tune.force, "Overwrite files that exist");
+  app.add_flag("--resume", tune.resume, "Tune only what the tuning file lacks")
+      ->excludes("--force");
   add_seed(app, sweep.seed);
 }
 

@@ -79,7 +79,9 @@ struct TuneOptions {
   double time_limit_seconds = 300;
   std::string output;
   std::string ompi_rules;
+  bool unsafe_ompi_rules = false;
   bool force = false;
+  bool resume = false;
 };
 
 // What `predict` changes in the platform that it is given.

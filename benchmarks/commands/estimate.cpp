@@ -35,7 +35,7 @@ std::vector<MemoryNeed> need_of_each(int ranks, Need need) {
 Sketch sketch_of(const Variant& variant, const Problem& problem, const Platform& platform) {
   if (variant.planner == nullptr) {
     if (variant.check) {
-      variant.check(problem, platform);
+      variant.check(problem, platform, variant.parameters);
     }
     return {need_of_each(problem.ranks,
                          [&](Rank rank) { return need_of_case(problem, rank, nullptr); })};

@@ -65,14 +65,14 @@ def collbench(build, launch):
 class Job:
     """A `collbench run` on 2 ranks in the background, which leaves nothing outside its folder."""
 
-    def __init__(self, program, words, folder):
+    def __init__(self, program, words, folder, command="run"):
         self.folder = folder
         for stale in folder.glob("rank.*"):
             stale.unlink()
         signed = ["sh", "-c", 'echo $$ > "rank.${OMPI_COMM_WORLD_RANK:-$PMI_RANK}"; exec "$@"', "-"]
         scratch = {"TMPDIR": str(folder), "OMPI_MCA_btl_vader_backing_directory": str(folder)}
         self.mpirun = subprocess.Popen(
-            [str(word) for word in ("mpirun", "-np", 2, *signed, program, "run", *words)],
+            [str(word) for word in ("mpirun", "-np", 2, *signed, program, command, *words)],
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.PIPE,
@@ -125,8 +125,8 @@ class Job:
 def start(build, tmp_path):
     jobs = []
 
-    def begin(*words):
-        jobs.append(Job(build / "bin" / "collbench", words, tmp_path))
+    def begin(*words, **options):
+        jobs.append(Job(build / "bin" / "collbench", words, tmp_path, **options))
         return jobs[-1]
 
     yield begin

@@ -1,10 +1,14 @@
 #include "collectives/runtime/forced.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <bit>
 #include <climits>
+#include <cstdio>
 #include <cstdlib>
 #include <deque>
+#include <optional>
 
 #include "collectives/runtime/handles.hpp"
 #include "collectives/runtime/native.hpp"
@@ -17,18 +21,25 @@ bool is_among(const std::string& name, std::initializer_list<std::string_view> n
   return std::ranges::find(names, name) != names.end();
 }
 
-}  // namespace
-
-bool keeps_rank_order(const ForcedAlgorithm& algorithm) {
-  return is_among(algorithm.name, {"linear", "basic_linear", "in-order_binary", "nonoverlapping",
-                                   "recursive_doubling"});
+// Below so many elements, Open MPI silently runs another algorithm. A bcast's elements are bytes.
+std::int64_t fewest_elements(const ForcedAlgorithm& algorithm, Bytes segment,
+                             const Problem& problem) {
+  if (algorithm.name == "split_binary_tree") {
+    return 2 * std::max(segment, Bytes{1});
+  }
+  if (algorithm.name == "segmented_ring") {
+    // Open MPI rounds to the nearest element, and a half down.
+    return problem.ranks * ((segment + (problem.element_size - 1) / 2) / problem.element_size);
+  }
+  if (algorithm.name == "rabenseifner") {
+    return std::bit_floor<unsigned>(problem.ranks);
+  }
+  const bool is_cut_by_rank = algorithm.name.starts_with("scatter_allgather") ||
+                              (algorithm.name == "ring" && combines(algorithm.collective));
+  return is_cut_by_rank ? problem.ranks : 0;
 }
 
-void require_forcible(const ForcedAlgorithm& algorithm, const Problem& problem) {
-  if (algorithm.name == "two_proc" && problem.ranks != 2) {
-    throw Unsupported("needs exactly 2 ranks");
-  }
-  // Open MPI would silently run another algorithm.
+void require_no_fallback(const ForcedAlgorithm& algorithm, Bytes segment, const Problem& problem) {
   if (algorithm.collective == Collective::allgather) {
     if (algorithm.name == "recursive_doubling" && !std::has_single_bit<unsigned>(problem.ranks)) {
       throw Unsupported("needs a rank count that is a power of two");
@@ -36,6 +47,41 @@ void require_forcible(const ForcedAlgorithm& algorithm, const Problem& problem) 
     if (algorithm.name == "neighbor" && problem.ranks % 2 != 0) {
       throw Unsupported("needs an even rank count");
     }
+  }
+  if (algorithm.name == "segmented_ring" && segment < problem.element_size) {
+    throw Unsupported("needs a segment size, or Open MPI runs the plain ring");
+  }
+  const Bytes element_size = combines(algorithm.collective) ? problem.element_size : 1;
+  if (const Bytes least = fewest_elements(algorithm, segment, problem) * element_size;
+      problem.bytes < least) {
+    throw Unsupported(
+        fmt::format("needs at least {} bytes, or Open MPI runs another algorithm", least));
+  }
+}
+
+}  // namespace
+
+std::vector<ForcedAlgorithm> all_forced_algorithms() {
+  std::vector<ForcedAlgorithm> all;
+  for (const Collective collective : all_collectives()) {
+    std::ranges::move(forced_algorithms(collective), std::back_inserter(all));
+  }
+  return all;
+}
+
+bool keeps_rank_order(const ForcedAlgorithm& algorithm) {
+  return is_among(algorithm.name, {"linear", "basic_linear", "in-order_binary", "nonoverlapping",
+                                   "recursive_doubling"});
+}
+
+void require_forcible(const ForcedAlgorithm& algorithm, Bytes segment, const Problem& problem,
+                      bool spans_nodes) {
+  if (const std::string obstacle = obstacle_to_forcing(ompi_settings(), spans_nodes);
+      !obstacle.empty()) {
+    throw Unsupported(obstacle);
+  }
+  if (algorithm.name == "two_proc" && problem.ranks != 2) {
+    throw Unsupported("needs exactly 2 ranks");
   }
   // Blocks go to Open MPI as bytes, and where it forwards several it adds them up in an int.
   const bool has_block_per_rank =
@@ -47,6 +93,7 @@ void require_forcible(const ForcedAlgorithm& algorithm, const Problem& problem) 
   if (!problem.commutative && !keeps_rank_order(algorithm)) {
     throw Unsupported("needs a commutative operation");
   }
+  require_no_fallback(algorithm, segment, problem);
 }
 
 #ifdef OPEN_MPI
@@ -55,27 +102,44 @@ namespace {
 
 int open_sessions = 0;
 
-// One of Open MPI's integer settings. It gets its old value back when this goes out of scope.
+// One of Open MPI's settings. If set, it gets its old value back when this goes out of scope.
 class Setting {
  public:
   explicit Setting(const std::string& name) {
-    int count = 0;
-    if (open_sessions > 0 && PMPI_T_cvar_get_index(name.c_str(), &index_) == MPI_SUCCESS &&
-        PMPI_T_cvar_handle_alloc(index_, nullptr, &handle_, &count) == MPI_SUCCESS) {
-      PMPI_T_cvar_read(handle_, &original_);
+    if (open_sessions > 0 && PMPI_T_cvar_get_index(name.c_str(), &index_) == MPI_SUCCESS) {
+      PMPI_T_cvar_handle_alloc(index_, nullptr, &handle_, &length_);
     }
   }
   Setting(const Setting&) = delete;
   Setting& operator=(const Setting&) = delete;
   ~Setting() {
+    if (original_) {
+      PMPI_T_cvar_write(handle_, &*original_);
+    }
     if (exists()) {
-      PMPI_T_cvar_write(handle_, &original_);
       PMPI_T_cvar_handle_free(&handle_);
     }
   }
 
   bool exists() const { return handle_ != MPI_T_CVAR_HANDLE_NULL; }
-  void set(int value) const { check_mpi(PMPI_T_cvar_write(handle_, &value)); }
+
+  int number() const {
+    int value = 0;
+    PMPI_T_cvar_read(handle_, &value);
+    return value;
+  }
+
+  std::string text() const {
+    // Open MPI states one length for all texts, and copies a longer path whole.
+    std::vector<char> letters(length_ + PATH_MAX);
+    PMPI_T_cvar_read(handle_, letters.data());
+    return letters.data();
+  }
+
+  void set(int value) {
+    original_ = number();
+    check_mpi(PMPI_T_cvar_write(handle_, &value));
+  }
 
   std::vector<std::pair<std::string, int>> choices() const {
     MPI_T_enum list = MPI_T_ENUM_NULL;
@@ -100,7 +164,8 @@ class Setting {
  private:
   int index_ = 0;
   MPI_T_cvar_handle handle_ = MPI_T_CVAR_HANDLE_NULL;
-  int original_ = 0;
+  int length_ = 0;
+  std::optional<int> original_;
 };
 
 std::string setting_name(Collective collective) {
@@ -130,7 +195,7 @@ Communicator force(const ForcedAlgorithm& algorithm, Bytes segment, int fanout, 
   MPI_Info info = MPI_INFO_NULL;
   PMPI_Info_create(&info);
   const OwnedInfo hints{info};
-  // From Open MPI 5 the `han` component would outrank `tuned` across nodes.
+  // Other components may outrank `tuned`, as `han` does across nodes from Open MPI 5.
   PMPI_Info_set(info, "ompi_comm_coll_preference", "tuned,^han");
   return Communicator::duplicate(parent, info);
 }
@@ -163,6 +228,28 @@ ForcingSession::~ForcingSession() {
   }
 }
 
+OmpiSettings ompi_settings() {
+  OmpiSettings settings;
+  char library[MPI_MAX_LIBRARY_VERSION_STRING] = "";
+  int length = 0;
+  PMPI_Get_library_version(library, &length);
+  auto& [series, feature, fix] = settings.version;
+  std::sscanf(library, "%*[^0-9]%d.%d.%d", &series, &feature, &fix);
+  // The others either serve no ordinary communicator, or hand each call on to the next.
+  for (const std::string name : {"tuned", "acoll", "adapt", "basic", "fca", "han", "hcoll",
+                                 "portals4", "sm", "ucc", "xhc"}) {
+    const Setting priority{"coll_" + name + "_priority"};
+    const Setting enabled{"coll_" + name + "_enable"};
+    if (priority.exists() && (!enabled.exists() || enabled.number() != 0)) {
+      settings.priorities[name] = priority.number();
+    }
+  }
+  if (const Setting file{"coll_tuned_dynamic_rules_filename"}; file.exists()) {
+    settings.rules_file = file.text();
+  }
+  return settings;
+}
+
 std::vector<ForcedAlgorithm> forced_algorithms(Collective collective) {
   std::vector<ForcedAlgorithm> algorithms;
   if (const Setting setting{setting_name(collective)}; setting.exists()) {
@@ -178,7 +265,6 @@ std::vector<ForcedAlgorithm> forced_algorithms(Collective collective) {
 
 std::unique_ptr<Runnable> make_forced(const ForcedAlgorithm& algorithm, Bytes segment, int fanout,
                                       const Problem& problem, const Communicator& communicator) {
-  require_forcible(algorithm, problem);
   return std::make_unique<Forced>(problem,
                                   force(algorithm, segment, fanout, communicator.handle()));
 }
@@ -187,6 +273,10 @@ std::unique_ptr<Runnable> make_forced(const ForcedAlgorithm& algorithm, Bytes se
 
 ForcingSession::ForcingSession() = default;
 ForcingSession::~ForcingSession() = default;
+
+OmpiSettings ompi_settings() {
+  return {};
+}
 
 std::vector<ForcedAlgorithm> forced_algorithms(Collective /*collective*/) {
   return {};

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "collectives/runtime/communicator.hpp"
+#include "collectives/runtime/ompi_settings.hpp"
 #include "collectives/runtime/runnable.hpp"
 #include "collectives/schedule/problem.hpp"
 
@@ -31,14 +32,20 @@ struct ForcedAlgorithm {
 };
 
 std::vector<ForcedAlgorithm> forced_algorithms(Collective collective);
+std::vector<ForcedAlgorithm> all_forced_algorithms();
+
+// Of this process. Empty without a session, or on another MPI.
+OmpiSettings ompi_settings();
 
 // Whether a reduction by it is right for a non-commutative operation.
 bool keeps_rank_order(const ForcedAlgorithm& algorithm);
 
-// Throws Unsupported where the algorithm would fail or give a wrong result.
-void require_forcible(const ForcedAlgorithm& algorithm, const Problem& problem);
+// Throws Unsupported where the algorithm would fail or give a wrong result, or Open MPI would run
+// another in its place.
+void require_forcible(const ForcedAlgorithm& algorithm, Bytes segment, const Problem& problem,
+                      bool spans_nodes);
 
-// A segment or fanout of 0 leaves Open MPI's setting alone. Throws as require_forcible does.
+// For what require_forcible accepts. A segment or fanout of 0 leaves Open MPI's setting alone.
 std::unique_ptr<Runnable> make_forced(const ForcedAlgorithm& algorithm, Bytes segment, int fanout,
                                       const Problem& problem, const Communicator& communicator);
 

@@ -62,8 +62,8 @@ Variant native_pair_variant(Collective collective) {
                 const std::chrono::microseconds compute{set.compute.value_or(0)};
                 return Prepared{make_native_pair(problem, site.communicator, compute)};
               },
-          .check = [](const Problem& problem,
-                      const Platform& /*platform*/) { require_partner(problem); }};
+          .check = [](const Problem& problem, const Platform& /*platform*/,
+                      const Parameters& /*set*/) { require_partner(problem); }};
 }
 
 Variant forced_variant(const ForcedAlgorithm& algorithm) {
@@ -74,20 +74,23 @@ Variant forced_variant(const ForcedAlgorithm& algorithm) {
   if (algorithm.takes_fanout) {
     defaults.fanout = 0;
   }
-  return {
-      .collective = algorithm.collective,
-      .family = "native-" + algorithm.name,
-      .description = fmt::format("Open MPI's algorithm {}, forced", algorithm.id),
-      .defaults = defaults,
-      .parameters = defaults,
-      .make =
-          [algorithm](const Problem& problem, const Site& site, const Parameters& set) {
-            return Prepared{make_forced(algorithm, set.segment.value_or(0),
-                                        to_count(set.fanout.value_or(0)), problem,
-                                        site.communicator)};
-          },
-      .check = [algorithm](const Problem& problem,
-                           const Platform& /*platform*/) { require_forcible(algorithm, problem); }};
+  const auto check = [algorithm](const Problem& problem, const Platform& platform,
+                                 const Parameters& set) {
+    require_forcible(algorithm, set.segment.value_or(0), problem, platform.nodes() > 1);
+  };
+  return {.collective = algorithm.collective,
+          .family = "native-" + algorithm.name,
+          .description = fmt::format("Open MPI's algorithm {}, forced", algorithm.id),
+          .defaults = defaults,
+          .parameters = defaults,
+          .make =
+              [algorithm, check](const Problem& problem, const Site& site, const Parameters& set) {
+                check(problem, site.platform, set);
+                return Prepared{make_forced(algorithm, set.segment.value_or(0),
+                                            to_count(set.fanout.value_or(0)), problem,
+                                            site.communicator)};
+              },
+          .check = check};
 }
 
 void require_small_elements(const Problem& problem) {
@@ -96,7 +99,7 @@ void require_small_elements(const Problem& problem) {
   }
 }
 
-void require_one_node(const Problem& problem, const Platform& platform) {
+void require_one_node(const Problem& problem, const Platform& platform, const Parameters& /*set*/) {
   require_small_elements(problem);
   if (platform.nodes() > 1) {
     throw Unsupported("needs all ranks on one node");
@@ -104,7 +107,8 @@ void require_one_node(const Problem& problem, const Platform& platform) {
 }
 
 // Errs on the side of refusing: with some placements, rank order could be kept.
-void require_two_levels(const Problem& problem, const Platform& platform) {
+void require_two_levels(const Problem& problem, const Platform& platform,
+                        const Parameters& /*set*/) {
   require_small_elements(problem);
   if (platform.nodes() == 1 || platform.nodes() == platform.ranks() || !problem.commutative) {
     throw Unsupported("needs several nodes, several ranks on one, and a commutative operation");
@@ -126,7 +130,7 @@ bool Variant::serves(const Problem& problem, const Platform& platform) const {
     if (planner != nullptr) {
       planner({problem, platform, parameters});
     } else if (check) {
-      check(problem, platform);
+      check(problem, platform, parameters);
     }
     return true;
   } catch (const Unsupported&) {

@@ -47,7 +47,7 @@ struct Variant {
   // Null for a variant that is no schedule.
   Planner planner = nullptr;
   // For one that is no schedule: throws Unsupported where `make` would. May be empty.
-  std::function<void(const Problem&, const Platform&)> check;
+  std::function<void(const Problem&, const Platform&, const Parameters&)> check;
 
   // With the parameters that differ from the defaults: "knomial:radix=8".
   std::string name() const { return family + format_parameters(parameters, defaults); }

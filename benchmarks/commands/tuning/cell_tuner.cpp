@@ -49,6 +49,26 @@ Time expected_time(const Assignment& assignment, const std::string& name, Time p
   return std::max(price, before > cheap_call ? before * growth : before);
 }
 
+bool may_be_exported(const Assignment& assignment, const std::string& name) {
+  return assignment.for_ompi_rules && is_forced(name) &&
+         (assignment.allows_hazards || hazard_of(assignment.problem.collective, name).empty());
+}
+
+// The leaders, and the best that Open MPI's rules may name even if it is not among them.
+std::vector<std::string> draw_final(const Assignment& assignment, Timings heat,
+                                    const std::string& incumbent) {
+  std::vector<std::string> finalists = finalists_of(heat, incumbent, false, assignment.bound);
+  std::erase_if(heat, [&](const auto& timing) {
+    return timing.first != "native" && !may_be_exported(assignment, timing.first);
+  });
+  for (const std::string& name : finalists_of(heat, "", true, assignment.bound)) {
+    if (std::ranges::find(finalists, name) == finalists.end()) {
+      finalists.push_back(name);
+    }
+  }
+  return finalists;
+}
+
 struct Heat {
   std::vector<std::string> names;
   // Of one call of each.
@@ -70,16 +90,15 @@ Heat draw_heat(const Arena& arena, const Assignment& assignment, Time least_pric
   }
   // Ours and the forced ones each get their places, since applications can use only the one kind
   // and Open MPI's rules only the other.
-  std::size_t seen[2] = {0, 0};
-  const bool wants_all_forced =
-      assignment.for_ompi_rules && has_one_ompi_rule(assignment.problem.collective);
+  std::map<std::pair<bool, bool>, std::size_t> seen;
+  const bool wants_all_forced = has_one_ompi_rule(assignment.problem.collective);
   const bool is_open = assignment.previous == nullptr || !assignment.previous->at_bound;
   for (const auto& [name, price] : assignment.candidates) {
     const bool forced = is_forced(name);
-    const std::size_t place = seen[forced ? 1 : 0]++;
-    const bool is_wanted =
-        forced ? assignment.for_ompi_rules && (place < least_entrants || wants_all_forced)
-               : place < least_entrants;
+    const bool exportable = may_be_exported(assignment, name);
+    const std::size_t place = seen[{forced, exportable}]++;
+    const bool is_wanted = forced ? exportable && (place < least_entrants || wants_all_forced)
+                                  : place < least_entrants;
     const bool is_promising = is_open && place < (forced ? least_entrants : most_entrants) &&
                               price * 100 <= least_price * dearest_percent;
     const bool fits = least_heat_calls * heat.cost < assignment.fair_share / 2;
@@ -127,8 +146,7 @@ std::optional<Finding> tune_cell(Arena& arena, const Assignment& assignment) {
   const Timings timings = timings_of(arena.measure(problem, heat.names, static_cast<int>(calls)));
 
   const std::string incumbent = assignment.previous != nullptr ? assignment.previous->winner : "";
-  const std::vector<std::string> finalists =
-      finalists_of(timings, incumbent, assignment.for_ompi_rules, assignment.bound);
+  const std::vector<std::string> finalists = draw_final(assignment, timings, incumbent);
   const Time spent = left_before - arena.time_left();
   if (finalists.empty()) {
     return judge(problem.bytes, timings, {}, incumbent);

@@ -16,6 +16,7 @@ struct Assignment {
   Time fair_share{};
   Time limit{};
   bool for_ompi_rules = false;
+  bool allows_hazards = false;
 };
 
 // Nothing if the time does not suffice.

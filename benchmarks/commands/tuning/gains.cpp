@@ -26,7 +26,7 @@ std::string format_median(const Results& fresh, const std::string& name) {
 
 }  // namespace
 
-std::string format_gains(const std::vector<CheckedCell>& cells) {
+std::string format_gains(const std::vector<CheckedCell>& cells, bool was_stopped) {
   Table table{{"cell", "choice", "native", "auto", "gain", "in applications"}};
   std::vector<std::string> left_out;
   for (const auto& [title, finding, fresh] : cells) {
@@ -41,8 +41,9 @@ std::string format_gains(const std::vector<CheckedCell>& cells) {
   }
   std::string text = "Gains over native, measured afresh with the new rules\n" + table.text();
   if (!left_out.empty()) {
-    text +=
-        fmt::format("Left out for lack of time (raise --time-limit): {}\n", join(left_out, ", "));
+    text += fmt::format("Left out {}: {}\n",
+                        was_stopped ? "by the stop" : "for lack of time (raise --time-limit)",
+                        join(left_out, ", "));
   }
   return text;
 }

@@ -12,7 +12,7 @@ struct CheckedCell {
   Results fresh;
 };
 
-// A table of the gains over native, and what was left out.
-std::string format_gains(const std::vector<CheckedCell>& cells);
+// A table of the gains over native, and what was left out and why.
+std::string format_gains(const std::vector<CheckedCell>& cells, bool was_stopped);
 
 }  // namespace collbench

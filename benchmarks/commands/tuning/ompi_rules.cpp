@@ -17,8 +17,6 @@ constexpr std::pair<int, Collective> ruled[] = {
     {0, Collective::allgather}, {2, Collective::allreduce}, {3, Collective::alltoall},
     {4, Collective::alltoallv}, {6, Collective::barrier},   {7, Collective::bcast},
     {9, Collective::gather},    {11, Collective::reduce},   {15, Collective::scatter}};
-// What a forced chain was measured with; a rule's 0 would mean a single chain.
-constexpr int default_chain_fanout = 4;
 constexpr double least_mean_gain = 1.03;
 
 struct Stretch {
@@ -26,8 +24,27 @@ struct Stretch {
   std::string variant = "native";
 };
 
+// The algorithm's own name, and its parameters.
+std::pair<std::string, Parameters> parts_of(const std::string& variant) {
+  const std::vector<std::string> words = split(variant, ':');
+  return {words[0].substr(std::string_view{"native-"}.size()),
+          parse_parameters(variant, {.segment = 0, .fanout = 0}, {words.begin() + 1, words.end()})};
+}
+
+// What the algorithm has when it is forced. In a rule, 0 would mean a single chain, and Open MPI 6
+// would take it as a radix and hang. Its radix-k bruck has the number of the earlier bruck.
+int default_fanout(Collective collective, const std::string& name) {
+  if (collective == Collective::allgather && name == "bruck") {
+    return 2;
+  }
+  const bool reads_it = name == "chain" || name == "bruck-k-fanout" ||
+                        (collective == Collective::reduce && name == "knomial");
+  return reads_it ? 4 : 0;
+}
+
 // In geometric mean, of those that were measured in all the cells and clearly won in one.
-std::string best_forced(const std::vector<const Finding*>& cells) {
+std::string best_forced(Collective collective, const std::vector<const Finding*>& cells,
+                        bool allows_hazards) {
   std::set<std::string> names;
   for (const Finding* cell : cells) {
     std::ranges::copy_if(cell->beat_native, std::inserter(names, names.end()), is_forced);
@@ -41,7 +58,7 @@ std::string best_forced(const std::vector<const Finding*>& cells) {
       const bool is_known = times.contains(name) && times.contains("native");
       gain *= is_known ? std::pow(times.at("native") / times.at(name), 1.0 / cells.size()) : 0;
     }
-    if (gain > best_gain) {
+    if (gain > best_gain && (allows_hazards || hazard_of(collective, name).empty())) {
       best = name;
       best_gain = gain;
     }
@@ -49,7 +66,8 @@ std::string best_forced(const std::vector<const Finding*>& cells) {
   return best;
 }
 
-std::vector<Stretch> stretches_of(Collective collective, const std::vector<Series>& all_series) {
+std::vector<Stretch> stretches_of(Collective collective, const std::vector<Series>& all_series,
+                                  bool allows_hazards) {
   std::map<Bytes, std::vector<const Finding*>> by_size;
   for (const Series& series : all_series) {
     for (const Finding& finding : series.findings) {
@@ -68,7 +86,8 @@ std::vector<Stretch> stretches_of(Collective collective, const std::vector<Serie
   };
   std::optional<Bytes> previous;
   for (const auto& [size, cells] : by_size) {
-    add({previous ? midway(*previous, size) : reach_down(size), best_forced(cells)});
+    add({previous ? midway(*previous, size) : reach_down(size),
+         best_forced(collective, cells, allows_hazards)});
     previous = size;
   }
   if (previous && reach_up(*previous) && !has_one_ompi_rule(collective)) {
@@ -77,23 +96,18 @@ std::vector<Stretch> stretches_of(Collective collective, const std::vector<Serie
   return stretches;
 }
 
-void add_stretch(OmpiRules& rules, Collective collective, const Stretch& stretch,
-                 const std::vector<ForcedAlgorithm>& known) {
-  std::vector<std::string> settings = split(stretch.variant, ':');
+std::string format_stretch(Collective collective, const Stretch& stretch,
+                           const std::vector<ForcedAlgorithm>& known) {
   const auto algorithm = std::ranges::find_if(known, [&](const ForcedAlgorithm& one) {
-    return one.collective == collective && "native-" + one.name == settings[0];
+    return one.collective == collective && "native-" + one.name == split(stretch.variant, ':')[0];
   });
   if (algorithm == known.end()) {
-    rules.text += fmt::format("{} 0 0 0\n", stretch.from);
-    return;
+    return fmt::format("{} 0 0 0\n", stretch.from);
   }
-  settings.erase(settings.begin());
-  const Parameters set = parse_parameters(stretch.variant, {.segment = 0, .fanout = 0}, settings);
-  const auto fanout =
-      algorithm->takes_fanout && set.fanout == 0 ? default_chain_fanout : *set.fanout;
-  rules.text += fmt::format("{} {} {} {} # {}\n", stretch.from, algorithm->id, fanout, *set.segment,
-                            stretch.variant);
-  rules.needs_commutative |= combines(collective) && !keeps_rank_order(*algorithm);
+  const auto [name, set] = parts_of(stretch.variant);
+  const auto fanout = set.fanout == 0 ? default_fanout(collective, name) : *set.fanout;
+  return fmt::format("{} {} {} {} # {}\n", stretch.from, algorithm->id, fanout, *set.segment,
+                     stretch.variant);
 }
 
 // A block governs all communicators from its size up, and the first also the smaller ones.
@@ -109,12 +123,36 @@ bool has_one_ompi_rule(Collective collective) {
          collective == barrier;
 }
 
+std::string hazard_of(Collective collective, const std::string& variant) {
+  const auto [name, set] = parts_of(variant);
+  if (combines(collective)) {
+    return keeps_rank_order({collective, name})
+               ? ""
+               : "gives wrong results for a non-commutative operation";
+  }
+  if (name == "modified_bruck") {
+    return "crashes or gives wrong data if the send and receive datatypes differ";
+  }
+  // These cut the message by elements, which each rank counts in its own datatype.
+  if (set.segment > 0 || name == "split_binary_tree" || name.starts_with("scatter_allgather")) {
+    return "aborts with MPI_ERR_TRUNCATE or hangs if ranks describe the data by different "
+           "datatypes";
+  }
+  return "";
+}
+
 OmpiRules format_ompi_rules(const std::vector<Series>& all_series, int ranks,
-                            const std::vector<ForcedAlgorithm>& known) {
+                            const std::vector<ForcedAlgorithm>& known, bool allows_hazards) {
   OmpiRules rules;
   int collectives = 0;
   for (const auto& [id, collective] : ruled) {
-    const std::vector<Stretch> stretches = stretches_of(collective, all_series);
+    for (const auto& [from, variant] : stretches_of(collective, all_series, true)) {
+      if (const std::string hazard = is_forced(variant) ? hazard_of(collective, variant) : "";
+          !hazard.empty()) {
+        rules.hazards.insert(fmt::format("{} by {} {}", name_of(collective), variant, hazard));
+      }
+    }
+    const std::vector<Stretch> stretches = stretches_of(collective, all_series, allows_hazards);
     if (ranks == 1 || (stretches.size() == 1 && stretches[0].variant == "native")) {
       continue;
     }
@@ -124,15 +162,18 @@ OmpiRules format_ompi_rules(const std::vector<Series>& all_series, int ranks,
     // Open MPI looks these two up by the size of all blocks together.
     const bool by_total = collective == Collective::allgather || collective == Collective::alltoall;
     for (const auto& [from, variant] : stretches) {
-      add_stretch(rules, collective, {by_total ? from * ranks : from, variant}, known);
+      rules.text += format_stretch(collective, {by_total ? from * ranks : from, variant}, known);
     }
     rules.text += fence(ranks + 1);
+  }
+  std::string warnings;
+  for (const std::string& hazard : rules.hazards) {
+    warnings += allows_hazards ? fmt::format("# Unsafe: {}.\n", hazard) : "";
   }
   rules.text = fmt::format(
       "# Open MPI rules from collbench tune. A rule is: bytes algorithm fanout segment.\n"
       "{}{} # collectives\n{}",
-      rules.needs_commutative ? "# Not for programs with non-commutative reductions.\n" : "",
-      collectives, rules.text);
+      warnings, collectives, rules.text);
   return rules;
 }
 

@@ -11,13 +11,17 @@
 #include "benchmarks/commands/tuning/cell_tuner.hpp"
 #include "benchmarks/commands/tuning/gains.hpp"
 #include "benchmarks/commands/tuning/judging.hpp"
-#include "benchmarks/commands/tuning/ompi_rules.hpp"
+#include "benchmarks/commands/tuning/ompi_launch.hpp"
 #include "benchmarks/commands/tuning/rules.hpp"
+#include "benchmarks/commands/tuning/tuning_files.hpp"
+#include "benchmarks/commands/tuning/unfinished.hpp"
 #include "collectives/model/bounds.hpp"
 #include "collectives/runtime/selection/choice.hpp"
 #include "collectives/schedule/errors.hpp"
 #include "collectives/schedule/text.hpp"
 #include "harness/results/output_file.hpp"
+#include "harness/stop_request.hpp"
+#include "harness/watchdog.hpp"
 
 namespace collbench {
 namespace {
@@ -57,14 +61,6 @@ std::vector<Rank> parse_root_list(const std::string& text, int ranks) {
   return roots;
 }
 
-std::vector<ForcedAlgorithm> all_forced_algorithms() {
-  std::vector<ForcedAlgorithm> all;
-  for (const Collective collective : all_collectives()) {
-    std::ranges::move(forced_algorithms(collective), std::back_inserter(all));
-  }
-  return all;
-}
-
 // A cell of the sweep at one root.
 struct Task {
   const Cell* cell;
@@ -81,41 +77,155 @@ class Tuner {
         ranks_{Communicator::duplicate(MPI_COMM_WORLD)},
         sweep_{cells_of(options.sweep), ranks_} {
     const std::vector<Rank> roots = parse_root_list(options.sweep.root, ranks_.size());
-    if (!options.ompi_rules.empty() && all_forced_algorithms().empty()) {
-      throw InputError("--ompi-rules needs Open MPI with its `tuned` component");
+    const Placement placement = find_placement(ranks_);
+    if (!options.ompi_rules.empty()) {
+      ranks_.agree_on_input([&] { require_tuned_first(placement.leaders.size() > 1); });
     }
+    bool goes_on = false;
     ranks_.on_first_rank([&] {
       refuse_overwriting_inputs({options.output, options.ompi_rules}, options.sweep);
-      check_outputs({options.output, options.ompi_rules}, options.force);
+      goes_on = options.resume && has_content(options.output);
+      check_outputs({options.output, options.ompi_rules}, options.force || options.resume);
+      if (options.resume && !goes_on) {
+        check_outputs({options.ompi_rules}, /*may_exist=*/false);
+      }
       warn_of_collectives_left_out(options.sweep, sweep_);
     });
-    Surroundings surroundings{ranks_, options.sweep.platform};
-    tuning_.platform = surroundings.speeds_for({}, /*planners_need_them=*/true).platform;
-    tuning_.platform.node_kind = surroundings.node_kind();
-    const Placement placement = find_placement(ranks_);
+    goes_on = ranks_.broadcast(goes_on);
+    tuning_ = goes_on ? share_tuning(options.output, ranks_) : survey(placement);
     if (!std::ranges::equal(tuning_.platform.speeds, placement.node_of, {}, &RankSpeed::node)) {
-      throw InputError(options.sweep.platform +
+      throw InputError((goes_on ? options.output : options.sweep.platform) +
                        " places the ranks on other nodes than this job does");
     }
-    tuning_.hosts = host_names(ranks_, placement.leaders);
     list_tasks(roots);
+    if (goes_on) {
+      resume();
+    }
     arena_.emplace(ranks_, tuning_, sweep_.reduction(), options.sweep.seed, deadline_);
   }
 
   int run() {
-    // Small sizes first: they are cheap, and they tell what the next will cost.
+    if (!tuning_.rules.empty() && tuning_.unfinished.empty()) {
+      ranks_.on_first_rank([&] { fmt::print("{} is finished already.\n", options_.output); });
+      return 0;
+    }
+    const StopRequests requests{std::nullopt};
+    const Watchdog watchdog{Time::zero(), ranks_.rank()};
+    until_stopped([&] {
+      tune_cells();
+      place_boundaries();
+    });
+    const auto is_tuned = [&](const Task& task) { return finding_of(task) != nullptr; };
+    collect_rules(!was_stopped_ && std::ranges::all_of(tasks_, is_tuned));
+    if (tuning_.rules.empty() && !was_stopped_) {
+      throw InputError(fmt::format("--time-limit {} is too short to tune a single cell here",
+                                   options_.time_limit_seconds));
+    }
+    const bool is_written = ranks_.broadcast(ranks_.is_first() && !tuning_.rules.empty() &&
+                                             files_.finish(tuning_, series_));
+    if (is_written) {
+      report_gains();
+    }
+    report_trouble();
+    return is_written && !was_stopped_ && arena_->faults().empty() ? 0 : 1;
+  }
+
+ private:
+  // A tuning of these nodes that has no rules yet.
+  Tuning survey(const Placement& placement) const {
+    Surroundings surroundings{ranks_, options_.sweep.platform};
+    Tuning tuning{surroundings.speeds_for({}, /*planners_need_them=*/true).platform,
+                  host_names(ranks_, placement.leaders)};
+    tuning.platform.node_kind = surroundings.node_kind();
+    return tuning;
+  }
+
+  TuneSettings settings() const {
+    const SweepOptions& sweep = options_.sweep;
+    std::vector<std::string> titles;
+    std::ranges::transform(tasks_, std::back_inserter(titles), &Task::title);
+    return {{"the cells", join(titles, ", ")},
+            {"-a", join(sweep.variants, ",")},
+            {"--pattern", join(sweep.patterns, " ")},
+            {"--root", sweep.root},
+            {"-T", sweep.type},
+            {"--op", sweep.op},
+            {"--seed", std::to_string(sweep.seed)},
+            {"--ompi-rules", options_.ompi_rules.empty() ? "off" : "on"}};
+  }
+
+  void resume() {
+    const std::vector<Rule> in_file = tuning_.rules;
+    try {
+      if (speed_classes(fit_tuning(tuning_, ranks_)) != speed_classes(tuning_.platform)) {
+        throw InputError("its slow and fast nodes held other ranks");
+      }
+      if (tuning_.unfinished.empty()) {
+        ranks_.on_first_rank([&] { require_nothing_missing(); });
+        return;
+      }
+      restore_findings(tuning_.unfinished, settings(), series_);
+      for (const Task& task : tasks_) {
+        if (finding_of(task) != nullptr) {
+          note_shape(task, sweep_.problem(*task.cell, task.root));
+        }
+      }
+      collect_rules(/*is_finished=*/false);
+      if (tuning_.rules != in_file) {
+        throw InputError("its rules were edited, and going on would replace them");
+      }
+    } catch (const InputError& error) {
+      throw InputError(fmt::format("cannot resume {}: {}", options_.output, error.what()));
+    }
+  }
+
+  // A finished file keeps no measurements to add to.
+  void require_nothing_missing() const {
+    const auto refuse = [](const std::string& missing) {
+      throw InputError(fmt::format("it was finished without {}; name another file", missing));
+    };
+    for (const Task& task : tasks_) {
+      const auto covers = [&](const Rule& rule) {
+        const Rule& scope = series_[task.series].scope;
+        return rule.collective == scope.collective && rule.root_class == scope.root_class &&
+               rule.pattern == scope.pattern && rule.from <= task.cell->size &&
+               task.cell->size < rule.below.value_or(INT64_MAX);
+      };
+      if (std::ranges::none_of(tuning_.rules, covers)) {
+        refuse(task.title);
+      }
+    }
+    if (!options_.ompi_rules.empty() && !has_content(options_.ompi_rules)) {
+      refuse(options_.ompi_rules);
+    }
+  }
+
+  void until_stopped(const std::function<void()>& work) {
+    try {
+      if (!was_stopped_) {
+        work();
+      }
+    } catch (const Stopped&) {
+      was_stopped_ = true;
+    }
+  }
+
+  // Small sizes first: they are cheap, and they tell what the next will cost.
+  void tune_cells() {
     std::vector<Task> by_size = tasks_;
+    std::erase_if(by_size, [&](const Task& task) { return finding_of(task) != nullptr; });
     std::ranges::stable_sort(by_size, {}, [](const Task& task) { return task.cell->size; });
     for (std::size_t i = 0; i < by_size.size(); ++i) {
       tune(by_size[i], static_cast<int>(by_size.size() - i));
     }
-    place_boundaries();
-    write_files();
-    report();
-    return arena_->faults().empty() ? 0 : 1;
   }
 
- private:
+  void note_shape(const Task& task, const Problem& problem) {
+    if (has_traffic(problem.collective)) {
+      series_[task.series].scope.shape = shape_of(*problem.traffic);
+    }
+  }
+
   // One root of each speed class; within a node they are all alike.
   void list_tasks(const std::vector<Rank>& roots) {
     const auto classes = speed_classes(tuning_.platform);
@@ -171,7 +281,8 @@ class Tuner {
     }
     Assignment assignment{.problem = sweep_.problem(*task.cell, task.root),
                           .previous = series.findings.empty() ? nullptr : &series.findings.back(),
-                          .for_ompi_rules = !options_.ompi_rules.empty()};
+                          .for_ompi_rules = !options_.ompi_rules.empty(),
+                          .allows_hazards = options_.unsafe_ompi_rules};
     assignment.candidates = candidates_for(task, assignment.problem);
     assignment.bound = lower_bound(assignment.problem, tuning_.platform);
     assignment.limit = time_to_spare();
@@ -184,12 +295,15 @@ class Tuner {
     const auto won_in = finding->timings.find(finding->winner);
     finding->at_bound =
         won_in != finding->timings.end() && is_at_bound(won_in->second, assignment.bound);
-    series.findings.push_back(*finding);
-    if (has_traffic(series.scope.collective)) {
-      series.scope.shape = shape_of(*assignment.problem.traffic);
+    if (assignment.previous != nullptr) {
+      finding->from = crossing(*assignment.previous, *finding, std::nullopt);
     }
+    series.findings.push_back(*finding);
+    note_shape(task, assignment.problem);
     time_for_checks_ += cost_of_check(*arena_, *finding);
+    collect_rules(/*is_finished=*/false);
     if (ranks_.is_first()) {
+      files_.save_progress(tuning_);
       fmt::print(stderr, "[{}/{}] {}: {}, of {} measured\n", tasks_.size() - tasks_left + 1,
                  tasks_.size(), task.title, finding->winner, finding->timings.size());
     }
@@ -222,51 +336,41 @@ class Tuner {
     }
   }
 
-  void write_files() {
+  void collect_rules(bool is_finished) {
+    tuning_.rules.clear();
     for (const Series& series : series_) {
       std::ranges::move(rules_of(series), std::back_inserter(tuning_.rules));
     }
-    ranks_.on_first_rank([&] {
-      if (tuning_.rules.empty()) {
-        throw InputError(fmt::format("--time-limit {} is too short to tune a single cell here",
-                                     options_.time_limit_seconds));
-      }
-      replace_file(options_.output, format_tuning(tuning_));
-      if (!options_.ompi_rules.empty()) {
-        ompi_rules_ = format_ompi_rules(series_, ranks_.size(), all_forced_algorithms());
-        replace_file(options_.ompi_rules, ompi_rules_.text);
-      }
-    });
+    tuning_.unfinished = is_finished ? "" : format_unfinished(settings(), series_);
   }
 
-  void report() {
+  void report_gains() {
     std::vector<CheckedCell> cells;
     for (const Task& task : tasks_) {
       CheckedCell& cell = cells.emplace_back(CheckedCell{task.title, finding_of(task)});
       if (cell.finding != nullptr) {
-        cell.fresh = check_cell(*arena_, sweep_.problem(*task.cell, task.root), *cell.finding);
+        until_stopped([&] {
+          cell.fresh = check_cell(*arena_, sweep_.problem(*task.cell, task.root), *cell.finding);
+        });
       }
     }
     const Time spent = from_us(options_.time_limit_seconds * 1e6) - arena_->time_left();
+    if (ranks_.is_first()) {
+      fmt::print("{}Wrote {} rules to {} in {}.\n", format_gains(cells, was_stopped_),
+                 tuning_.rules.size(), options_.output, format_time(spent));
+    }
+  }
+
+  void report_trouble() const {
     if (!ranks_.is_first()) {
       return;
     }
-    fmt::print("{}Wrote {} rules to {} in {}.\n", format_gains(cells), tuning_.rules.size(),
-               options_.output, format_time(spent));
-    if (!options_.ompi_rules.empty()) {
-      fmt::print(
-          "For Open MPI alone: --mca coll_tuned_use_dynamic_rules 1 "
-          "--mca coll_tuned_dynamic_rules_filename {}\n",
-          options_.ompi_rules);
-    }
-    if (ompi_rules_.needs_commutative) {
-      fmt::print(stderr,
-                 "warning: under {}, a non-commutative reduction gives wrong results; "
-                 "tune with --op noncommutative for programs that have one\n",
-                 options_.ompi_rules);
-    }
     for (const std::string& fault : arena_->faults()) {
       fmt::print(stderr, "collbench: {}\n", fault);
+    }
+    if (!tuning_.unfinished.empty()) {
+      fmt::print(stderr, "collbench: {}; the same command with --resume goes on\n",
+                 was_stopped_ ? "stopped by a signal" : "the time ran out");
     }
   }
 
@@ -281,7 +385,8 @@ class Tuner {
   // Series whose next size did not fit into the time, so that no larger one will.
   std::set<std::size_t> cut_short_;
   Time time_for_checks_{};
-  OmpiRules ompi_rules_;
+  TuningFiles files_{options_};
+  bool was_stopped_ = false;
 };
 
 }  // namespace

@@ -38,6 +38,8 @@ struct Tuning {
   std::vector<std::string> hosts;
   // The first that matches a call decides.
   std::vector<Rule> rules;
+  // A JSON object with what `tune --resume` needs. Empty once the tuning is finished.
+  std::string unfinished;
 
   bool operator==(const Tuning&) const = default;
 };

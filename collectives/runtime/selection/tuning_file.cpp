@@ -170,7 +170,8 @@ Tuning tuning_from(const Json& file) {
     throw InputError(
         fmt::format("format_version must be {} for this version of collbench", format_version));
   }
-  const Fields fields{file, "", {"format", "format_version", "rules", "hosts", "platform"}};
+  const Fields fields{
+      file, "", {"format", "format_version", "rules", "hosts", "platform", "unfinished"}};
   const std::string platform =
       fields.required("platform", [](const Json& value) { return value.dump(); });
   Tuning tuning{parse_platform(platform, "platform")};
@@ -191,6 +192,11 @@ Tuning tuning_from(const Json& file) {
   for (const Json& rule : *rules) {
     tuning.rules.push_back(rule_from(rule, fmt::format("rules[{}]", tuning.rules.size()), classes));
   }
+  const auto object_text = [](const Json& value) {
+    require(value.is_object(), "an object", value);
+    return value.dump();
+  };
+  tuning.unfinished = fields.optional("unfinished", object_text).value_or("");
   return tuning;
 }
 
@@ -242,11 +248,12 @@ std::string format_tuning(const Tuning& tuning) {
     {}
   ],
   "hosts": [{}],
-  "platform": {}
+  "platform": {}{}
 }}
 )",
                      format_name, format_version, join(rules, ",\n    "), join(hosts, ", "),
-                     platform);
+                     platform,
+                     tuning.unfinished.empty() ? "" : ",\n  \"unfinished\": " + tuning.unfinished);
 }
 
 Tuning parse_tuning(std::string_view json, const std::string& origin) {

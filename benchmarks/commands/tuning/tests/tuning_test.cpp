@@ -103,7 +103,7 @@ TEST(OmpiRules, AreFencedAndGiveGatherOneRule) {
                                            {bcast, "pipeline", 3, true},
                                            {gather, "basic_linear", 1},
                                            {gather, "binomial", 2}};
-  EXPECT_EQ(format_ompi_rules(series, 4, known).text,
+  EXPECT_EQ(format_ompi_rules(series, 4, known, true).text,
             read_file(TEST_FOLDER "/ompi_rules.txt", "the sample", MiB));
 }
 
@@ -125,16 +125,64 @@ TEST(OmpiRules, KeyAllgatherAndAlltoallOnAllBlocksAndGiveScatterOneRule) {
                                            {allgather, "linear", 1},
                                            {allgather, "ring", 4},
                                            {alltoall, "modified_bruck", 3}};
-  EXPECT_EQ(format_ompi_rules(series, 4, known).text,
+  EXPECT_EQ(format_ompi_rules(series, 4, known, true).text,
             read_file(TEST_FOLDER "/ompi_rules_by_total.txt", "the sample", MiB));
 }
 
 TEST(OmpiRules, KeepTheMeasuredFanoutAndOwnUpToNeedingCommutativity) {
   const Finding finding = won_by(MiB, "native-chain", {{"native", 2}, {"native-chain", 1}});
   const OmpiRules rules = format_ompi_rules({{{.collective = reduce}, {finding}}}, 8,
-                                            {{reduce, "chain", 2, true, true}});
+                                            {{reduce, "chain", 2, true, true}}, true);
   EXPECT_NE(rules.text.find("\n524288 2 4 0 "), std::string::npos);
-  EXPECT_TRUE(rules.needs_commutative);
+  EXPECT_NE(rules.text.find("# Unsafe: reduce by native-chain gives wrong"), std::string::npos);
+}
+
+TEST(OmpiRules, NameTheBestSafeAlgorithmUnlessAskedOtherwise) {
+  const std::vector<ForcedAlgorithm> known{{bcast, "binomial", 6, true}};
+  for (const std::string unsafe : {"native-binomial:segment=16K", "native-split_binary_tree",
+                                   "native-scatter_allgather", "native-scatter_allgather_ring"}) {
+    Finding finding = won_by(MiB, unsafe, {{"native", 3}, {"native-binomial", 2}, {unsafe, 1}});
+    finding.beat_native.insert("native-binomial");
+    const OmpiRules rules =
+        format_ompi_rules({{{.collective = bcast}, {finding}}}, 4, known, false);
+    EXPECT_NE(rules.text.find("\n524288 6 0 0 "), std::string::npos) << unsafe;
+    EXPECT_EQ(rules.hazards.size(), 1);
+  }
+  EXPECT_NE(hazard_of(gather, "native-linear_sync:segment=16K"), "");
+  EXPECT_NE(hazard_of(allreduce, "native-ring"), "");
+  EXPECT_EQ(hazard_of(allreduce, "native-recursive_doubling"), "");
+}
+
+TEST(OmpiRules, GiveOpenMpi6ARadix) {
+  for (const auto& [algorithm, line] :
+       {std::pair{ForcedAlgorithm{reduce, "knomial", 8}, " 8 4 0 #"},
+        {{allgather, "bruck-k-fanout", 2}, " 2 4 0 #"},
+        {{allgather, "bruck", 2}, " 2 2 0 #"}}) {
+    const std::string name = "native-" + algorithm.name;
+    const Series series{{.collective = algorithm.collective},
+                        {won_by(MiB, name, {{"native", 2}, {name, 1}})}};
+    EXPECT_NE(format_ompi_rules({series}, 4, {algorithm}, true).text.find(line), std::string::npos);
+  }
+}
+
+TEST(OmpiSettings, ForcingIsRefusedWhereAnotherComponentOrARulesFileWouldDecide) {
+  const auto obstacle = [](std::array<int, 3> version, const char* rival, bool spans_nodes) {
+    return obstacle_to_forcing({version, {{"tuned", 30}, {"basic", 10}, {rival, 35}}}, spans_nodes);
+  };
+  EXPECT_TRUE(obstacle({5, 0, 3}, "han", true).ends_with("--mca coll ^han"));
+  EXPECT_TRUE(obstacle({5, 0, 0}, "ucc", false).ends_with("--mca coll ^ucc"));
+  EXPECT_TRUE(obstacle({4, 0, 7}, "hcoll", true).ends_with("--mca coll ^hcoll"));
+  EXPECT_EQ(obstacle({5, 0, 3}, "han", false), "");
+  EXPECT_EQ(obstacle({5, 0, 4}, "han", true), "");
+  EXPECT_EQ(obstacle({4, 1, 0}, "hcoll", true), "");
+  EXPECT_NE(obstacle_to_forcing({{4, 1, 4}, {}, "site.txt"}, true), "");
+  EXPECT_EQ(obstacle_to_forcing({{5, 0, 0}, {}, "site.txt"}, true), "");
+}
+
+TEST(OmpiSettings, RivalsLeaveTheUsersOwnChoiceOfComponents) {
+  EXPECT_EQ(without_rivals_of_tuned(""), "^han,hcoll,ucc");
+  EXPECT_EQ(without_rivals_of_tuned("^ucc,sm"), "^sm,han,hcoll,ucc");
+  EXPECT_EQ(without_rivals_of_tuned("han,tuned,basic"), "tuned,basic");
 }
 
 TEST(Shortlist, LeadsWithWhatSuitsTheLinksAndOmitsWhatRefuses) {

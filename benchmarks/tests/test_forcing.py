@@ -1,0 +1,71 @@
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+
+pytestmark = pytest.mark.usefixtures("needs_open_mpi")
+
+QUICK = ("-i", 1, "-x", 0)
+HERE = Path(__file__).parent
+
+
+@pytest.fixture
+def mixed_datatypes(launch):
+    assert launch("mpicc", HERE / "applications/mixed_datatypes.c", "-o", "app").returncode == 0
+    return "./app"
+
+
+def test_default_rules_hold_for_mixed_datatypes(collbench, launch, mixed_datatypes, tmp_path):
+    words = ("bcast", "-a", "native-*", "-m", "256K", "-o", "t.json", "--ompi-rules", "my rules")
+    done = collbench("tune", *words, ranks=2)
+    assert done.returncode == 0, done.stderr
+    assert not re.search("segment=|split_|scatter_", (tmp_path / "my rules").read_text())
+    command = shlex.split(re.search("For Open MPI alone: (.*)", done.stdout)[1])
+    assert command[:6] == ["mpirun", "-np", "2", "--mca", "coll", "^han,hcoll,ucc"]
+    assert command[-2:] == [str(tmp_path / "my rules"), mixed_datatypes]
+    assert launch(*command, "bcast", timeout=30).returncode == 0
+
+
+def test_rules_are_refused_under_a_component_that_outranks_them(collbench):
+    words = ("bcast", "-a", "linear", "-m", 8, "-o", "t.json", "--ompi-rules", "r.txt")
+    done = collbench("tune", *words, ranks=2, env={"OMPI_MCA_coll_adapt_priority": 90})
+    assert (done.returncode, done.stderr.count("--mca coll ^adapt")) == (2, 1)
+
+
+def test_the_preload_forces_segments_on_mixed_datatypes(build, launch, mixed_datatypes):
+    env = {
+        "LD_PRELOAD": build / "lib" / "libcollbench_preload.so",
+        "COLLBENCH_FORCE": "bcast=native-pipeline:segment=16K",
+        "COLLBENCH_REPORT": 1,
+    }
+    done = launch(mixed_datatypes, "bcast", ranks=3, env=env, timeout=30)
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert "(native-pipeline" in done.stderr
+
+
+def test_a_silent_fall_back_is_skipped(measure):
+    least_bytes = {
+        "native-scatter_allgather_ring": 3,
+        "native-split_binary_tree:segment=12": 24,
+        "native-ring": 12,
+        "native-rabenseifner": 8,
+        "native-segmented_ring:segment=8": 24,
+        "native-segmented_ring": float("inf"),
+    }
+    words = ("-a", ",".join(least_bytes), "-T", "int", "-m", "0,4,8,12,20,24", *QUICK)
+    rows = measure("bcast", "allreduce", *words, ranks=3)
+    assert {row["variant"] for row in rows} >= set(least_bytes)
+    for row in (row for row in rows if row["variant"] in least_bytes):
+        runs = int(row["bytes"]) >= least_bytes[row["variant"]]
+        assert row["status"] == ("ok" if runs else "skipped"), row
+        assert runs or "Open MPI runs" in row["reason"]
+
+
+def test_a_rules_file_that_outranks_forcing_is_named(measure, launch):
+    rules = HERE.parent / "commands/tuning/tests/ompi_rules.txt"
+    env = {"OMPI_MCA_coll_tuned_dynamic_rules_filename": rules}
+    (row,) = measure("bcast", "-a", "native-basic_linear", "-m", "64K", *QUICK, ranks=4, env=env)
+    outranks = " 4." in launch("mpirun", "--version").stdout
+    assert row["status"] == ("skipped" if outranks else "ok")
+    assert ("ompi_rules.txt" in row["reason"]) == outranks
