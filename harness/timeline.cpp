@@ -24,13 +24,13 @@ std::vector<Sighting> in_message_order(std::vector<Sighting> sightings) {
 
 }  // namespace
 
-std::vector<Message> measured_messages(const Executor& executor, const SyncedClock& clock,
+std::vector<Message> measured_messages(const Execution& execution, const SyncedClock& clock,
                                        Time start, const Communicator& ranks) {
   std::vector<Sighting> sends;
   std::vector<Sighting> receives;
-  for (std::size_t id = 0; id < executor.times().size(); ++id) {
-    const Step& step = executor.schedule().steps[id];
-    const StepTimes times = executor.times()[id];
+  for (std::size_t id = 0; id < execution.times().size(); ++id) {
+    const Step& step = execution.schedule().steps[id];
+    const StepTimes times = execution.times()[id];
     if (step.action == Action::send) {
       sends.push_back({ranks.rank(), step.peer, step.tag, step.source.size,
                        clock.to_shared(times.start) - start});

@@ -3,14 +3,14 @@
 #include <vector>
 
 #include "collectives/model/message.hpp"
-#include "collectives/runtime/executor.hpp"
+#include "collectives/runtime/execution.hpp"
 #include "harness/synced_clock.hpp"
 
 namespace collbench {
 
 // Collective. The messages of the executor's last run, which began at `start` on the shared clock
 // and recorded its times.
-std::vector<Message> measured_messages(const Executor& executor, const SyncedClock& clock,
+std::vector<Message> measured_messages(const Execution& execution, const SyncedClock& clock,
                                        Time start, const Communicator& ranks);
 
 }  // namespace collbench

@@ -152,8 +152,8 @@ class Tournament {
       }
       prepare(entrant, problem);
       // Scratch space takes memory only once a call has touched it.
-      const auto* executor = dynamic_cast<const Executor*>(entrant.prepared.runnable.get());
-      admit(need_of_case(problem, ranks_.rank(), executor ? &executor->schedule() : nullptr));
+      const auto& compiled = entrant.prepared.compiled;
+      admit(need_of_case(problem, ranks_.rank(), compiled ? &compiled->schedule : nullptr));
       warm_up(entrant);
     });
   }
@@ -239,11 +239,17 @@ class Tournament {
   int rows_per_round() const { return contest_.stopping.samples_in_round(0, Time::max()); }
 
   void record_timeline(Entrant& entrant) {
-    if (entrant.prepared.plan) {
-      auto& executor = static_cast<Executor&>(*entrant.prepared.runnable);
-      executor.record_times();
+    Prepared& prepared = entrant.prepared;
+    if (prepared.compiled) {
+      // The old one goes first, so that scratch space is not needed twice.
+      prepared.runnable.reset();
+      auto recorded = std::make_unique<Execution>(prepared.compiled, site_.scratch, site_.throttle);
+      Execution& execution = *recorded;
+      prepared.runnable = std::move(recorded);
+      call(entrant, /*refill=*/true, 0);
+      execution.record_times();
       const Sample sample = call(entrant, /*refill=*/true, 0);
-      entrant.timeline = measured_messages(executor, sampler_.clock(), sample.start, ranks_);
+      entrant.timeline = measured_messages(execution, sampler_.clock(), sample.start, ranks_);
     }
   }
 

@@ -62,6 +62,19 @@ def collbench(build, launch):
     return lambda *words, **options: launch(build / "bin" / "collbench", *words, **options)
 
 
+@pytest.fixture
+def preloaded(build, launch):
+    """Runs a program that must succeed under the preload, and returns the finished process."""
+
+    def run(*words, ranks=2, **variables):
+        env = {"LD_PRELOAD": build / "lib" / "libcollbench_preload.so"} | variables
+        done = launch(*words, ranks=ranks, env=env, timeout=60)
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done
+
+    return run
+
+
 class Job:
     """A `collbench run` on 2 ranks in the background, which leaves nothing outside its folder."""
 

@@ -1,12 +1,10 @@
 import json
-import re
 import shutil
-import subprocess
 from pathlib import Path
 
 import pytest
+from programs import APPLICATIONS, compile_with, report_in
 
-APPLICATIONS = Path(__file__).parent / "applications"
 SAMPLE_TUNING = Path(__file__).parents[2] / "collectives/runtime/selection/tests/tuning_v1.json"
 FORCED = {
     "bcast": "chain",
@@ -21,39 +19,9 @@ FORCE_ALL = REPORT | {"COLLBENCH_FORCE": ",".join(f"{c}={v}" for c, v in FORCED.
 REFUSAL = "collbench: all calls go to the MPI library: "
 
 
-def report_in(text):
-    """Per collective: calls handled, calls passed on, plans, and the variants' names."""
-    line = r"^collbench: (\w+): (\d+) handled, (\d+) passed on, (\d+) plans(?: \((.*)\))?$"
-    found = re.findall(line, text, re.M)
-    return {name: (*map(int, counts), variants) for name, *counts, variants in found}
-
-
-def compile_with(compiler, program, *words):
-    if not shutil.which(compiler):
-        pytest.skip(f"needs {compiler}")
-    done = subprocess.run([compiler, *words, "-o", program], capture_output=True, text=True)
-    if "unable to find the specified compiler" in done.stdout + done.stderr:
-        pytest.skip(f"needs the compiler behind {compiler}")
-    assert done.returncode == 0, done.stderr
-    return program
-
-
 @pytest.fixture(scope="module")
 def c_program(tmp_path_factory):
     return compile_with("mpicc", tmp_path_factory.mktemp("c") / "a", APPLICATIONS / "collectives.c")
-
-
-@pytest.fixture
-def preloaded(build, launch):
-    """Runs a program that must succeed under the preload, and returns the finished process."""
-
-    def run(*words, ranks=2, **variables):
-        env = {"LD_PRELOAD": build / "lib" / "libcollbench_preload.so"} | variables
-        done = launch(*words, ranks=ranks, env=env, timeout=60)
-        assert done.returncode == 0, done.stdout + done.stderr
-        return done
-
-    return run
 
 
 def test_without_settings_nothing_is_said_or_handled(preloaded, c_program):

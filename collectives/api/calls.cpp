@@ -50,8 +50,12 @@ int alltoallv(const void* input, const int* send_counts, const int* send_displac
 }
 
 bool reconfigure(MPI_Comm comm, const Options& options) {
-  return configure_guarded(comm, {options.tuning_file, options.force, options.adapt ? "1" : "",
-                                  options.report ? "1" : "", Idle::choose});
+  Settings settings = Settings::from_environment(Idle::choose);
+  settings.tuning_file = options.tuning_file;
+  settings.force = options.force;
+  settings.adapt = options.adapt ? "1" : "";
+  settings.report = options.report ? "1" : "";
+  return configure_guarded(comm, settings);
 }
 
 bool reconfigure(MPI_Comm comm) {
@@ -59,7 +63,7 @@ bool reconfigure(MPI_Comm comm) {
 }
 
 Statistics statistics(MPI_Comm comm) {
-  const Engine* const engine = existing_engine(comm);
+  const std::shared_ptr<const Engine> engine = existing_engine(comm);
   if (engine == nullptr) {
     return {};
   }

@@ -33,6 +33,12 @@ void mpi_finalize_f08_(MPI_Fint* error) {
   give(error, MPI_Finalize());
 }
 
+void mpi_comm_free_f08_(MPI_Fint* comm, MPI_Fint* error) {
+  MPI_Comm handle = MPI_Comm_f2c(*comm);
+  give(error, MPI_Comm_free(&handle));
+  *comm = MPI_Comm_c2f(handle);
+}
+
 }  // extern "C"
 
 #ifdef OPEN_MPI
@@ -61,6 +67,7 @@ extern "C" {
 [[gnu::alias("mpi_init_f08_")]] decltype(mpi_init_f08_) mpi_init_;
 [[gnu::alias("mpi_init_thread_f08_")]] decltype(mpi_init_thread_f08_) mpi_init_thread_;
 [[gnu::alias("mpi_finalize_f08_")]] decltype(mpi_finalize_f08_) mpi_finalize_;
+[[gnu::alias("mpi_comm_free_f08_")]] decltype(mpi_comm_free_f08_) mpi_comm_free_;
 
 void mpi_bcast_(void* buffer, In count, In type, In root, In comm, MPI_Fint* error) {
   give(error,

@@ -50,6 +50,7 @@ int after_init(int code) {
     check_mpi(PMPI_Allreduce(MPI_IN_PLACE, wanted.data(), 2, MPI_INT, MPI_MAX, MPI_COMM_WORLD));
     const auto [wants_engine, wants_trace] = wanted;
     if (wants_engine != 0) {
+      promise_to_report_frees();
       configure(MPI_COMM_WORLD, settings);
       is_active = true;
     }
@@ -63,9 +64,21 @@ int after_init(int code) {
 void before_finalize() {
   guarded(MPI_COMM_WORLD, [] {
     finish_recording();
+    // Before the application's callbacks, whose order beside ours may differ between ranks.
+    if (std::exchange(is_active, false)) {
+      shut_down_engines();
+    }
     return MPI_SUCCESS;
   });
   delete std::exchange(forcing, nullptr);
+}
+
+int free_communicator(MPI_Comm* comm, int (*free)(MPI_Comm*)) {
+  if (!is_active || comm == nullptr) {
+    return free(comm);
+  }
+  const FreeInProgress freeing{*comm};
+  return free(comm);
 }
 
 }  // namespace collbench::preload

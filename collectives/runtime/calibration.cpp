@@ -212,7 +212,7 @@ std::vector<Rate> measure_links(const Communicator& ranks, const Placement& plac
 }
 
 Platform calibrate(const Communicator& communicator, const Placement& placement) {
-  const Communicator ranks = Communicator::duplicate(communicator.handle());
+  const Communicator ranks = communicator.private_copy();
   Platform platform = nominal_platform(ranks.size());
   platform.node_kind = describe_node_kind(ranks, placement);
   const std::vector<Time> combining = ranks.from_each(probe_combine(combine_probe));

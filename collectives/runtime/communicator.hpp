@@ -3,12 +3,16 @@
 #include <mpi.h>
 
 #include <functional>
+#include <map>
+#include <memory>
 #include <numeric>
 #include <stdexcept>
 #include <string>
+#include <typeindex>
 #include <utility>
 #include <vector>
 
+#include "collectives/runtime/message_context.hpp"
 #include "collectives/schedule/units.hpp"
 
 namespace collbench {
@@ -31,26 +35,44 @@ inline void check_mpi(int code) {
 // Throws Unsupported for what MPI's int arguments cannot hold.
 int to_count(std::int64_t count);
 
-// A private communicator whose errors come back as MpiError, and the small exchanges by which
-// ranks reach the same decision. Values travel as raw bytes, so they must be plain data.
+// A group of ranks, and the small exchanges by which they reach the same decision. Values travel as
+// raw bytes, so they must be plain data. Destroying one waits for no other rank.
 class Communicator {
  public:
+  // A private communicator, whose errors come back as MpiError.
   static Communicator duplicate(MPI_Comm original, MPI_Info hints = MPI_INFO_NULL);
-  // The ranks that share memory with this one.
+  // An application's communicator. Only blocking collectives may use its handle, and only while the
+  // application is in a collective call on it. It has no messages() until it is connected.
+  static Communicator borrow(MPI_Comm original) { return {original, nullptr}; }
+
+  // For a borrowed communicator it throws Unsupported, on all ranks, where a copy is not safe.
+  Communicator private_copy(MPI_Info hints = MPI_INFO_NULL) const;
+  // Of a private communicator: the ranks that share memory with this one.
   Communicator on_this_node() const;
   Communicator split(int group) const;
 
-  Communicator(Communicator&& other) noexcept
-      : handle_{std::exchange(other.handle_, MPI_COMM_NULL)},
-        rank_{other.rank_},
-        size_{other.size_} {}
+  Communicator(Communicator&&) = default;
   Communicator& operator=(Communicator&&) = delete;
-  ~Communicator();
+  ~Communicator() = default;
 
   MPI_Comm handle() const { return handle_; }
   Rank rank() const { return rank_; }
   int size() const { return size_; }
   bool is_first() const { return rank_ == 0; }
+  bool is_borrowed() const { return !owner_; }
+
+  const std::shared_ptr<MessageContext>& messages() const { return messages_; }
+  void send_through(std::shared_ptr<MessageContext> messages) { messages_ = std::move(messages); }
+
+  // What the plans on this communicator share, made at its first use.
+  template <class State, class... Arguments>
+  State& attachment(const Arguments&... arguments) const {
+    std::shared_ptr<void>& state = attachments_[typeid(State)];
+    if (!state) {
+      state = std::make_shared<State>(arguments...);
+    }
+    return *static_cast<State*>(state.get());
+  }
 
   void barrier() const { check_mpi(PMPI_Barrier(handle_)); }
   std::int64_t max(std::int64_t value) const;
@@ -105,7 +127,8 @@ class Communicator {
   }
 
  private:
-  explicit Communicator(MPI_Comm owned);
+  Communicator(MPI_Comm handle, std::shared_ptr<const void> owner);
+  static Communicator own(MPI_Comm made);
 
   template <class List>
   static int bytes_in(const List& list) {
@@ -115,7 +138,17 @@ class Communicator {
   MPI_Comm handle_;
   Rank rank_ = 0;
   int size_ = 0;
+  std::shared_ptr<const void> owner_;
+  std::shared_ptr<MessageContext> messages_;
+  mutable std::map<std::type_index, std::shared_ptr<void>> attachments_;
 };
+
+// Each rank of `from` as `to` numbers it, or MPI_UNDEFINED.
+std::vector<Rank> translate_ranks(MPI_Comm from, MPI_Comm to);
+
+// Open MPI can hang in making a communicator while an MPI_Comm_idup is pending, and nothing tells
+// when one has ended. So after this call no borrowed communicator of this process gets a copy.
+void note_nonblocking_duplication();
 
 // Lets MPI move whatever is pending in this process, the application's own messages included.
 void make_progress(MPI_Comm any);

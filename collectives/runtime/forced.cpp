@@ -182,7 +182,8 @@ bool takes_segment(Collective collective, const std::string& name) {
 }
 
 // Open MPI reads the settings when a communicator is made, and keeps them with it.
-Communicator force(const ForcedAlgorithm& algorithm, Bytes segment, int fanout, MPI_Comm parent) {
+Communicator force(const ForcedAlgorithm& algorithm, Bytes segment, int fanout,
+                   const Communicator& parent) {
   const std::string name = setting_name(algorithm.collective);
   std::deque<Setting> settings;
   settings.emplace_back(name).set(algorithm.id);
@@ -197,18 +198,37 @@ Communicator force(const ForcedAlgorithm& algorithm, Bytes segment, int fanout, 
   const OwnedInfo hints{info};
   // Other components may outrank `tuned`, as `han` does across nodes from Open MPI 5.
   PMPI_Info_set(info, "ompi_comm_coll_preference", "tuned,^han");
-  return Communicator::duplicate(parent, info);
+  return parent.private_copy(info);
+}
+
+// Plans that force the same share a communicator, since each takes one of MPI's context ids.
+struct LastForced {
+  struct Copy {
+    std::tuple<int, Bytes, int> settings;
+    std::shared_ptr<const Communicator> communicator;
+  };
+  std::map<Collective, Copy> copies;
+};
+
+std::shared_ptr<const Communicator> forced_copy(const ForcedAlgorithm& algorithm, Bytes segment,
+                                                int fanout, const Communicator& parent) {
+  LastForced::Copy& last = parent.attachment<LastForced>().copies[algorithm.collective];
+  const std::tuple settings{algorithm.id, segment, fanout};
+  if (last.settings != settings) {
+    last = {settings, std::make_shared<Communicator>(force(algorithm, segment, fanout, parent))};
+  }
+  return last.communicator;
 }
 
 class Forced final : public Runnable {
  public:
-  Forced(const Problem& problem, Communicator communicator)
-      : communicator_{std::move(communicator)}, native_{make_native(problem, communicator_)} {}
+  Forced(const Problem& problem, std::shared_ptr<const Communicator> communicator)
+      : communicator_{std::move(communicator)}, native_{make_native(problem, *communicator_)} {}
 
   void run(const Call& call) override { native_->run(call); }
 
  private:
-  Communicator communicator_;
+  std::shared_ptr<const Communicator> communicator_;
   std::unique_ptr<Runnable> native_;
 };
 
@@ -265,8 +285,7 @@ std::vector<ForcedAlgorithm> forced_algorithms(Collective collective) {
 
 std::unique_ptr<Runnable> make_forced(const ForcedAlgorithm& algorithm, Bytes segment, int fanout,
                                       const Problem& problem, const Communicator& communicator) {
-  return std::make_unique<Forced>(problem,
-                                  force(algorithm, segment, fanout, communicator.handle()));
+  return std::make_unique<Forced>(problem, forced_copy(algorithm, segment, fanout, communicator));
 }
 
 #else

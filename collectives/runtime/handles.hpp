@@ -5,6 +5,8 @@
 #include <optional>
 #include <utility>
 
+#include "collectives/schedule/units.hpp"
+
 namespace collbench {
 
 // Frees an MPI handle when it goes out of scope.
@@ -37,6 +39,9 @@ inline OwnedType commit(MPI_Datatype type) {
   PMPI_Type_commit(&type);
   return OwnedType{type};
 }
+
+// One element of this many bytes, for sizes that MPI's int counts cannot hold.
+OwnedType run_of_bytes(Bytes size);
 
 inline OwnedOp create_op(MPI_User_function* function, bool commutative) {
   MPI_Op op = MPI_OP_NULL;

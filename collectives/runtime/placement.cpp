@@ -32,13 +32,20 @@ bool has_rdma_device() {
 }  // namespace
 
 Placement find_placement(const Communicator& ranks) {
+  std::vector<int> labels;
+  if (ranks.is_borrowed()) {
+    std::ranges::transform(ranks.messages()->mailboxes(), std::back_inserter(labels),
+                           &Mailbox::node);
+  } else {
+    labels = ranks.from_each(ranks.on_this_node().broadcast(ranks.rank()));
+  }
   Placement placement;
-  for (const Rank leader : ranks.from_each(ranks.on_this_node().broadcast(ranks.rank()))) {
-    if (leader == std::ssize(placement.node_of)) {
-      placement.node_of.push_back(placement.nodes());
-      placement.leaders.push_back(leader);
-    } else {
-      placement.node_of.push_back(placement.node_of[leader]);
+  std::map<int, int> node_labelled;
+  for (Rank rank = 0; rank < ranks.size(); ++rank) {
+    const auto [entry, is_new] = node_labelled.try_emplace(labels[rank], placement.nodes());
+    placement.node_of.push_back(entry->second);
+    if (is_new) {
+      placement.leaders.push_back(rank);
     }
   }
   return placement;

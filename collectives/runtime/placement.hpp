@@ -17,7 +17,7 @@ struct Placement {
   int nodes() const { return static_cast<int>(leaders.size()); }
 };
 
-// Collective.
+// Collective. A borrowed communicator must be connected.
 Placement find_placement(const Communicator& ranks);
 
 // Collective: whether some machine has more ranks than they have cores to run on. Nodes that are

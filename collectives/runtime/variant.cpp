@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "collectives/algorithms/pair/pair.hpp"
-#include "collectives/runtime/executor.hpp"
+#include "collectives/runtime/execution.hpp"
 #include "collectives/runtime/forced.hpp"
 #include "collectives/runtime/native.hpp"
 #include "collectives/runtime/selection/automatic.hpp"
@@ -30,11 +30,14 @@ Variant schedule_variant(const Algorithm& algorithm) {
               [planner = algorithm.planner](const Problem& problem, const Site& site,
                                             const Parameters& parameters) {
                 Plan plan = planner({problem, site.platform, parameters});
-                auto executor = std::make_unique<Executor>(
+                auto schedule = std::make_shared<const CompiledSchedule>(
                     schedule_of(plan, problem, site.communicator.rank()), site.communicator,
-                    problem.element_size, site.throttle);
-                std::string detail = plan.detail;
-                return Prepared{std::move(executor), std::move(plan), std::move(detail)};
+                    problem.element_size);
+                return Prepared{
+                    .runnable = std::make_unique<Execution>(schedule, site.scratch, site.throttle),
+                    .plan = plan,
+                    .compiled = schedule,
+                    .detail = plan.detail};
               },
           .planner = algorithm.planner};
 }

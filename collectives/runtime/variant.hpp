@@ -7,9 +7,10 @@
 #include <vector>
 
 #include "collectives/algorithms/registry.hpp"
-#include "collectives/runtime/communicator.hpp"
+#include "collectives/runtime/compiled_schedule.hpp"
 #include "collectives/runtime/runnable.hpp"
 #include "collectives/runtime/throttle.hpp"
+#include "collectives/runtime/workspace.hpp"
 
 namespace collbench {
 
@@ -22,12 +23,14 @@ struct Site {
   std::optional<Throttle> throttle;
   // For `auto`; may be null.
   const Tuning* tuning = nullptr;
+  Workspace::Source scratch = Workspace::Source::own;
 };
 
 struct Prepared {
   std::unique_ptr<Runnable> runnable;
-  // For a schedule, whose runnable is then an Executor.
+  // Both for a variant that is a schedule. Further executions can be made of the second.
   std::optional<Plan> plan;
+  std::shared_ptr<const CompiledSchedule> compiled;
   // What was chosen, for the result row.
   std::string detail;
 };

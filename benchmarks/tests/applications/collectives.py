@@ -22,6 +22,16 @@ assert list(both) == [11, 12]
 world.Alltoallv([mine, [1, 1], [0, 1], MPI.INT], [both, [1, 1], [0, 1], MPI.INT])
 assert list(both) == [1 + rank, 11 + rank]
 
+# mpi4py 4 makes its types with MPI 4's large-count calls where they exist.
+for pair, gap in (MPI.INT.Create_contiguous(2), []), (MPI.INT.Create_vector(2, 1, 2), [-rank]):
+    spread = array("i", [mine[0], *gap, mine[1]])
+    world.Bcast([spread, 1, pair.Commit()], root=1)
+    assert list(spread) == [11, *gap, 12]
+backwards = MPI.Datatype.Create_struct([1, 1], [4, 0], [MPI.INT, MPI.INT]).Commit()
+both = array("i", mine)
+world.Bcast([both, 1, backwards] if rank == 0 else both, root=0)
+assert list(both) == ([1, 2] if rank == 0 else [2, 1])
+
 assert world.bcast({"from": rank}, root=1) == {"from": 1}
 assert world.gather("x" * rank) == (["", "x"] if rank == 0 else None)
 assert world.alltoall([rank, "y" * rank]) == ([0, 1] if rank == 0 else ["", "y"])

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <array>
 
+#include "collectives/model/nodes.hpp"
 #include "collectives/runtime/calibration.hpp"
 #include "collectives/runtime/clock.hpp"
+#include "collectives/schedule/errors.hpp"
 
 namespace collbench {
 namespace {
@@ -20,11 +22,20 @@ bool is_same_rate(Rate one, Rate other) {
   return 3 * std::max(one, other).bytes_per_second <= 4 * std::min(one, other).bytes_per_second;
 }
 
+Placement placement_of(const Platform& platform) {
+  Placement placement;
+  std::ranges::transform(platform.speeds, std::back_inserter(placement.node_of), &RankSpeed::node);
+  for (const Node& node : nodes_of(platform)) {
+    placement.leaders.push_back(node.ranks.front());
+  }
+  return placement;
+}
+
 }  // namespace
 
 Adaptation::Adaptation(const Communicator& ranks, Platform original)
     : ranks_{ranks},
-      placement_{find_placement(ranks)},
+      placement_{placement_of(original)},
       original_{std::move(original)},
       platform_{original_},
       measured_at_{now()} {
@@ -71,7 +82,13 @@ bool Adaptation::finish_timing(Watch& watch) {
 
 bool Adaptation::measure() {
   const Time start = now();
-  const std::vector<Rate> links = measure_links(ranks_, placement_);
+  std::vector<Rate> links;
+  try {
+    // The probes listen for any tag, so they cannot share a channel.
+    links = measure_links(ranks_.private_copy(), placement_);
+  } catch (const Unsupported&) {
+    return false;
+  }
   measuring_cost_ = ranks_.max(now() - start);
   measured_at_ = now();
 

@@ -16,7 +16,8 @@ class Solitude {
  public:
   MPI_Comm handle() {
     if (alone == nullptr) {
-      alone = new Communicator{Communicator::duplicate(MPI_COMM_SELF)};
+      // A duplicate would run the application's attribute callbacks.
+      alone = new Communicator{Communicator::borrow(MPI_COMM_SELF).split(0)};
     }
     return alone->handle();
   }
@@ -34,14 +35,27 @@ MPI_Comm returning_errors() {
   return Solitude{}.handle();
 }
 
+// MPI 4 refuses the plain calls for a type that was made with large counts.
+#if MPI_VERSION >= 4
+using ListLength = MPI_Count;
+#else
+using ListLength = int;
+#endif
+
 struct Envelope {
-  int integers = 0;
-  int addresses = 0;
-  int types = 0;
+  ListLength integers = 0;
+  ListLength addresses = 0;
+  ListLength large_counts = 0;
+  ListLength types = 0;
   int combiner = MPI_COMBINER_NAMED;
 
   explicit Envelope(MPI_Datatype type) {
+#if MPI_VERSION >= 4
+    check_mpi(
+        PMPI_Type_get_envelope_c(type, &integers, &addresses, &large_counts, &types, &combiner));
+#else
     check_mpi(PMPI_Type_get_envelope(type, &integers, &addresses, &types, &combiner));
+#endif
   }
 
   bool is_predefined() const {
@@ -50,10 +64,34 @@ struct Envelope {
   }
 };
 
+// The arguments from which a type was made.
+struct Contents {
+  // In the order of the call's parameters, whether it was the plain one or its large-count twin.
+  std::vector<std::int64_t> numbers;
+  std::vector<MPI_Datatype> types;
+
+  Contents(MPI_Datatype type, const Envelope& envelope) : types(envelope.types) {
+    std::vector<int> integers(envelope.integers);
+    std::vector<MPI_Aint> addresses(envelope.addresses);
+    std::vector<MPI_Count> large_counts(envelope.large_counts);
+#if MPI_VERSION >= 4
+    check_mpi(PMPI_Type_get_contents_c(type, envelope.integers, envelope.addresses,
+                                       envelope.large_counts, envelope.types, integers.data(),
+                                       addresses.data(), large_counts.data(), types.data()));
+#else
+    check_mpi(PMPI_Type_get_contents(type, envelope.integers, envelope.addresses, envelope.types,
+                                     integers.data(), addresses.data(), types.data()));
+#endif
+    numbers.assign(integers.begin(), integers.end());
+    numbers.insert(numbers.end(), addresses.begin(), addresses.end());
+    numbers.insert(numbers.end(), large_counts.begin(), large_counts.end());
+  }
+};
+
 // Follows the blocks of a type for as long as each starts where the last one ended.
 class RunOfBlocks {
  public:
-  bool add(Bytes offset, int count, const TypeShape& element) {
+  bool add(Bytes offset, std::int64_t count, const TypeShape& element) {
     if (count == 0 || element.size == 0) {
       return true;
     }
@@ -70,19 +108,17 @@ class RunOfBlocks {
 // A type without gaps may still list its bytes out of order. Rare kinds are taken to do so,
 // which costs only a copy.
 bool is_in_order(MPI_Datatype type, const Envelope& envelope) {
-  std::vector<int> numbers(envelope.integers);
-  std::vector<MPI_Aint> offsets(envelope.addresses);
-  std::vector<MPI_Datatype> types(envelope.types);
-  check_mpi(PMPI_Type_get_contents(type, envelope.integers, envelope.addresses, envelope.types,
-                                   numbers.data(), offsets.data(), types.data()));
+  const Contents contents{type, envelope};
+  const std::vector<std::int64_t>& numbers = contents.numbers;
   std::vector<TypeShape> parts;
   std::vector<OwnedType> copies;
-  for (MPI_Datatype part : types) {
+  for (MPI_Datatype part : contents.types) {
     if (!parts.emplace_back(shape_of(part)).is_predefined) {
       copies.emplace_back(part);
     }
   }
   RunOfBlocks run;
+  const auto offset_of = [&](int block) { return numbers[1 + numbers[0] + block]; };
   const auto each_block = [&](auto adds) {
     int block = 0;
     while (block < numbers[0] && adds(block)) {
@@ -98,18 +134,18 @@ bool is_in_order(MPI_Datatype type, const Envelope& envelope) {
       return parts[0].is_packed(numbers[0]);
     case MPI_COMBINER_VECTOR:
     case MPI_COMBINER_HVECTOR: {
-      const Bytes stride = offsets.empty() ? numbers[2] * parts[0].extent : offsets[0];
+      const Bytes stride =
+          numbers[2] * (envelope.combiner == MPI_COMBINER_VECTOR ? parts[0].extent : 1);
       return run.add(0, numbers[1], parts[0]) &&
              (numbers[0] == 1 || run.add(stride, numbers[1], parts[0]));
     }
     case MPI_COMBINER_INDEXED:
-      return each_block([&](int i) {
-        return run.add(numbers[1 + numbers[0] + i] * parts[0].extent, numbers[1 + i], parts[0]);
-      });
+      return each_block(
+          [&](int i) { return run.add(offset_of(i) * parts[0].extent, numbers[1 + i], parts[0]); });
     case MPI_COMBINER_HINDEXED:
-      return each_block([&](int i) { return run.add(offsets[i], numbers[1 + i], parts[0]); });
+      return each_block([&](int i) { return run.add(offset_of(i), numbers[1 + i], parts[0]); });
     case MPI_COMBINER_STRUCT:
-      return each_block([&](int i) { return run.add(offsets[i], numbers[1 + i], parts[i]); });
+      return each_block([&](int i) { return run.add(offset_of(i), numbers[1 + i], parts[i]); });
     default:
       return false;
   }
@@ -138,17 +174,6 @@ void send_to_self(const void* from, int from_count, MPI_Datatype from_type, void
                   MPI_Datatype to_type) {
   check_mpi(PMPI_Sendrecv(from, from_count, from_type, 0, 0, to, to_count, to_type, 0, 0,
                           Solitude{}.handle(), MPI_STATUS_IGNORE));
-}
-
-OwnedType run_of_bytes(Bytes size) {
-  MPI_Datatype type = MPI_DATATYPE_NULL;
-  check_mpi(PMPI_Type_contiguous(static_cast<int>(GiB), MPI_BYTE, &type));
-  const OwnedType gibibyte{type};
-  const int counts[] = {static_cast<int>(size / GiB), static_cast<int>(size % GiB)};
-  const MPI_Aint offsets[] = {0, size - size % GiB};
-  const MPI_Datatype parts[] = {gibibyte.get(), MPI_BYTE};
-  check_mpi(PMPI_Type_create_struct(2, counts, offsets, parts, &type));
-  return commit(type);
 }
 
 }  // namespace
@@ -198,6 +223,10 @@ bool can_reduce(MPI_Datatype type, MPI_Op op) {
   char unused = 0;
   return op != MPI_REPLACE && op != MPI_NO_OP &&
          PMPI_Allreduce(MPI_IN_PLACE, &unused, 0, type, op, Solitude{}.handle()) == MPI_SUCCESS;
+}
+
+void reserve_datatype_handles() {
+  returning_errors();
 }
 
 void release_datatype_handles() {

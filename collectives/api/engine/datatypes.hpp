@@ -35,6 +35,8 @@ bool is_predefined(MPI_Op op);
 // Whether the MPI library would reduce this type with this operation. No error handler is called.
 bool can_reduce(MPI_Datatype type, MPI_Op op);
 
+// These need a communicator, which is best made before the application has any in the making.
+void reserve_datatype_handles();
 // Before MPI ends.
 void release_datatype_handles();
 

@@ -1,28 +1,11 @@
 #include "collectives/api/engine/engine.hpp"
 
-#include <atomic>
-
 #include "collectives/api/engine/planning.hpp"
 #include "collectives/api/engine/policy.hpp"
-#include "collectives/runtime/handles.hpp"
 
 namespace collbench {
-namespace {
 
-// Unique in the job.
-std::int64_t draw_number() {
-  static std::atomic<std::uint32_t> drawn = 0;
-  Rank in_world = 0;
-  PMPI_Comm_rank(MPI_COMM_WORLD, &in_world);
-  return (std::int64_t{in_world} << 32) + ++drawn;
-}
-
-}  // namespace
-
-Engine::Engine(MPI_Comm comm) : comm_{comm} {
-  check_mpi(PMPI_Comm_rank(comm, &rank_));
-  check_mpi(PMPI_Comm_size(comm, &size_));
-}
+Engine::Engine(MPI_Comm comm) : ranks_{Communicator::borrow(comm)} {}
 
 void Engine::follow(std::shared_ptr<const Policy> policy, const std::vector<Rank>& members) {
   forget_plans();
@@ -30,20 +13,19 @@ void Engine::follow(std::shared_ptr<const Policy> policy, const std::vector<Rank
   backoffs_ = {};
   policy_ = std::move(policy);
   platform_ = policy_->platform_of(members);
+  checks_for_devices_ = policy_->expects_device_buffers();
   for (const Collective collective : library_collectives()) {
-    steers_[collective] = size_ > 1 && policy_->steers(collective);
+    steers_[collective] = ranks_.size() > 1 && policy_->steers(collective);
   }
 }
 
-const Communicator& Engine::ranks() {
-  if (!ranks_) {
-    // A duplicate of the original would run the application's attribute callbacks.
-    MPI_Comm bare = MPI_COMM_NULL;
-    check_mpi(PMPI_Comm_split(comm_, 0, rank_, &bare));
-    const Owned<MPI_Comm, PMPI_Comm_free> owned{bare};
-    order_ = ranks_.emplace(Communicator::duplicate(bare)).broadcast(draw_number());
+int Engine::run_staged(const ReadyPlan& plan, const Arguments& call, const View& view) {
+  if (checks_for_devices_ && ranks_.any(!lies_in_host_memory(plan, call, view))) {
+    return pass_on(call);
   }
-  return *ranks_;
+  ++tally_.lines[call.collective].handled;
+  staging_.run(plan, call, view, ranks_.rank());
+  return MPI_SUCCESS;
 }
 
 int Engine::call_anew(const Arguments& call) {
@@ -52,13 +34,13 @@ int Engine::call_anew(const Arguments& call) {
   if (by_peer && backoffs_[call.collective].skips_this_call()) {
     return pass_on(call);
   }
-  const std::optional<View> view = view_of(call, rank_, size_);
+  const std::optional<View> view = view_of(call, ranks_.rank(), ranks_.size());
   if (!view) {
     return pass_on(call);
   }
   PlanKey key = key_of(call, *view);
   if (by_peer) {
-    key.pattern = agree_on_pattern(call, *view, ranks());
+    key.pattern = agree_on_pattern(call, *view, ranks_);
   } else if (key.bytes == 0) {
     return finish_empty(call);
   }
@@ -112,21 +94,21 @@ int Engine::run_watched(ReadyPlan& plan, const Arguments& call, const View& view
 
 std::unique_ptr<ReadyPlan> Engine::make_plan(const PlanKey& key, const Arguments& call,
                                              const View& view) {
-  Problem problem{key.collective,   size_,           key.root,    key.bytes,
+  Problem problem{key.collective,   ranks_.size(),   key.root,    key.bytes,
                   key.element_size, key.commutative, key.in_place};
   if (has_traffic(key.collective)) {
-    problem.traffic = exchange_traffic(call, view, ranks());
+    problem.traffic = exchange_traffic(call, view, ranks_);
   }
   auto plan = std::make_unique<ReadyPlan>();
   plan->key = key;
   if (policy_->adapts() && platform_.nodes() > 1) {
     if (!adaptation_) {
-      adaptation_.emplace(ranks(), platform_);
+      adaptation_.emplace(ranks_, platform_);
     }
     plan->watch = adaptation_->watch_for(busiest_rank(problem));
   }
   if (const auto variant = policy_->choose(problem, platform_)) {
-    prepare_plan(*plan, *variant, problem, ranks(), platform_);
+    prepare_plan(*plan, *variant, problem, ranks_, platform_);
   }
   if (plan->runnable) {
     ++tally_.lines[key.collective].plans;
@@ -148,7 +130,7 @@ const Engine::Pinned& Engine::pin(const void* owner, const Arguments& call) {
   }
   Pinned made;
   if (steers_[call.collective]) {
-    made.view = view_of(call, rank_, size_);
+    made.view = view_of(call, ranks_.rank(), ranks_.size());
   }
   if (made.view && (has_traffic(call.collective) || made.view->bytes > 0) &&
       (!combines(call.collective) || can_combine(call, *made.view))) {

@@ -20,7 +20,7 @@ class Policy;
 // MPI has all ranks make a communicator's collective calls in one order, one at a time. So this
 // needs no lock, and as long as it decides only from what all ranks share, all decide alike.
 // Its methods throw MpiError, or return the code of a call that was passed on.
-class Engine : public std::enable_shared_from_this<Engine> {
+class Engine {
  public:
   // It passes everything on until it has a policy.
   explicit Engine(MPI_Comm comm);
@@ -51,11 +51,8 @@ class Engine : public std::enable_shared_from_this<Engine> {
   void unpin(const void* owner) { pinned_.erase(owner); }
   std::string pinned_variant(const void* owner) const;
 
-  // Our own copy of the communicator. Collective the first time.
-  const Communicator& ranks();
-  // Freeing may be collective, so at the end all ranks free their engines in this order.
-  std::int64_t order() const { return order_; }
-
+  // The application's communicator, borrowed.
+  Communicator& ranks() { return ranks_; }
   const Tally& tally() const { return tally_; }
   const PlanCache& cache() const { return cache_; }
 
@@ -69,32 +66,29 @@ class Engine : public std::enable_shared_from_this<Engine> {
     if (!plan.runnable) {
       return pass_on(call);
     }
-    ++tally_.lines[call.collective].handled;
-    if (view.is_direct) [[likely]] {
-      plan.runnable->run({call.send.buffer, call.output(), call.send.type, call.op});
-    } else {
-      staging_.run(plan, call, view, rank_);
+    if (!view.is_direct || checks_for_devices_) [[unlikely]] {
+      return run_staged(plan, call, view);
     }
+    ++tally_.lines[call.collective].handled;
+    plan.runnable->run({call.send.buffer, call.output(), call.send.type, call.op});
     return MPI_SUCCESS;
   }
 
+  int run_staged(const ReadyPlan& plan, const Arguments& call, const View& view);
   int call_anew(const Arguments& call);
   int run_watched(ReadyPlan& plan, const Arguments& call, const View& view);
   int finish_empty(const Arguments& call);
   std::unique_ptr<ReadyPlan> make_plan(const PlanKey& key, const Arguments& call, const View& view);
   void forget_plans();
 
-  MPI_Comm comm_;
-  Rank rank_ = 0;
-  int size_ = 0;
+  // Declared before the plans, which use it.
+  Communicator ranks_;
+  bool checks_for_devices_ = false;
   ByCollective<bool> steers_;
   std::int64_t calls_ = 0;
   Tally tally_;
   std::shared_ptr<const Policy> policy_;
   Platform platform_;
-  // Declared before the plans, which use it.
-  std::optional<Communicator> ranks_;
-  std::int64_t order_ = 0;
   std::optional<Adaptation> adaptation_;
   PlanCache cache_;
   std::map<const void*, Pinned> pinned_;

@@ -6,7 +6,6 @@
 #include <numeric>
 
 #include "collectives/api/engine/policy.hpp"
-#include "collectives/runtime/handles.hpp"
 
 namespace collbench {
 
@@ -16,14 +15,24 @@ std::atomic<std::uint64_t> engines_freed = 1;
 
 namespace {
 
-int on_comm_freed(MPI_Comm comm, int key, void* value, void* extra);
+std::atomic<bool> is_ending = false;
+std::atomic<bool> frees_are_reported = false;
+constinit thread_local const FreeInProgress* innermost_free = nullptr;
+
+int on_comm_freed(MPI_Comm comm, int key, void* serial, void* extra);
 int on_finalize(MPI_Comm self, int key, void* value, void* extra);
+
+struct Attached {
+  EngineSerial serial = no_serial;
+  std::shared_ptr<Engine> engine;
+};
 
 // Never locked across an MPI call: another thread may be what that call waits for.
 struct Process {
   int engine_key = MPI_KEYVAL_INVALID;
+  std::atomic<EngineSerial> last_serial = no_serial;
   std::mutex mutex;
-  std::map<const Engine*, std::pair<MPI_Comm, std::shared_ptr<Engine>>> engines;
+  std::map<MPI_Comm, Attached> engines;
   std::shared_ptr<const Policy> world_policy;
   Tally of_freed_engines;
 
@@ -35,9 +44,23 @@ struct Process {
     PMPI_Comm_set_attr(MPI_COMM_SELF, end_key, nullptr);
     PMPI_Comm_free_keyval(&end_key);
   }
-};
 
-std::atomic<bool> is_ending = false;
+  Attached find(MPI_Comm comm) {
+    const std::lock_guard lock{mutex};
+    const auto found = engines.find(comm);
+    return found == engines.end() ? Attached{} : found->second;
+  }
+
+  void drop(MPI_Comm comm) {
+    std::unique_lock lock{mutex};
+    const auto removed = engines.extract(comm);
+    if (!removed.empty()) {
+      ++engines_freed;
+      of_freed_engines.add(removed.mapped().engine->tally());
+    }
+    lock.unlock();
+  }
+};
 
 // Never destroyed: at exit, MPI may be gone.
 Process& process() {
@@ -45,87 +68,54 @@ Process& process() {
   return only;
 }
 
-int on_comm_freed(MPI_Comm /*comm*/, int /*key*/, void* value, void* /*extra*/) {
-  ++engines_freed;
-  std::unique_lock lock{process().mutex};
-  const auto removed = process().engines.extract(static_cast<const Engine*>(value));
-  process().of_freed_engines.add(removed.mapped().second->tally());
-  lock.unlock();
+int on_comm_freed(MPI_Comm comm, int /*key*/, void* /*serial*/, void* /*extra*/) {
+  process().drop(comm);
   return MPI_SUCCESS;
 }
 
 int on_finalize(MPI_Comm /*self*/, int /*key*/, void* /*value*/, void* /*extra*/) {
   return guarded(MPI_COMM_WORLD, [] {
-    is_ending = true;
-    ++engines_freed;
-    Process& ending = process();
-    std::multimap<std::int64_t, MPI_Comm> in_order;
-    for (const auto& [engine, owner] : ending.engines) {
-      in_order.emplace(engine->order(), owner.first);
-    }
-    for (const auto& [order, comm] : in_order) {
-      check_mpi(PMPI_Comm_delete_attr(comm, ending.engine_key));
-    }
-    if (ending.world_policy && ending.world_policy->reports()) {
-      print_report(ending.of_freed_engines, Engine{MPI_COMM_WORLD}.ranks());
-    }
-    release_datatype_handles();
-    return PMPI_Comm_free_keyval(&ending.engine_key);
+    shut_down_engines();
+    return MPI_SUCCESS;
   });
 }
 
-bool is_inter(MPI_Comm comm) {
-  int inter = 0;
-  check_mpi(PMPI_Comm_test_inter(comm, &inter));
-  return inter != 0;
-}
-
-std::vector<Rank> own_numbers(MPI_Comm comm) {
-  int size = 0;
-  check_mpi(PMPI_Comm_size(comm, &size));
-  std::vector<Rank> numbers(size);
-  std::iota(numbers.begin(), numbers.end(), 0);
-  return numbers;
-}
-
-std::vector<Rank> numbers_in_world(MPI_Comm comm) {
-  const auto group_of = [](MPI_Comm whole) {
-    MPI_Group group = MPI_GROUP_NULL;
-    check_mpi(PMPI_Comm_group(whole, &group));
-    return Owned<MPI_Group, PMPI_Group_free>{group};
-  };
-  const std::vector<Rank> own = own_numbers(comm);
-  std::vector<Rank> in_world(own.size());
-  check_mpi(PMPI_Group_translate_ranks(group_of(comm).get(), to_count(std::ssize(own)), own.data(),
-                                       group_of(MPI_COMM_WORLD).get(), in_world.data()));
-  return in_world;
+bool is_predefined(MPI_Comm comm) {
+  return comm == MPI_COMM_WORLD || comm == MPI_COMM_SELF;
 }
 
 bool can_have_engine(MPI_Comm comm) {
   int started = 0;
   PMPI_Initialized(&started);
-  return started != 0 && !is_ending && comm != MPI_COMM_NULL && comm != MPI_Comm{};
+  return started != 0 && !is_ending && comm != MPI_COMM_NULL && comm != MPI_Comm{} &&
+         !FreeInProgress::covers(comm);
 }
 
-// Second: whether it is new, and so has no policy.
-std::pair<std::shared_ptr<Engine>, bool> attached_engine(MPI_Comm comm) {
-  if (!can_have_engine(comm)) {
+// Each rank's number in MPI_COMM_WORLD. Nothing for a communicator that is never served: processes
+// of another job need not run collbench at all, and each side sees such strangers.
+std::vector<Rank> members_in_world(MPI_Comm comm) {
+  int inter = 0;
+  check_mpi(PMPI_Comm_test_inter(comm, &inter));
+  if (inter != 0) {
     return {};
   }
-  if (Engine* const known = existing_engine(comm)) {
-    return {known->shared_from_this(), false};
-  }
-  const auto engine = std::make_shared<Engine>(comm);
-  check_mpi(PMPI_Comm_set_attr(comm, process().engine_key, engine.get()));
+  const std::vector<Rank> members = translate_ranks(comm, MPI_COMM_WORLD);
+  return std::ranges::count(members, MPI_UNDEFINED) > 0 ? std::vector<Rank>{} : members;
+}
+
+// It has no policy yet.
+std::shared_ptr<Engine> attach_engine(MPI_Comm comm) {
+  process().drop(comm);
+  const Attached made{++process().last_serial, std::make_shared<Engine>(comm)};
+  check_mpi(PMPI_Comm_set_attr(comm, process().engine_key, reinterpret_cast<void*>(made.serial)));
   const std::lock_guard lock{process().mutex};
-  process().engines[engine.get()] = {comm, engine};
-  return {engine, true};
+  process().engines[comm] = made;
+  return made.engine;
 }
 
 void give_first_policy(Engine& engine, MPI_Comm comm) {
-  std::vector<Rank> members = is_inter(comm) ? std::vector<Rank>{} : numbers_in_world(comm);
-  // Processes of another job need not run collbench at all, and each side sees such strangers.
-  if (members.size() < 2 || std::ranges::find(members, MPI_UNDEFINED) != members.end()) {
+  const std::vector<Rank> members = members_in_world(comm);
+  if (members.size() < 2) {
     return;
   }
   std::unique_lock lock{process().mutex};
@@ -141,12 +131,16 @@ void give_first_policy(Engine& engine, MPI_Comm comm) {
 }  // namespace
 
 bool configure(MPI_Comm comm, const Settings& settings) {
-  const std::shared_ptr<Engine> engine = attached_engine(comm).first;
-  if (!engine || is_inter(comm)) {
+  if (!can_have_engine(comm) || members_in_world(comm).empty()) {
     return false;
   }
+  const std::shared_ptr<Engine> known = existing_engine(comm);
+  const std::shared_ptr<Engine> engine = known ? known : attach_engine(comm);
   const auto policy = std::make_shared<const Policy>(settings, engine->ranks());
-  engine->follow(policy, own_numbers(comm));
+  reserve_datatype_handles();
+  std::vector<Rank> own_numbers(engine->ranks().size());
+  std::iota(own_numbers.begin(), own_numbers.end(), 0);
+  engine->follow(policy, own_numbers);
   if (comm == MPI_COMM_WORLD) {
     const std::lock_guard lock{process().mutex};
     process().world_policy = policy;
@@ -155,32 +149,78 @@ bool configure(MPI_Comm comm, const Settings& settings) {
 }
 
 std::shared_ptr<Engine> engine_of(MPI_Comm comm) {
-  const auto [engine, is_new] = attached_engine(comm);
-  if (is_new) {
+  std::shared_ptr<Engine> engine = existing_engine(comm);
+  if (!engine && can_have_engine(comm)) {
+    engine = attach_engine(comm);
     give_first_policy(*engine, comm);
   }
   return engine;
 }
 
-Engine* existing_engine(MPI_Comm comm) {
-  Engine* engine = nullptr;
+EngineSerial serial_on(MPI_Comm comm) {
+  void* value = nullptr;
   int found = 0;
-  if (can_have_engine(comm)) {
-    PMPI_Comm_get_attr(comm, process().engine_key, &engine, &found);
+  PMPI_Comm_get_attr(comm, process().engine_key, &value, &found);
+  return found != 0 ? reinterpret_cast<EngineSerial>(value) : no_serial;
+}
+
+std::shared_ptr<Engine> existing_engine(MPI_Comm comm) {
+  if (!can_have_engine(comm)) {
+    return nullptr;
   }
-  return found != 0 ? engine : nullptr;
+  const Attached known = process().find(comm);
+  return known.engine && known.serial == serial_on(comm) ? known.engine : nullptr;
 }
 
 Engine* remember_engine(MPI_Comm comm) {
+  Engine* const engine = engine_of(comm).get();
   RecentEngines& recent = recent_engines;
   if (const std::uint64_t freed = engines_freed; recent.engines_freed != freed) {
     recent = {.engines_freed = freed};
   }
-  Engine* const engine = engine_of(comm).get();
   if (engine != nullptr) {
-    recent.entries[recent.next++ % recent.entries.size()] = {comm, engine};
+    const bool is_trusted = frees_are_reported || is_predefined(comm);
+    recent.entries[recent.next++ % recent.entries.size()] = {
+        comm, engine, is_trusted ? no_serial : serial_on(comm)};
   }
   return engine;
+}
+
+void shut_down_engines() {
+  if (is_ending.exchange(true)) {
+    return;
+  }
+  Process& ending = process();
+  while (!ending.engines.empty()) {
+    ending.drop(ending.engines.begin()->first);
+  }
+  if (ending.world_policy && ending.world_policy->reports()) {
+    print_report(ending.of_freed_engines, Communicator::borrow(MPI_COMM_WORLD));
+  }
+  release_datatype_handles();
+}
+
+void promise_to_report_frees() {
+  frees_are_reported = true;
+}
+
+FreeInProgress::FreeInProgress(MPI_Comm comm)
+    : comm_{comm}, outer_{std::exchange(innermost_free, this)} {
+  if (!is_predefined(comm)) {
+    process().drop(comm);
+  }
+}
+
+FreeInProgress::~FreeInProgress() {
+  innermost_free = outer_;
+}
+
+bool FreeInProgress::covers(MPI_Comm comm) {
+  const FreeInProgress* free = innermost_free;
+  while (free != nullptr && free->comm_ != comm) {
+    free = free->outer_;
+  }
+  return free != nullptr;
 }
 
 }  // namespace collbench

@@ -9,23 +9,58 @@
 #include "collectives/api/engine/settings.hpp"
 
 // The engines of a process. Each is made at its communicator's first call, and freed with the
-// communicator or at MPI_Finalize.
+// communicator or at MPI_Finalize. Freeing one involves no other rank.
+//
+// An attribute ties an engine to its communicator. But a delete callback may make collective calls
+// on a communicator that is being freed, MPI never deletes an attribute set that late, and the next
+// communicator may get the same handle. So a handle alone is trusted only if it is predefined, or
+// if the preload reports every MPI_Comm_free.
 namespace collbench {
 
 // Collective. Gives the communicator these settings; those of MPI_COMM_WORLD also go to every
 // communicator whose first call comes later. False if all ranks refused them, and so pass on.
 bool configure(MPI_Comm comm, const Settings& settings);
 
-// Null for a null communicator, and once MPI is ending. May be collective the first time.
+// Null for a null communicator, one that is being freed, and once MPI is ending. May be collective
+// the first time.
 std::shared_ptr<Engine> engine_of(MPI_Comm comm);
 // Null also before the communicator's first call. Never collective.
-Engine* existing_engine(MPI_Comm comm);
+std::shared_ptr<Engine> existing_engine(MPI_Comm comm);
 
-// A thread's last few communicators, which spares it MPI's look-up of an attribute.
+// Collective. Frees all engines and prints the report. MPI_Finalize does it too.
+void shut_down_engines();
+
+// A promise to hold a FreeInProgress across every call that frees a communicator.
+void promise_to_report_frees();
+
+// Drops the communicator's engine. While it lasts, callbacks' calls on it go to the MPI library.
+class FreeInProgress {
+ public:
+  explicit FreeInProgress(MPI_Comm comm);
+  FreeInProgress(const FreeInProgress&) = delete;
+  FreeInProgress& operator=(const FreeInProgress&) = delete;
+  ~FreeInProgress();
+
+  static bool covers(MPI_Comm comm);
+
+ private:
+  MPI_Comm comm_;
+  // A callback may free further communicators.
+  const FreeInProgress* outer_;
+};
+
+// Tells one engine from all others, past and future. It is the attribute's value.
+using EngineSerial = std::uintptr_t;
+inline constexpr EngineSerial no_serial = 0;
+EngineSerial serial_on(MPI_Comm comm);
+
+// A thread's last few communicators, which spares it a look-up under a lock.
 struct RecentEngines {
   struct Entry {
     MPI_Comm comm{};
     Engine* engine = nullptr;
+    // Unless the handle is trusted: what its attribute must still be.
+    EngineSerial to_confirm = no_serial;
   };
   std::array<Entry, 4> entries;
   // The entries hold only while no engine has been freed since.
@@ -39,8 +74,8 @@ Engine* remember_engine(MPI_Comm comm);
 
 [[gnu::always_inline]] inline Engine* find_engine(MPI_Comm comm) {
   if (recent_engines.engines_freed == engines_freed.load(std::memory_order_relaxed)) [[likely]] {
-    for (const auto& [known, engine] : recent_engines.entries) {
-      if (known == comm) {
+    for (const auto& [known, engine, to_confirm] : recent_engines.entries) {
+      if (known == comm && (to_confirm == no_serial || to_confirm == serial_on(comm))) {
         return engine;
       }
     }

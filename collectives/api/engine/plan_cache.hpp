@@ -35,7 +35,7 @@ struct ReadyPlan {
   // This rank's non-empty blocks. A side with a single count is one block, of peer 0.
   std::vector<Block> sent;
   std::vector<Block> received;
-  // The most memory that it holds on any rank.
+  // The most memory that it needs on any rank.
   Bytes footprint = 0;
   std::int64_t last_used = 0;
   // Present where adaptation times it.

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "collectives/runtime/executor.hpp"
+#include "collectives/runtime/channel.hpp"
 #include "collectives/schedule/errors.hpp"
 #include "collectives/schedule/random.hpp"
 
@@ -49,14 +49,14 @@ void note_blocks(ReadyPlan& plan, const Problem& problem, Rank rank) {
   }
 }
 
-Bytes memory_held_by(const ReadyPlan& plan) {
-  // With the executor's queues and the step's list of dependencies.
+Bytes memory_needed_by(const ReadyPlan& plan, const CompiledSchedule* compiled) {
+  // With the execution's queues and the step's list of dependencies.
   constexpr Bytes per_step = 2 * sizeof(Step);
-  Bytes held = (std::ssize(plan.sent) + std::ssize(plan.received)) * Bytes{sizeof(Block)};
-  if (const auto* executor = dynamic_cast<const Executor*>(plan.runnable.get())) {
-    held += executor->schedule().scratch_size + std::ssize(executor->schedule().steps) * per_step;
+  Bytes needed = (std::ssize(plan.sent) + std::ssize(plan.received)) * Bytes{sizeof(Block)};
+  if (compiled != nullptr) {
+    needed += compiled->schedule.scratch_size + std::ssize(compiled->schedule.steps) * per_step;
   }
-  return held;
+  return needed;
 }
 
 }  // namespace
@@ -87,16 +87,21 @@ std::shared_ptr<const Traffic> exchange_traffic(const Arguments& call, const Vie
 }
 
 void prepare_plan(ReadyPlan& plan, const Variant& variant, const Problem& problem,
-                  const Communicator& ranks, const Platform& platform) {
+                  Communicator& ranks, const Platform& platform) {
+  Prepared prepared;
   try {
+    connect(ranks);
+    const Site site{
+        .communicator = ranks, .platform = platform, .scratch = Workspace::Source::pool};
     // Not Variant::prepare, which would exchange the counts again.
-    plan.runnable = variant.make(problem, {ranks, platform}, variant.parameters).runnable;
+    prepared = variant.make(problem, site, variant.parameters);
   } catch (const Unsupported&) {
     return;
   }
+  plan.runnable = std::move(prepared.runnable);
   plan.variant = variant.name();
   note_blocks(plan, problem, ranks.rank());
-  plan.footprint = ranks.max(memory_held_by(plan));
+  plan.footprint = ranks.max(memory_needed_by(plan, prepared.compiled.get()));
 }
 
 Bytes busiest_rank(const Problem& problem) {

@@ -21,7 +21,7 @@ std::shared_ptr<const Traffic> exchange_traffic(const Arguments& call, const Vie
 
 // Leaves the plan with the MPI library if the variant cannot serve the problem.
 void prepare_plan(ReadyPlan& plan, const Variant& variant, const Problem& problem,
-                  const Communicator& ranks, const Platform& platform);
+                  Communicator& ranks, const Platform& platform);
 
 // The most that one rank sends or receives, were all sent directly.
 Bytes busiest_rank(const Problem& problem);

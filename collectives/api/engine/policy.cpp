@@ -5,7 +5,10 @@
 #include <algorithm>
 #include <mutex>
 
+#include "collectives/api/engine/device_memory.hpp"
+#include "collectives/api/engine/planning.hpp"
 #include "collectives/runtime/calibration.hpp"
+#include "collectives/runtime/channel.hpp"
 #include "collectives/runtime/clock.hpp"
 #include "collectives/runtime/selection/choice.hpp"
 #include "collectives/runtime/shared/variants.hpp"
@@ -15,6 +18,9 @@
 
 namespace collbench {
 namespace {
+
+// Agreeing where the buffers are takes an allreduce, which a smaller call would not win back.
+constexpr Bytes min_size_to_check_for_devices = 64 * KiB;
 
 // Communicators that each read the environment would all say the same.
 void say_once(const std::string& reason) {
@@ -57,19 +63,25 @@ bool has_threads(const Communicator& ranks) {
 
 }  // namespace
 
-Policy::Policy(const Settings& settings, const Communicator& ranks) {
+Policy::Policy(const Settings& settings, Communicator& ranks) {
   if (is_oversubscribed(ranks)) {
     set_crowded(true);
   }
-  try {
-    read(settings, ranks);
-    find_platform(ranks);
-  } catch (const InputError& error) {
+  const auto refuse = [&](const std::exception& why) {
     refused_ = true;
     platform_ = nominal_platform(ranks.size());
     if (ranks.is_first()) {
-      say_once(error.what());
+      say_once(why.what());
     }
+  };
+  try {
+    connect(ranks);
+    read(settings, ranks);
+    find_platform(ranks);
+  } catch (const InputError& error) {
+    refuse(error);
+  } catch (const Unsupported& error) {
+    refuse(error);
   }
 }
 
@@ -79,7 +91,9 @@ void Policy::read(const Settings& settings, const Communicator& ranks) {
   reports_ = ranks.any(wants_report);
 
   std::string text;
+  bool keeps_to_host = false;
   ranks.agree_on_input([&] {
+    keeps_to_host = is_switched_on("COLLBENCH_HOST_BUFFERS", settings.host_buffers);
     adapts_ = is_switched_on("COLLBENCH_ADAPT", settings.adapt);
     try {
       text = tuning_text(settings);
@@ -91,6 +105,8 @@ void Policy::read(const Settings& settings, const Communicator& ranks) {
   require_same("COLLBENCH_ADAPT", adapts_ ? "1" : "0", ranks);
   require_same("COLLBENCH_FORCE", settings.force, ranks);
   require_same("COLLBENCH_TUNING or its file", is_tuned ? "=" + text : "", ranks);
+
+  expects_device_buffers_ = ranks.any(!keeps_to_host && mpi_takes_device_buffers());
 
   const bool threaded = has_threads(ranks);
   ranks.agree_on_input([&] {
@@ -173,6 +189,10 @@ Platform Policy::platform_of(const std::vector<Rank>& members) const {
 }
 
 std::optional<Variant> Policy::choose(const Problem& problem, const Platform& platform) const {
+  if (expects_device_buffers_ && is_chosen(problem.collective) &&
+      busiest_rank(problem) < min_size_to_check_for_devices) {
+    return std::nullopt;
+  }
   Variant variant = is_chosen(problem.collective)
                         ? choose_variant(problem, platform, tuning_ ? &*tuning_ : nullptr)
                         : *forced_[problem.collective];

@@ -15,11 +15,13 @@ class Policy {
  public:
   // Collective. If the settings are wrong on any rank, or differ, rank 0 says why and the policy
   // passes everything on.
-  Policy(const Settings& settings, const Communicator& ranks);
+  Policy(const Settings& settings, Communicator& ranks);
 
   bool was_refused() const { return refused_; }
   bool reports() const { return reports_; }
   bool adapts() const { return adapts_; }
+  // If so, the ranks must agree at each call that all its buffers are in host memory.
+  bool expects_device_buffers() const { return expects_device_buffers_; }
   // False where every call would go to the MPI library.
   bool steers(Collective collective) const;
 
@@ -36,6 +38,7 @@ class Policy {
   bool refused_ = false;
   bool reports_ = false;
   bool adapts_ = false;
+  bool expects_device_buffers_ = false;
   // For the collectives that are not forced.
   bool chooses_ = false;
   ByCollective<std::optional<Variant>> forced_;

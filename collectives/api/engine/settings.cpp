@@ -19,8 +19,9 @@ std::string variable(const char* name) {
 }  // namespace
 
 Settings Settings::from_environment(Idle idle) {
-  return {variable("COLLBENCH_TUNING"), variable("COLLBENCH_FORCE"), variable("COLLBENCH_ADAPT"),
-          variable("COLLBENCH_REPORT"), idle};
+  return {variable("COLLBENCH_TUNING"),       variable("COLLBENCH_FORCE"),
+          variable("COLLBENCH_ADAPT"),        variable("COLLBENCH_REPORT"),
+          variable("COLLBENCH_HOST_BUFFERS"), idle};
 }
 
 bool is_switched_on(const std::string& variable, const std::string& value) {

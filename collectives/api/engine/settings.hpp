@@ -13,6 +13,7 @@ struct Settings {
   std::string force;
   std::string adapt;
   std::string report;
+  std::string host_buffers;
   Idle idle = Idle::pass_on;
 
   static Settings from_environment(Idle idle);

@@ -3,13 +3,12 @@
 #include <cstring>
 #include <span>
 
+#include "collectives/api/engine/device_memory.hpp"
 #include "collectives/api/engine/packed_reduction.hpp"
 #include "collectives/runtime/communicator.hpp"
 
 namespace collbench {
 namespace {
-
-constexpr Bytes largest_kept_room = 16 * MiB;
 
 // The blocks of a packed buffer, as they lie in the caller's memory.
 class UserBlocks {
@@ -25,6 +24,11 @@ class UserBlocks {
   }
 
   Bytes size() const { return blocks_.empty() ? 0 : blocks_.back().offset + blocks_.back().size; }
+
+  // MPI libraries also judge a buffer by its first byte.
+  bool start_on_host() const {
+    return blocks_.empty() || is_host_memory(address(blocks_.front(), shape_.first_byte));
+  }
 
   // Null unless they lie just as they would when packed.
   std::byte* as_packed() const {
@@ -90,18 +94,9 @@ void run_packed(Runnable& runnable, const Arguments& call, const View& view, con
 
 }  // namespace
 
-std::byte* Staging::Room::reserve(Bytes size) {
-  if (size > capacity_) {
-    memory_.reset(new std::byte[size]);
-    capacity_ = size;
-  }
-  return memory_.get();
-}
-
-void Staging::Room::release_if_large() {
-  if (capacity_ > largest_kept_room) {
-    *this = {};
-  }
+bool lies_in_host_memory(const ReadyPlan& plan, const Arguments& call, const View& view) {
+  return (call.in_place() || UserBlocks{call.send, view.send, plan.sent}.start_on_host()) &&
+         UserBlocks{call.receive, view.receive, plan.received}.start_on_host();
 }
 
 const std::byte* Staging::packed_input(const ReadyPlan& plan, const Arguments& call,
@@ -115,13 +110,13 @@ const std::byte* Staging::packed_input(const ReadyPlan& plan, const Arguments& c
     const Block of_root{call.root, 0, plan.sent.front().size};
     const UserBlocks own{call.receive, view.receive,
                          gathers ? std::span{&of_root, 1} : std::span<const Block>{plan.sent}};
-    return own.pack_into(input_.reserve(own.size()));
+    return own.pack_into(input_.acquire(own.size()));
   }
   const UserBlocks sent{call.send, view.send, plan.sent};
   // MPI forbids one buffer for both, but libraries let it pass for a single element.
   const bool is_output_too = call.send.buffer == call.receive.buffer && !plan.received.empty();
   const std::byte* const packed = is_output_too ? nullptr : sent.as_packed();
-  return packed != nullptr ? packed : sent.pack_into(input_.reserve(sent.size()));
+  return packed != nullptr ? packed : sent.pack_into(input_.acquire(sent.size()));
 }
 
 void Staging::run(const ReadyPlan& plan, const Arguments& call, const View& view, Rank rank) {
@@ -131,7 +126,7 @@ void Staging::run(const ReadyPlan& plan, const Arguments& call, const View& view
     run_packed(*plan.runnable, call, view, input, output);
   } else {
     const bool is_source = call.collective == Collective::bcast && rank == call.root;
-    std::byte* const packed = output_.reserve(received.size());
+    std::byte* const packed = output_.acquire(received.size());
     if (is_source || plan.key.in_place) {
       received.pack_into(packed);
     }
@@ -140,8 +135,8 @@ void Staging::run(const ReadyPlan& plan, const Arguments& call, const View& view
       received.unpack_from(packed);
     }
   }
-  input_.release_if_large();
-  output_.release_if_large();
+  input_.release();
+  output_.release();
 }
 
 }  // namespace collbench

@@ -1,10 +1,10 @@
 #pragma once
 
 #include <cstddef>
-#include <memory>
 
 #include "collectives/api/engine/plan_cache.hpp"
 #include "collectives/api/engine/view.hpp"
+#include "collectives/runtime/workspace.hpp"
 
 namespace collbench {
 
@@ -14,21 +14,13 @@ class Staging {
   void run(const ReadyPlan& plan, const Arguments& call, const View& view, Rank rank);
 
  private:
-  class Room {
-   public:
-    std::byte* reserve(Bytes size);
-    // Small rooms are kept, so that a repeated call allocates nothing.
-    void release_if_large();
-
-   private:
-    std::unique_ptr<std::byte[]> memory_;
-    Bytes capacity_ = 0;
-  };
-
   const std::byte* packed_input(const ReadyPlan& plan, const Arguments& call, const View& view);
 
-  Room input_;
-  Room output_;
+  Workspace input_{Workspace::Source::pool};
+  Workspace output_{Workspace::Source::pool};
 };
+
+// Whether the CPU can reach the buffers that this rank's part of the call uses.
+bool lies_in_host_memory(const ReadyPlan& plan, const Arguments& call, const View& view);
 
 }  // namespace collbench

@@ -331,6 +331,11 @@ void join_digits(void* left, void* right, int* count, MPI_Datatype* /*type*/) {
 }
 
 TEST_F(Arguments, OperandsStayInRankOrderWithAndWithoutGaps) {
+  // These reorder the operands, on all rank counts or on some.
+  may_refuse.insert({"ring", "greedy", "optimal", "slowest-first", "pipeline", "paced-pipeline",
+                     "two-level", "native-binary", "native-binomial", "native-chain",
+                     "native-knomial", "native-pipeline", "native-rabenseifner", "native-ring",
+                     "native-segmented_ring", "native-allgather_reduce"});
   constexpr int count = 3000;
   const OwnedOp join = create_op(join_digits, /*commutative=*/false);
   const int digits = std::stoi(std::string{"123456789"}.substr(0, ranks));

@@ -5,7 +5,9 @@
 #include <collbench/collbench.hpp>
 #include <cstdlib>
 #include <functional>
+#include <map>
 #include <numeric>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -48,6 +50,9 @@ class LibraryTest : public testing::Test {
   LibraryTest() {
     MPI_Comm_rank(world, &rank);
     MPI_Comm_size(world, &ranks);
+    if (speeds_file().empty()) {
+      may_refuse.insert("two-level-shared");
+    }
   }
 
   // On several nodes a tuning file gives the speeds, which would otherwise be measured each time.
@@ -63,7 +68,8 @@ class LibraryTest : public testing::Test {
   // `native` is left out, as the MPI library's own behaviour, and `auto`, as one of the others.
   // With a file of speeds it takes only the variants to which they make a difference.
   void under_every_variant(Collective collective, const std::function<void()>& check) const {
-    int served = 0;
+    std::set<std::string> served;
+    std::set<std::string> expected = named_variants(collective);
     for (const Variant& variant : variants_of(collective)) {
       if (variant.family == "native" || variant.family == "auto" ||
           (!variant.needs.speeds && !speeds_file().empty()) ||
@@ -75,9 +81,35 @@ class LibraryTest : public testing::Test {
       force(forced);
       const std::int64_t before = statistics(world).handled;
       check();
-      served += statistics(world).handled > before ? 1 : 0;
+      expected.insert(variant.family);
+      if (statistics(world).handled > before) {
+        served.insert(variant.family);
+      }
     }
-    EXPECT_GE(served, speeds_file().empty() ? 3 : 1);
+    for (const std::string& family : expected) {
+      EXPECT_TRUE(served.contains(family) || may_refuse.contains(family))
+          << name_of(collective) << "=" << family << " served no call";
+    }
+  }
+
+  // These are expected even if the list of variants should lose them.
+  static std::set<std::string> named_variants(Collective collective) {
+    using enum Collective;
+    using Names = std::map<Collective, std::set<std::string>>;
+    static const Names on_one_node{
+        {bcast, {"linear", "chain", "binomial", "scatter-allgather", "pipeline", "shared"}},
+        {gather, {"linear", "binomial", "saturating", "shared"}},
+        {gatherv, {"linear", "binomial", "size-aware"}},
+        {reduce, {"linear", "binomial", "rabenseifner", "pipeline", "shared"}},
+        {allreduce, {"recursive-doubling", "ring", "rabenseifner", "pipeline", "shared"}},
+        {alltoallv, {"linear", "pairwise", "phases", "delay"}}};
+    static const Names on_several{{bcast, {"pipeline", "two-level", "two-level-shared"}},
+                                  {gather, {"saturating", "two-level", "two-level-shared"}},
+                                  {gatherv, {"saturating", "size-aware"}},
+                                  {reduce, {"pipeline", "two-level", "two-level-shared"}},
+                                  {allreduce, {"pipeline", "two-level", "two-level-shared"}},
+                                  {alltoallv, {"delay"}}};
+    return (speeds_file().empty() ? on_one_node : on_several).at(collective);
   }
 
   void under_every_variant(const std::function<void(Collective)>& check) const {
@@ -142,6 +174,8 @@ class LibraryTest : public testing::Test {
   int ranks = 0;
   // Whether Open MPI's own algorithms count among the variants.
   bool forces_native = true;
+  // Every other variant must have served a call of the check.
+  std::set<std::string> may_refuse;
 };
 
 }  // namespace collbench

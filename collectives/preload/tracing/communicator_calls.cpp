@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <numeric>
 
+#include "collectives/preload/lifetime.hpp"
 #include "collectives/preload/tracing/collective_lines.hpp"
 #include "collectives/preload/tracing/forwarding.hpp"
+#include "collectives/runtime/communicator.hpp"
 
 namespace collbench::preload {
 namespace {
@@ -97,19 +99,25 @@ COLLBENCH_FORWARD(MPI_Graph_create, 6, made_by_all(record, a0, *a5))
 COLLBENCH_FORWARD(MPI_Dist_graph_create, 9, made_by_all(record, a0, *a8))
 COLLBENCH_FORWARD(MPI_Dist_graph_create_adjacent, 10, made_by_all(record, a0, *a9))
 
-COLLBENCH_FORWARD(MPI_Comm_idup, 3, made_otherwise(record, a0, *a1, a0))
 COLLBENCH_FORWARD(MPI_Comm_create_group, 4, made_otherwise(record, a0, *a3, *a3, a2))
 COLLBENCH_FORWARD(MPI_Intercomm_merge, 3, made_otherwise(record, a0, *a2, *a2))
 
+int MPI_Comm_idup(MPI_Comm comm, MPI_Comm* made, MPI_Request* request) {
+  note_nonblocking_duplication();
+  return traced(
+      __func__, [=] { return PMPI_Comm_idup(comm, made, request); },
+      [=](Record& record) { made_otherwise(record, comm, *made, comm); });
+}
+
 int MPI_Comm_free(MPI_Comm* comm) {
   forget_communicator(comm);
-  return PMPI_Comm_free(comm);
+  return free_communicator(comm, PMPI_Comm_free);
 }
 
 int MPI_Comm_disconnect(MPI_Comm* comm) {
   forget_communicator(comm);
   return traced(
-      __func__, [=] { return PMPI_Comm_disconnect(comm); },
+      __func__, [=] { return free_communicator(comm, PMPI_Comm_disconnect); },
       [](Record& record) { record.unmodelled(); });
 }
 

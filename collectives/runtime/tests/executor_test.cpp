@@ -1,4 +1,4 @@
-#include "collectives/runtime/executor.hpp"
+#include "collectives/runtime/execution.hpp"
 
 #include <gtest/gtest.h>
 
@@ -8,6 +8,7 @@
 #include "collectives/runtime/clock.hpp"
 #include "collectives/runtime/variant.hpp"
 #include "collectives/schedule/errors.hpp"
+#include "collectives/schedule/random.hpp"
 
 namespace collbench {
 namespace {
@@ -18,6 +19,10 @@ class Runtime : public testing::Test {
  protected:
   Prepared prepare(const std::string& variant, const Problem& problem) {
     return select_variants({problem.collective}, {variant})[0].prepare(problem, {world, platform});
+  }
+
+  std::shared_ptr<const CompiledSchedule> compile(Builder builder) {
+    return std::make_shared<CompiledSchedule>(std::move(builder).finish(), world, 1);
   }
 
   Communicator world = Communicator::duplicate(MPI_COMM_WORLD);
@@ -79,7 +84,7 @@ TEST_F(Runtime, AHoldKeepsTheApplicationsMessagesMoving) {
   const Problem problem{.ranks = 2};
   Builder builder{problem, 0};
   builder.hold_until(300ms);
-  Executor holder{std::move(builder).finish(), world, 1};
+  Execution holder{compile(std::move(builder))};
   std::vector<char> data(MiB);
   Time sent{};
   if (world.is_first()) {
@@ -100,10 +105,61 @@ TEST_F(Runtime, HoldsAddUpAndAreNeverShort) {
   const Problem problem{.ranks = world.size()};
   Builder builder{problem, world.rank()};
   builder.hold_for(1ms, {builder.hold_until(2ms)});
-  Executor executor{std::move(builder).finish(), world, 1};
+  Execution execution{compile(std::move(builder))};
   const Time start = now();
-  executor.run({});
+  execution.run({});
   EXPECT_GE(now() - start, 3ms);
+}
+
+TEST_F(Runtime, OverlappingExecutionsEndRightWhenWaitedForInAnyOrder) {
+  constexpr int count = 3000;
+  constexpr int calls = 2 * tag_lanes + 1;
+  const Problem problem{Collective::allreduce, world.size(), 0, count * sizeof(int), sizeof(int)};
+  std::vector<std::vector<int>> inputs;
+  std::vector<std::vector<int>> sums(calls, std::vector<int>(count));
+  std::vector<std::unique_ptr<Execution>> executions;
+  for (int call = 0; call < calls; ++call) {
+    // What was prepared is gone at once, so the execution alone keeps its schedule.
+    auto compiled = prepare(call % 2 == 0 ? "ring" : "recursive-doubling", problem).compiled;
+    executions.push_back(std::make_unique<Execution>(compiled, Workspace::Source::pool));
+    inputs.emplace_back(count, call);
+  }
+  for (int call = 0; call < calls; ++call) {
+    executions[call]->start({inputs[call].data(), sums[call].data(), MPI_INT, MPI_SUM});
+  }
+  std::vector<int> between(count);
+  prepare("ring", problem).runnable->run({inputs[1].data(), between.data(), MPI_INT, MPI_SUM});
+  EXPECT_EQ(between, std::vector(count, world.size()));
+
+  std::vector<int> order(calls);
+  std::iota(order.begin(), order.end(), 0);
+  Random{7, static_cast<std::uint64_t>(world.rank())}.shuffle(order);
+  for (const int call : order) {
+    executions[call]->wait();
+    EXPECT_TRUE(executions[call]->test());
+    EXPECT_EQ(sums[call], std::vector(count, call * world.size()));
+  }
+}
+
+TEST_F(Runtime, APairMayExchangeMoreMessagesThanThereAreTags) {
+  if (world.size() != 2) {
+    GTEST_SKIP();
+  }
+  constexpr int count = 2 * tags_per_lane + 5;
+  const Problem problem{.ranks = 2, .bytes = count * sizeof(int)};
+  Builder builder{problem, world.rank()};
+  // The first message is held back, so the next one with its tag would overtake it.
+  const StepId late = builder.hold_until(20ms);
+  for (Bytes index = 0; index < count; ++index) {
+    const Range word = builder.output().slice(index * sizeof(int), sizeof(int));
+    world.is_first() ? builder.send(1, word, {index == 0 ? late : no_step})
+                     : builder.receive(0, word);
+  }
+  std::vector<int> wanted(count);
+  std::iota(wanted.begin(), wanted.end(), 0);
+  std::vector<int> data = world.is_first() ? wanted : std::vector<int>(count);
+  Execution{compile(std::move(builder))}.run({nullptr, data.data()});
+  EXPECT_EQ(data, wanted);
 }
 
 TEST_F(Runtime, AMessageMayOverflowAnInt) {

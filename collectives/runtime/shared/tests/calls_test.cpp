@@ -173,11 +173,11 @@ TEST_F(Shared, AllRanksRefuseWhileOneHoldsTooManyWindows) {
   const Communicator alone = ranks.split(me);
   std::list<SharedWindow> held;
   while (me == ranks.size() - 1 && std::ssize(held) < SharedWindow::most_windows) {
-    held.emplace_back(alone, KiB);
+    held.emplace_back(alone, Placement{{0}, {0}}, KiB);
   }
-  EXPECT_THROW((SharedWindow{ranks, KiB}), Unsupported);
+  EXPECT_THROW((SharedWindow{ranks, find_placement(ranks), KiB}), Unsupported);
   held.clear();
-  EXPECT_NO_THROW((SharedWindow{ranks, KiB}));
+  EXPECT_NO_THROW((SharedWindow{ranks, find_placement(ranks), KiB}));
 }
 
 TEST_F(Shared, AllRanksGetTheSameBitsEveryTime) {
