@@ -1,16 +1,14 @@
 add_subdirectory(application)
 add_subdirectory(patterns)
-
-add_subdirectory(planning)
-add_subdirectory(overhead)
+add_subdirectory(micro)
 
 # Parsing a command line needs no speed, and optimising CLI11 takes long.
 collbench_layer(cli UNOPTIMISED FOLDERS cli LINKS collbench_schedule CLI11::CLI11)
 target_compile_definitions(collbench_cli PRIVATE COLLBENCH_VERSION="${PROJECT_VERSION}")
 
-collbench_layer(commands FOLDERS commands commands/prediction commands/tuning
+collbench_layer(commands FOLDERS common sweep run tune predict explain calibrate
   LINKS collbench_cli collbench_patterns collbench_harness collbench_trace)
-collbench_tests(tuning commands/tuning/tests LINKS collbench_commands)
+collbench_tests(tuning tune/tests LINKS collbench_commands)
 
 add_executable(collbench main.cpp)
 target_link_libraries(collbench PRIVATE collbench_commands)

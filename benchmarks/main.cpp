@@ -5,10 +5,10 @@
 #include <cstring>
 #include <optional>
 
-#include "benchmarks/commands/commands.hpp"
-#include "benchmarks/commands/session.hpp"
-#include "benchmarks/commands/tuning/ompi_launch.hpp"
-#include "collectives/schedule/output_error.hpp"
+#include "benchmarks/cli/commands.hpp"
+#include "benchmarks/common/session.hpp"
+#include "benchmarks/tune/ompi_launch.hpp"
+#include "collectives/base/errors.hpp"
 
 namespace {
 
@@ -39,12 +39,12 @@ int main(int argc, char** argv) {
     const Command command = parse_command_line(arguments, share_config);
     refuse_lone_rank(command);
     const int status = std::visit([](const auto& options) { return execute(options); }, command);
-    if (is_speaker()) {
+    if (is_output_rank()) {
       flush_standard_output();
     }
     return status;
   } catch (const InputError& error) {
-    if (is_speaker()) {
+    if (is_output_rank()) {
       fmt::print(stderr, "collbench: {}\n", error.what());
     }
     return dynamic_cast<const OutputError*>(&error) != nullptr ? 1 : 2;

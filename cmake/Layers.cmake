@@ -5,12 +5,18 @@ endif()
 
 include(${CMAKE_CURRENT_LIST_DIR}/Precompiled.cmake)
 
-# collbench_layer(NAME [UNOPTIMISED] FOLDERS folder... [LINKS target...])
-# The static library collbench_NAME, from the sources directly in each folder.
+# collbench_layer(NAME [UNOPTIMISED] [FOLDERS folder...] [LINKS target...])
+# The static library collbench_NAME, from the sources in and below each folder, less their tests.
+# The folder is NAME unless others are given.
 function(collbench_layer name)
   cmake_parse_arguments(arg "UNOPTIMISED" "" "FOLDERS;LINKS" ${ARGN})
+  if(NOT arg_FOLDERS)
+    set(arg_FOLDERS ${name})
+  endif()
   list(TRANSFORM arg_FOLDERS APPEND "/*.cpp")
-  file(GLOB sources CONFIGURE_DEPENDS ${arg_FOLDERS})
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${arg_FOLDERS})
+  list(FILTER sources EXCLUDE REGEX "(^|/)(tests|module)/")
+  list(TRANSFORM sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
   add_library(collbench_${name} STATIC ${sources})
   target_include_directories(collbench_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
   target_link_libraries(collbench_${name} PUBLIC ${arg_LINKS})

@@ -7,7 +7,7 @@ add_custom_target(collbench_find_commit BYPRODUCTS ${commit_source}
 add_library(collbench_commit STATIC ${commit_source})
 add_dependencies(collbench_commit collbench_find_commit)
 
-collbench_layer(harness FOLDERS . results
-  LINKS collbench_runtime collbench_testbed collbench_commit benchmark::benchmark
+collbench_layer(harness FOLDERS timing validation supervision results
+  LINKS collbench_selection collbench_testbed collbench_commit benchmark::benchmark
         nlohmann_json::nlohmann_json -pthread)
 collbench_mpi_tests(harness tests RANKS 1 2 4 LINKS collbench_harness)

@@ -40,7 +40,7 @@ void run_phase(const CommandLine& line, const std::string& phase, double node_mb
   const Stopwatch stopwatch;
   std::vector<double> ratios;
   for (int call = 1; call <= (line.iterations > 0 ? line.iterations : default_calls); ++call) {
-    const double took = stopwatch.time(exchange, Door::preload);
+    const double took = stopwatch.time(exchange, EntryPoint::preload);
     ratios.push_back(took / bound_us);
     say("{:<10} {:>5} {:>12.0f} {:>10.0f} {:>8.2f}\n", phase, call, took, bound_us, ratios.back());
   }

@@ -7,8 +7,8 @@ namespace application {
 namespace {
 
 constexpr std::int64_t largest_short_size = 1024;
-constexpr int fewest_pairs = 5;
-constexpr int most_pairs = 2000;
+constexpr int min_pairs = 5;
+constexpr int max_pairs = 2000;
 
 struct Medians {
   double library = 0;
@@ -19,8 +19,8 @@ struct Medians {
 template <class Measure>
 Medians alternate(const CommandLine& line, Measure measure) {
   // Connections, page faults and the preload's planning.
-  measure(Door::library);
-  measure(Door::preload);
+  measure(EntryPoint::library);
+  measure(EntryPoint::preload);
   std::vector<double> library;
   std::vector<double> preload;
   const double start = local_us();
@@ -28,13 +28,13 @@ Medians alternate(const CommandLine& line, Measure measure) {
     if (line.iterations > 0) {
       return pairs < line.iterations;
     }
-    return pairs < fewest_pairs ||
-           (pairs < most_pairs && largest_of_ranks(local_us() - start) < 1e6 * line.seconds);
+    return pairs < min_pairs ||
+           (pairs < max_pairs && largest_of_ranks(local_us() - start) < 1e6 * line.seconds);
   };
   for (int pairs = 0; goes_on(pairs); ++pairs) {
     for (const bool is_library : {pairs % 2 == 0, pairs % 2 != 0}) {
       (is_library ? library : preload)
-          .push_back(measure(is_library ? Door::library : Door::preload));
+          .push_back(measure(is_library ? EntryPoint::library : EntryPoint::preload));
     }
   }
   return {median(library), median(preload)};
@@ -62,8 +62,8 @@ void compare(const CommandLine& line) {
     for (const std::int64_t bytes : line.sizes) {
       Exchange exchange{collective, bytes, MPI_COMM_WORLD};
       const Stopwatch stopwatch;
-      const auto [library, preload] =
-          alternate(line, [&](Door door) { return stopwatch.time(exchange, door); });
+      const auto [library, preload] = alternate(
+          line, [&](EntryPoint entry_point) { return stopwatch.time(exchange, entry_point); });
       const double ratio = library / preload;
       say("{:<10} {:>9} {:>12.3f} {:>12.3f} {:>7.3f}\n", collective, bytes, library, preload,
           ratio);
@@ -88,12 +88,12 @@ void measure_overhead(const CommandLine& line) {
     for (const std::int64_t bytes : line.sizes) {
       for (MPI_Comm comm : {MPI_COMM_SELF, MPI_COMM_WORLD}) {
         Exchange exchange{collective, bytes, comm};
-        const auto [library, preload] = alternate(line, [&](Door door) {
+        const auto [library, preload] = alternate(line, [&](EntryPoint entry_point) {
           exchange.refill();
           PMPI_Barrier(MPI_COMM_WORLD);
           const double start = local_us();
           for (int i = 0; i < calls; ++i) {
-            exchange.call(door);
+            exchange.call(entry_point);
           }
           const double each_ns = largest_of_ranks(local_us() - start) * 1000 / calls;
           if (largest_of_ranks(exchange.is_right() ? 0 : 1) > 0) {

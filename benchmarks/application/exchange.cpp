@@ -78,8 +78,8 @@ bool Exchange::is_right() const {
   return right;
 }
 
-void Exchange::call(Door door) {
-  const bool direct = door == Door::library;
+void Exchange::call(EntryPoint entry_point) {
+  const bool direct = entry_point == EntryPoint::library;
   double* const in = input_.data();
   double* const out = output_.data();
   switch (kind_) {

@@ -9,7 +9,7 @@
 namespace application {
 
 // PMPI_X always reaches the library; MPI_X reaches the preload, if there is one.
-enum class Door { library, preload };
+enum class EntryPoint { library, preload };
 
 // One collective on doubles, with root 0, its buffers, and the results it must give.
 class Exchange {
@@ -18,7 +18,7 @@ class Exchange {
 
   // New values each time, so a call that does nothing is caught and nothing is sent from cache.
   void refill();
-  void call(Door door);
+  void call(EntryPoint entry_point);
   bool is_right() const;
 
  private:

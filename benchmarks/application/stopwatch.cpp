@@ -91,18 +91,18 @@ void Stopwatch::wait_until(double deadline_us) const {
   }
 }
 
-double Stopwatch::time(Exchange& exchange, Door door) const {
+double Stopwatch::time(Exchange& exchange, EntryPoint entry_point) const {
   exchange.refill();
   const double start = largest_of_ranks(now_us()) + notice_us_;
   wait_until(start);
-  exchange.call(door);
+  exchange.call(entry_point);
   const double end = now_us();
   // The next messages would otherwise reach a peer that is still inside a short call.
   wait_until(end + spin_us);
   const double took = largest_of_ranks(end - start);
   if (largest_of_ranks(exchange.is_right() ? 0 : 1) > 0) {
-    throw WrongResult(door == Door::library ? "a PMPI_ call gave a wrong result"
-                                            : "an MPI_ call gave a wrong result");
+    throw WrongResult(entry_point == EntryPoint::library ? "a PMPI_ call gave a wrong result"
+                                                         : "an MPI_ call gave a wrong result");
   }
   return took;
 }

@@ -19,7 +19,7 @@ class Stopwatch {
   Stopwatch();
 
   // Microseconds from the start until the slowest rank is done. Throws WrongResult on all ranks.
-  double time(Exchange& exchange, Door door) const;
+  double time(Exchange& exchange, EntryPoint entry_point) const;
 
  private:
   double now_us() const;

@@ -5,14 +5,14 @@
 
 #include "benchmarks/cli/config_file.hpp"
 #include "benchmarks/cli/options.hpp"
-#include "collectives/schedule/errors.hpp"
-#include "collectives/schedule/text.hpp"
+#include "collectives/base/errors.hpp"
+#include "collectives/base/text.hpp"
 
 namespace collbench {
 namespace {
 
-constexpr int most_ranks = 1 << 20;
-constexpr int most_calls = 10'000'000;
+constexpr int max_ranks = 1 << 20;
+constexpr int max_calls = 10'000'000;
 
 // Each use of the flag gives one value, so that it cannot swallow a collective's name.
 template <class Value>
@@ -53,9 +53,9 @@ void add_sweep(CLI::App& app, SweepOptions& sweep) {
 
 void add_sampling(CLI::App& app, SamplingOptions& sampling) {
   app.add_option("-i,--iterations", sampling.iterations, "Samples a case; default: until stable")
-      ->check(CLI::Range(1, most_calls));
+      ->check(CLI::Range(1, max_calls));
   app.add_option("-x,--warmup", sampling.warmup, "Untimed calls first; default 3")
-      ->check(CLI::Range(0, most_calls));
+      ->check(CLI::Range(0, max_calls));
   app.add_option("--max-time", sampling.max_seconds, "Seconds a case, once it has 6 rounds")
       ->check(CLI::Range(0.001, 86'400.0))
       ->capture_default_str();
@@ -108,7 +108,7 @@ CLI::Option* in_seconds(CLI::Option* option, double least) {
 void add_long_sweep(CLI::App& app, RunOptions& run) {
   add_repeatable(app, "--ranks", run.sweep.ranks, "Sweep over the first so many ranks: 2,4,8")
       ->delimiter(',')
-      ->check(CLI::Range(1, most_ranks));
+      ->check(CLI::Range(1, max_ranks));
   app.add_option("--config", run.config, "A file of `flag = value` lines; flags given here win");
   app.add_flag("--dry-run", run.dry_run, "List the cases with their time and memory, and stop");
   app.add_flag("--resume", run.resume, "Measure only what the result file lacks")
@@ -184,9 +184,9 @@ void add_tune(CLI::App& app, TuneOptions& tune) {
 void add_scaling(CLI::App& app, ScalingOptions& scaling) {
   add_repeatable(app, "--ranks", scaling.ranks, "Rank counts instead of the platform's: 64,1024")
       ->delimiter(',')
-      ->check(CLI::Range(1, most_ranks));
+      ->check(CLI::Range(1, max_ranks));
   app.add_option("--ranks-per-node", scaling.ranks_per_node, "Instead of the platform's placement")
-      ->check(CLI::Range(1, most_ranks));
+      ->check(CLI::Range(1, max_ranks));
   const CLI::Range factor{0.001, 1000.0};
   app.add_option("--latency-factor", scaling.latency_factor, "Multiplies latencies between nodes")
       ->check(CLI::Range(0.0, 1000.0));
@@ -221,7 +221,7 @@ void add_explain(CLI::App& app, ExplainOptions& explain) {
   app.add_option("-a,--variant,--variants", explain.variant, "With parameters: knomial:radix=8")
       ->required();
   app.add_option("--ranks", explain.ranks, "Default: the platform's or cluster's, else 8")
-      ->check(CLI::Range(1, most_ranks));
+      ->check(CLI::Range(1, max_ranks));
   app.add_option("-m,--message-size", explain.size, "Bytes per rank; default 1K");
   app.add_option("--root", explain.root)->capture_default_str();
   app.add_flag("--noncommutative", explain.noncommutative, "The operation needs rank order");
@@ -235,7 +235,7 @@ void add_explain(CLI::App& app, ExplainOptions& explain) {
 
 void add_pattern(CLI::App& app, PatternOptions& pattern) {
   app.add_option("pattern", pattern.pattern, "A name with parameters, or a file")->required();
-  app.add_option("--ranks", pattern.ranks)->required()->check(CLI::Range(1, most_ranks));
+  app.add_option("--ranks", pattern.ranks)->required()->check(CLI::Range(1, max_ranks));
   app.add_option("-m,--message-size", pattern.size, "The largest cell; default 1K or the file's");
   app.add_option("--gatherv", pattern.gatherv_root, "What gatherv to this root would move");
   add_seed(app, pattern.seed);

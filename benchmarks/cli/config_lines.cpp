@@ -4,7 +4,7 @@
 
 #include <set>
 
-#include "collectives/schedule/text.hpp"
+#include "collectives/base/text.hpp"
 
 namespace collbench {
 

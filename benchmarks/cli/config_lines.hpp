@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "collectives/schedule/errors.hpp"
+#include "collectives/base/errors.hpp"
 
 namespace collbench {
 

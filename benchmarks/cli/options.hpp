@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "benchmarks/cli/config_lines.hpp"
-#include "harness/benchmark_flags.hpp"
+#include "harness/results/benchmark_flags.hpp"
 #include "harness/testbed/testbed.hpp"
 
 // The command line as typed. What needs MPI or a file to be checked is checked by its command.

@@ -6,7 +6,7 @@
 
 #include "benchmarks/patterns/number_table.hpp"
 #include "benchmarks/patterns/settings.hpp"
-#include "collectives/schedule/random.hpp"
+#include "collectives/base/random.hpp"
 
 namespace collbench {
 namespace {

@@ -27,9 +27,9 @@ Traffic read_byte_matrix(const InputFile& file, int ranks) {
         file.refuse(table.line_of(row), fmt::format("{} is not a whole number of bytes", size));
       }
       total += size;
-      if (total > static_cast<double>(most_traffic)) {
+      if (total > static_cast<double>(max_traffic)) {
         file.refuse(table.line_of(row), fmt::format("the cells add up to over the limit of {}",
-                                                    format_bytes(most_traffic)));
+                                                    format_bytes(max_traffic)));
       }
       sums[folded(column, count, ranks)] += static_cast<Bytes>(size);
     }

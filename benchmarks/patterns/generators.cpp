@@ -8,8 +8,8 @@
 #include <numeric>
 #include <set>
 
-#include "collectives/schedule/errors.hpp"
-#include "collectives/schedule/random.hpp"
+#include "collectives/base/errors.hpp"
+#include "collectives/base/random.hpp"
 
 namespace collbench {
 namespace {
@@ -18,16 +18,16 @@ using Transfers = std::vector<Transfer>;
 
 // The weight of a full-size cell: fine enough to round well, and sums of it cannot overflow.
 constexpr Bytes full = GiB;
-constexpr std::int64_t most_cells = 4096 * 4096;
+constexpr std::int64_t max_cells = 4096 * 4096;
 
 Bytes share_of_full(double share) {
   return std::llround(share * static_cast<double>(full));
 }
 
 void check_cells(int ranks, std::int64_t per_rank) {
-  if (ranks * per_rank > most_cells) {
+  if (ranks * per_rank > max_cells) {
     throw InputError(fmt::format("{} ranks with {} peers each are over the limit of {} cells",
-                                 ranks, per_rank, most_cells));
+                                 ranks, per_rank, max_cells));
   }
 }
 
@@ -144,8 +144,8 @@ Transfers mixture_of_experts(PatternSettings& settings, int ranks, Random& rando
   const int tokens = settings.whole_number("tokens", 1024, 1, 1 << 20);
   std::vector<double> cumulative = popularity(experts, settings.number("skew", 0.8, 0, 2), random);
   std::partial_sum(cumulative.begin(), cumulative.end(), cumulative.begin());
-  if (std::int64_t{ranks} * tokens * top > most_cells) {
-    throw InputError(fmt::format("moe: ranks x tokens x top is over the limit of {}", most_cells));
+  if (std::int64_t{ranks} * tokens * top > max_cells) {
+    throw InputError(fmt::format("moe: ranks x tokens x top is over the limit of {}", max_cells));
   }
   Transfers cells;
   std::vector<int> chosen;

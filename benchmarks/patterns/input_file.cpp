@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "collectives/schedule/errors.hpp"
+#include "collectives/base/errors.hpp"
 
 namespace collbench {
 namespace {

@@ -4,8 +4,8 @@
 #include <string>
 #include <string_view>
 
-#include "collectives/schedule/text.hpp"
-#include "collectives/schedule/units.hpp"
+#include "collectives/base/text.hpp"
+#include "collectives/base/units.hpp"
 
 namespace collbench {
 

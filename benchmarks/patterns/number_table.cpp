@@ -9,7 +9,7 @@
 namespace collbench {
 namespace {
 
-constexpr std::size_t most_lines = 1'000'000;
+constexpr std::size_t max_lines = 1'000'000;
 constexpr std::size_t longest_line = 4 * MiB;
 constexpr std::size_t quoted_length = 40;
 
@@ -83,8 +83,8 @@ bool is_comment(std::string_view line) {
 std::vector<Line> lines_without_comments(const InputFile& file) {
   std::vector<Line> lines;
   file.each_line([&](Line line) {
-    if (lines.size() == most_lines || line.text.size() > longest_line) {
-      file.refuse(line.number, fmt::format("over the limit of {} lines of {} each", most_lines,
+    if (lines.size() == max_lines || line.text.size() > longest_line) {
+      file.refuse(line.number, fmt::format("over the limit of {} lines of {} each", max_lines,
                                            format_bytes(longest_line)));
     }
     line.text = trim(line.text.substr(0, line.text.find(" #")));

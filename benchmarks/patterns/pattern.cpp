@@ -8,7 +8,7 @@
 #include "benchmarks/patterns/input_file.hpp"
 #include "benchmarks/patterns/settings.hpp"
 #include "benchmarks/patterns/traffic_files.hpp"
-#include "collectives/schedule/errors.hpp"
+#include "collectives/base/errors.hpp"
 
 namespace collbench {
 namespace {
@@ -30,9 +30,9 @@ Traffic scaled(int ranks, std::vector<Transfer> cells, Bytes size) {
   for (Transfer& cell : cells) {
     const __int128 rounded = (__int128{cell.size} * size + reference / 2) / reference;
     total += rounded;
-    if (total > most_traffic) {
+    if (total > max_traffic) {
       throw InputError(fmt::format("scaled to {}, the pattern is over the limit of {} in all",
-                                   format_bytes(size), format_bytes(most_traffic)));
+                                   format_bytes(size), format_bytes(max_traffic)));
     }
     // Who talks to whom stays the same at every size.
     cell.size = std::max(Bytes{1}, static_cast<Bytes>(rounded));

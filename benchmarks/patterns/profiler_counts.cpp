@@ -14,7 +14,7 @@ namespace {
 
 constexpr std::string_view row_start = "Rank(s)";
 // A short row may stand for all cells, so the file's size does not bound the work.
-constexpr int most_ranks = 16'384;
+constexpr int max_ranks = 16'384;
 
 struct CountRow {
   // The first and last rank of each range.
@@ -51,7 +51,7 @@ class CountsReader {
       file_.refuse(line_, "expected 'Rank(s) LIST: COUNTS' or 'END DATA'");
     } else if (name == "Number of ranks") {
       block_.line = line_;
-      block_.ranks = whole_number(value, "the number of ranks", 1, most_ranks);
+      block_.ranks = whole_number(value, "the number of ranks", 1, max_ranks);
       has_row_.assign(block_.ranks, false);
     } else if (name == "Datatype size") {
       block_.element_size = whole_number(value, "the datatype size", 0, INT_MAX);
@@ -66,7 +66,7 @@ class CountsReader {
     }
     if (heaviest_.ranks == 0) {
       file_.refuse(line_, fmt::format("the counts are of {} ranks at most, fewer than the {} ranks",
-                                      most_ranks_seen_, ranks_));
+                                      max_ranks_seen_, ranks_));
     }
     return heaviest_;
   }
@@ -101,8 +101,8 @@ class CountsReader {
         block_.bytes_per_call += elements * static_cast<double>(block_.element_size);
       }
     }
-    if (block_.bytes_per_call > static_cast<double>(most_traffic)) {
-      file_.refuse(line_, "the cells add up to over the limit of " + format_bytes(most_traffic));
+    if (block_.bytes_per_call > static_cast<double>(max_traffic)) {
+      file_.refuse(line_, "the cells add up to over the limit of " + format_bytes(max_traffic));
     }
   }
 
@@ -113,7 +113,7 @@ class CountsReader {
                                       block_.rows.empty() ? 0 : lacking - has_row_.begin()));
     }
     ++blocks_;
-    most_ranks_seen_ = std::max(most_ranks_seen_, block_.ranks);
+    max_ranks_seen_ = std::max(max_ranks_seen_, block_.ranks);
     if (block_.ranks >= ranks_ && (heaviest_.ranks == 0 || block_.weight() > heaviest_.weight())) {
       heaviest_ = std::move(block_);
     }
@@ -131,7 +131,7 @@ class CountsReader {
   std::vector<bool> has_row_;
   CountBlock heaviest_;
   std::int64_t blocks_ = 0;
-  int most_ranks_seen_ = 0;
+  int max_ranks_seen_ = 0;
 };
 
 Traffic folded_traffic(const CountBlock& block, int ranks, bool owners_receive) {

@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "collectives/schedule/errors.hpp"
-#include "collectives/schedule/text.hpp"
+#include "collectives/base/errors.hpp"
+#include "collectives/base/text.hpp"
 
 namespace collbench {
 namespace {

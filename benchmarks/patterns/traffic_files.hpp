@@ -6,7 +6,7 @@
 namespace collbench {
 
 // In one call, over all ranks. No sum of cells comes near overflowing.
-inline constexpr Bytes most_traffic = 1024 * 1024 * GiB;
+inline constexpr Bytes max_traffic = 1024 * 1024 * GiB;
 
 // Bytes from each row to each column, folded to `ranks` by summing. Throws InputError.
 Traffic read_byte_matrix(const InputFile& file, int ranks);

@@ -63,7 +63,7 @@ def test_a_silent_fall_back_is_skipped(measure):
 
 
 def test_a_rules_file_that_outranks_forcing_is_named(measure, launch):
-    rules = HERE.parent / "commands/tuning/tests/ompi_rules.txt"
+    rules = HERE.parent / "tune/tests/ompi_rules.txt"
     env = {"OMPI_MCA_coll_tuned_dynamic_rules_filename": rules}
     (row,) = measure("bcast", "-a", "native-basic_linear", "-m", "64K", *QUICK, ranks=4, env=env)
     outranks = " 4." in launch("mpirun", "--version").stdout

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from programs import APPLICATIONS, compile_with, report_in
 
-SAMPLE_TUNING = Path(__file__).parents[2] / "collectives/runtime/selection/tests/tuning_v1.json"
+SAMPLE_TUNING = Path(__file__).parents[2] / "collectives/selection/tests/tuning_v1.json"
 FORCED = {
     "bcast": "chain",
     "gather": "shared",

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-OMPI_RULES = Path(__file__).parents[1] / "commands/tuning/tests/ompi_rules.txt"
+OMPI_RULES = Path(__file__).parents[1] / "tune/tests/ompi_rules.txt"
 OMPI_RULES_BY_TOTAL = OMPI_RULES.with_name("ompi_rules_by_total.txt")
 QUICK = ("-i", 1, "-x", 0)
 KIB = 1024

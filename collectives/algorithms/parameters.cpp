@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "collectives/schedule/errors.hpp"
-#include "collectives/schedule/text.hpp"
+#include "collectives/base/errors.hpp"
+#include "collectives/base/text.hpp"
 
 namespace collbench {
 namespace {

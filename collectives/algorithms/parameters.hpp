@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "collectives/schedule/units.hpp"
+#include "collectives/base/units.hpp"
 
 namespace collbench {
 

@@ -12,14 +12,14 @@ std::vector<Schedule> schedules_of(const Plan& plan, const Problem& problem) {
   return *schedules_within(SIZE_MAX, plan, problem);
 }
 
-std::optional<std::vector<Schedule>> schedules_within(std::size_t most_steps, const Plan& plan,
+std::optional<std::vector<Schedule>> schedules_within(std::size_t max_steps, const Plan& plan,
                                                       const Problem& problem) {
   std::vector<Schedule> schedules;
   schedules.reserve(problem.ranks);
   std::size_t steps = 0;
   for (Rank rank = 0; rank < problem.ranks; ++rank) {
     steps += schedules.emplace_back(schedule_of(plan, problem, rank)).steps.size();
-    if (steps > most_steps) {
+    if (steps > max_steps) {
       return std::nullopt;
     }
   }

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "collectives/algorithms/parameters.hpp"
-#include "collectives/model/platform.hpp"
+#include "collectives/model/platform/platform.hpp"
 #include "collectives/schedule/builder.hpp"
 
 namespace collbench {
@@ -31,7 +31,7 @@ Schedule schedule_of(const Plan& plan, const Problem& problem, Rank rank);
 // Every rank's schedule, for the checker and the predictor.
 std::vector<Schedule> schedules_of(const Plan& plan, const Problem& problem);
 // The same, or nothing as soon as they come to more steps than this.
-std::optional<std::vector<Schedule>> schedules_within(std::size_t most_steps, const Plan& plan,
+std::optional<std::vector<Schedule>> schedules_within(std::size_t max_steps, const Plan& plan,
                                                       const Problem& problem);
 
 }  // namespace collbench

@@ -2,20 +2,87 @@
 
 #include <algorithm>
 
-#include "collectives/algorithms/catalogue/families.hpp"
-#include "collectives/schedule/errors.hpp"
-#include "collectives/schedule/text.hpp"
+#include "collectives/base/errors.hpp"
+#include "collectives/base/text.hpp"
 
 namespace collbench {
+
+AlgorithmTable bcast_algorithms();
+AlgorithmTable gather_algorithms();
+AlgorithmTable gatherv_algorithms();
+AlgorithmTable reduce_algorithms();
+AlgorithmTable allreduce_algorithms();
+AlgorithmTable alltoallv_algorithms();
+AlgorithmTable barrier_algorithms();
+AlgorithmTable scatter_algorithms();
+AlgorithmTable allgather_algorithms();
+AlgorithmTable alltoall_algorithms();
+AlgorithmTable pingpong_algorithms();
+AlgorithmTable overlap_algorithms();
+
+namespace {
+
+struct TableMaker {
+  Collective collective;
+  AlgorithmTable (*make)();
+};
+
+constexpr auto table_makers = std::to_array<TableMaker>({
+    {Collective::bcast, bcast_algorithms},
+    {Collective::gather, gather_algorithms},
+    {Collective::gatherv, gatherv_algorithms},
+    {Collective::reduce, reduce_algorithms},
+    {Collective::allreduce, allreduce_algorithms},
+    {Collective::alltoallv, alltoallv_algorithms},
+    {Collective::barrier, barrier_algorithms},
+    {Collective::scatter, scatter_algorithms},
+    {Collective::allgather, allgather_algorithms},
+    {Collective::alltoall, alltoall_algorithms},
+    {Collective::pingpong, pingpong_algorithms},
+    {Collective::overlap, overlap_algorithms},
+});
+static_assert(has_row_for_each_collective(table_makers));
+
+}  // namespace
+
+std::string name_of(VariantKind kind) {
+  constexpr std::array in_enum_order{"library",     "library-forced", "textbook",
+                                     "speed-aware", "shared-memory",  "automatic"};
+  return in_enum_order.at(static_cast<std::size_t>(kind));
+}
+
+Algorithm textbook(std::string name, std::string description, Planner planner, Parameters defaults,
+                   Needs needs) {
+  return {std::move(name), std::move(description), planner, defaults, VariantKind::textbook, needs};
+}
+
+Algorithm speed_aware(std::string name, std::string description, Planner planner,
+                      Parameters defaults, Needs needs) {
+  return {std::move(name), std::move(description),   planner,
+          defaults,        VariantKind::speed_aware, needs};
+}
+
+const AlgorithmTable& algorithm_table(Collective collective) {
+  static const ByCollective<AlgorithmTable> tables = [] {
+    ByCollective<AlgorithmTable> made;
+    for (const auto& [owner, make] : table_makers) {
+      made[owner] = make();
+      for (Algorithm& algorithm : made[owner].algorithms) {
+        algorithm.collective = owner;
+        algorithm.needs.all_counts &= has_traffic(owner);
+      }
+    }
+    return made;
+  }();
+  return tables[collective];
+}
 
 const std::vector<Algorithm>& algorithms() {
   static const std::vector<Algorithm> all = [] {
     std::vector<Algorithm> joined;
-    for (const auto family : {classic_algorithms, short_message_algorithms, long_message_algorithms,
-                              paced_algorithms, benchmark_only_algorithms}) {
-      std::ranges::move(family(), std::back_inserter(joined));
+    for (const Collective collective : all_collectives()) {
+      std::ranges::copy(algorithm_table(collective).algorithms, std::back_inserter(joined));
     }
-    std::ranges::stable_sort(joined, {}, &Algorithm::collective);
     return joined;
   }();
   return all;

@@ -1,4 +1,3 @@
-collbench_layer(engine FOLDERS engine LINKS collbench_runtime ${CMAKE_DL_LIBS})
 collbench_layer(api FOLDERS . LINKS collbench_engine)
 target_include_directories(collbench_api PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 

@@ -1,6 +1,6 @@
 #include <collbench/collbench.hpp>
 
-#include "collectives/api/engine/engines.hpp"
+#include "collectives/engine/registry.hpp"
 
 namespace collbench {
 namespace {
@@ -67,11 +67,11 @@ Statistics statistics(MPI_Comm comm) {
   if (engine == nullptr) {
     return {};
   }
-  Statistics sums{.adaptations = engine->tally().adaptations,
+  Statistics sums{.adaptations = engine->counts().adaptations,
                   .cached_plans = std::ssize(engine->cache()),
                   .cached_bytes = engine->cache().bytes()};
   for (const Collective collective : library_collectives()) {
-    const Tally::Line& line = engine->tally().lines[collective];
+    const CallCounts::Line& line = engine->counts().lines[collective];
     sums.handled += line.handled;
     sums.passed_on += line.passed_on;
     sums.plans_made += line.plans;

@@ -1,7 +1,7 @@
 #include <collbench/collbench.hpp>
 #include <list>
 
-#include "collectives/api/engine/engines.hpp"
+#include "collectives/engine/registry.hpp"
 
 namespace collbench {
 
@@ -33,7 +33,9 @@ class PlannedCall::Bound {
     if (!engine || error_ != MPI_SUCCESS) {
       return engine ? error_ : MPI_ERR_COMM;
     }
-    return guarded(call_.comm, [&] { return engine->run_pinned(this, call_); });
+    return guarded(call_.comm, [&] {
+      return engine->run_pinned(this, call_) ? MPI_SUCCESS : call_library(call_);
+    });
   }
 
   std::string variant() const {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <queue>
 
-#include "collectives/model/nodes.hpp"
+#include "collectives/model/platform/nodes.hpp"
 
 namespace collbench {
 namespace {
@@ -84,7 +84,7 @@ Time busiest_link(const Problem& problem, const Platform& platform,
   return longest;
 }
 
-Time least_latency(const Platform& platform) {
+Time min_latency(const Platform& platform) {
   if (platform.pairs.empty()) {
     const Time between_nodes =
         2 * std::ranges::min(platform.speeds, {}, &RankSpeed::latency).latency;
@@ -132,7 +132,7 @@ std::vector<Overheads> cheapest_overheads(const Platform& platform) {
 
 Time message_costs(const Problem& problem, const Platform& platform,
                    const std::vector<Transfer>& demands) {
-  const Time latency = least_latency(platform);
+  const Time latency = min_latency(platform);
   const std::vector<Overheads> cheapest = cheapest_overheads(platform);
   Time longest{};
   for (const Transfer& demand : demands) {

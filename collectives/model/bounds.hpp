@@ -1,6 +1,6 @@
 #pragma once
 
-#include "collectives/model/platform.hpp"
+#include "collectives/model/platform/platform.hpp"
 #include "collectives/schedule/problem.hpp"
 
 namespace collbench {

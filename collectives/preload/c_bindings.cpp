@@ -1,7 +1,7 @@
 // The MPI functions that the preload can serve. C++ and mpi4py reach MPI through these too.
-#include "collectives/api/engine/engines.hpp"
+#include "collectives/engine/registry.hpp"
 #include "collectives/preload/lifetime.hpp"
-#include "collectives/preload/tracing/collective_lines.hpp"
+#include "collectives/trace/record/collective_lines.hpp"
 
 namespace collbench::preload {
 namespace {

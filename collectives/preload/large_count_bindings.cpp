@@ -8,9 +8,9 @@
 #include <utility>
 #include <vector>
 
-#include "collectives/api/engine/engines.hpp"
+#include "collectives/engine/registry.hpp"
 #include "collectives/preload/lifetime.hpp"
-#include "collectives/runtime/handles.hpp"
+#include "collectives/runtime/mpi/handles.hpp"
 
 namespace collbench::preload {
 namespace {

@@ -1,11 +1,13 @@
 #include "collectives/preload/lifetime.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cstdio>
 
-#include "collectives/api/engine/engines.hpp"
+#include "collectives/base/text.hpp"
+#include "collectives/engine/registry.hpp"
 #include "collectives/preload/tracing/recording.hpp"
-#include "collectives/runtime/forced.hpp"
+#include "collectives/runtime/native/forced.hpp"
 
 namespace collbench::preload {
 
@@ -33,8 +35,11 @@ bool saw_init = false;
 void before_init() {
   saw_init = true;
   // It slows the start and changes one of Open MPI's settings, so it is opened only on demand.
+  const auto forces_library = [](const std::string& item) {
+    return names_forced_variant(trim(std::string_view{item}.substr(item.find('=') + 1)));
+  };
   const std::string forced = Settings::from_environment(Idle::pass_on).force;
-  if (forcing == nullptr && forced.find("native-") != std::string::npos) {
+  if (forcing == nullptr && std::ranges::any_of(split(forced, ','), forces_library)) {
     forcing = new ForcingSession;
   }
 }

@@ -7,17 +7,18 @@
 #include <vector>
 
 #include "collectives/algorithms/registry.hpp"
-#include "collectives/runtime/compiled_schedule.hpp"
+#include "collectives/runtime/executor/compiled_schedule.hpp"
+#include "collectives/runtime/executor/throttle.hpp"
+#include "collectives/runtime/executor/workspace.hpp"
+#include "collectives/runtime/native/forced.hpp"
 #include "collectives/runtime/runnable.hpp"
-#include "collectives/runtime/throttle.hpp"
-#include "collectives/runtime/workspace.hpp"
 
 namespace collbench {
 
 struct Tuning;
 
 // Where a collective is to run. What is prepared there must not outlive the communicator.
-struct Site {
+struct RunContext {
   const Communicator& communicator;
   const Platform& platform;
   std::optional<Throttle> throttle;
@@ -40,39 +41,32 @@ struct Variant {
   Collective collective = Collective::bcast;
   // Without parameters.
   std::string family;
+  VariantKind kind = VariantKind::textbook;
   std::string description;
   Needs needs;
   // A throttle slows only messages that go through the executor.
   bool can_be_throttled = false;
   Parameters defaults;
   Parameters parameters;
-  std::function<Prepared(const Problem&, const Site&, const Parameters&)> make;
+  std::function<Prepared(const Problem&, const RunContext&, const Parameters&)> make;
   // Null for a variant that is no schedule.
   Planner planner = nullptr;
   // For one that is no schedule: throws Unsupported where `make` would. May be empty.
   std::function<void(const Problem&, const Platform&, const Parameters&)> check;
+  std::optional<ForcedAlgorithm> forced;
 
   // With the parameters that differ from the defaults: "knomial:radix=8".
   std::string name() const { return family + format_parameters(parameters, defaults); }
-  bool is_native() const { return family.starts_with("native"); }
+  bool is_library() const {
+    return kind == VariantKind::library || kind == VariantKind::library_forced;
+  }
 
   // Whether the problem, given with all counts, is one for this variant. Needs no other rank.
   bool serves(const Problem& problem, const Platform& platform) const;
 
   // Collective. The problem's traffic need hold only this rank's row and column.
   // Throws Unsupported on all ranks or on none.
-  Prepared prepare(const Problem& problem, const Site& site) const;
+  Prepared prepare(const Problem& problem, const RunContext& context) const;
 };
-
-// Every variant of a collective on this MPI.
-std::vector<Variant> variants_of(Collective collective);
-
-// One variant by its exact name, with parameters: "knomial:radix=8". Throws InputError.
-Variant find_variant(Collective collective, const std::string& name);
-
-// The variants of these collectives that the patterns name, as in "native*" or "knomial:radix=8",
-// by collective and without repeats. Throws InputError for a pattern that names none.
-std::vector<Variant> select_variants(const std::vector<Collective>& collectives,
-                                     const std::vector<std::string>& patterns);
 
 }  // namespace collbench

@@ -2,143 +2,56 @@
 
 #include <algorithm>
 
-#include "collectives/schedule/errors.hpp"
-#include "collectives/schedule/text.hpp"
-
 namespace collbench {
-namespace {
 
-using enum Collective;
-
-const std::vector<std::string>& names() {
-  static const std::vector<std::string> in_enum_order{
-      "bcast",   "gather",  "gatherv",   "reduce",   "allreduce", "alltoallv",
-      "barrier", "scatter", "allgather", "alltoall", "pingpong",  "overlap"};
-  return in_enum_order;
-}
-
-std::vector<Collective> up_to(Collective last) {
-  std::vector<Collective> collectives;
-  for (int index = 0; index <= static_cast<int>(last); ++index) {
-    collectives.push_back(static_cast<Collective>(index));
+bool Problem::is_receiver(Rank rank) const {
+  switch (spec().receivers) {
+    case Receivers::root:
+      return rank == root;
+    case Receivers::partner:
+      return rank == partner();
+    case Receivers::root_and_partner:
+      return rank == root || rank == partner();
+    case Receivers::all:
+      break;
   }
-  return collectives;
+  return true;
 }
 
-bool is_among(Collective collective, std::initializer_list<Collective> some) {
-  return std::ranges::find(some, collective) != some.end();
-}
-
-}  // namespace
-
-const std::vector<Collective>& all_collectives() {
-  static const std::vector all = up_to(overlap);
-  return all;
-}
-
-const std::vector<Collective>& library_collectives() {
-  static const std::vector offered = up_to(alltoallv);
-  return offered;
-}
-
-bool is_in_library(Collective collective) {
-  return collective <= library_collectives().back();
-}
-
-std::string name_of(Collective collective) {
-  return names()[static_cast<std::size_t>(collective)];
-}
-
-Collective parse_collective(std::string_view name) {
-  for (const Collective collective : all_collectives()) {
-    if (name_of(collective) == name) {
-      return collective;
-    }
+RankRange Problem::sources_of(Rank rank) const {
+  if (!is_receiver(rank)) {
+    return {};
   }
-  throw InputError(unknown_name("collective", name, names()));
-}
-
-bool has_root(Collective collective) {
-  return !is_among(collective, {allreduce, alltoallv, barrier, allgather, alltoall});
-}
-
-bool combines(Collective collective) {
-  return collective == reduce || collective == allreduce;
-}
-
-bool has_traffic(Collective collective) {
-  return collective == gatherv || collective == alltoallv;
-}
-
-bool has_size(Collective collective) {
-  return collective != barrier;
-}
-
-bool is_point_to_point(Collective collective) {
-  return collective == pingpong || collective == overlap;
-}
-
-Time reported_time(Collective collective, Time whole_call) {
-  return collective == pingpong ? whole_call / 2 : whole_call;
+  switch (spec().sources) {
+    case Sources::root:
+      return {root, root + 1};
+    case Sources::all:
+      break;
+  }
+  return {0, ranks};
 }
 
 Bytes Problem::input_size(Rank rank) const {
-  switch (collective) {
-    case bcast:
-    case barrier:
-      return 0;
-    case gather:
-    case reduce:
-    case allreduce:
-    case allgather:
-      return bytes;
-    case gatherv:
-    case alltoallv:
-      return traffic->total_sent(rank);
-    case scatter:
-      return rank == root ? ranks * bytes : 0;
-    case alltoall:
-      return ranks * bytes;
-    case pingpong:
-    case overlap:
-      return rank == root ? bytes : 0;
+  if (has_traffic(collective)) {
+    return traffic->total_sent(rank);
   }
-  return 0;
+  if (!has_size(collective) || !is_source(rank) || spec().in_place == InPlace::always) {
+    return 0;
+  }
+  return spec().input == Input::block_per_receiver ? ranks * bytes : bytes;
 }
 
 Bytes Problem::output_size(Rank rank) const {
-  switch (collective) {
-    case barrier:
-      return 0;
-    case bcast:
-    case allreduce:
-    case scatter:
-      return bytes;
-    case gather:
-      return rank == root ? ranks * bytes : 0;
-    case reduce:
-      return rank == root ? bytes : 0;
-    case gatherv:
-    case alltoallv:
-      return traffic->total_received(rank);
-    case allgather:
-    case alltoall:
-      return ranks * bytes;
-    case pingpong:
-      return rank == root || rank == partner() ? bytes : 0;
-    case overlap:
-      return rank == partner() ? bytes : 0;
+  if (has_traffic(collective)) {
+    return traffic->total_received(rank);
   }
-  return 0;
-}
-
-Range Problem::gathered_block(Rank rank) const {
-  return received_block(rank, root);
+  const int sources = has_size(collective) ? sources_of(rank).count() : 0;
+  return (combines(collective) ? std::min(sources, 1) : sources) * bytes;
 }
 
 Range Problem::sent_block(Rank from, Rank to) const {
   if (!has_traffic(collective)) {
-    return {Buffer::input, to * bytes, bytes};
+    return {Buffer::input, spec().input == Input::block_per_receiver ? to * bytes : 0, bytes};
   }
   const Block block = traffic->at_sender(from, to);
   return {Buffer::input, block.offset, block.size};
@@ -146,20 +59,49 @@ Range Problem::sent_block(Rank from, Rank to) const {
 
 Range Problem::received_block(Rank from, Rank to) const {
   if (!has_traffic(collective)) {
-    return {Buffer::output, collective == scatter ? 0 : from * bytes, bytes};
+    const bool has_one_block = spec().sources == Sources::root || combines(collective);
+    return {Buffer::output, has_one_block ? 0 : from * bytes, bytes};
   }
   const Block block = traffic->at_receiver(from, to);
   return {Buffer::output, block.offset, block.size};
 }
 
-bool Problem::is_in_place(Rank rank) const {
-  return in_place && !is_among(collective, {bcast, barrier, scatter, pingpong, overlap}) &&
-         (!has_root(collective) || rank == root);
+std::vector<ExpectedBlock> Problem::expected_blocks(Rank rank) const {
+  std::vector<ExpectedBlock> blocks;
+  const auto expect = [&](RankRange sources) {
+    blocks.push_back(
+        {received_block(sources.first, rank), sources, sent_block(sources.first, rank).offset});
+  };
+  const RankRange sources = output_size(rank) > 0 ? sources_of(rank) : RankRange{};
+  if (has_traffic(collective)) {
+    for (const Block& block : traffic->received_by(rank)) {
+      expect({block.peer, block.peer + 1});
+    }
+  } else if (combines(collective) && sources.count() > 0) {
+    expect(sources);
+  } else {
+    for (Rank source = sources.first; source < sources.end; ++source) {
+      expect({source, source + 1});
+    }
+  }
+  return blocks;
 }
 
+bool Problem::is_in_place(Rank rank) const {
+  return in_place && spec().in_place == InPlace::optional && is_receiver(rank);
+}
+
+// A rank with one block to give finds it where it would receive it from itself.
 Range Problem::input_in_output(Rank rank) const {
-  return is_among(collective, {gather, gatherv, allgather}) ? gathered_block(rank)
-                                                            : whole_output(rank);
+  const bool has_one_block =
+      spec().input == Input::one_block || spec().receivers == Receivers::root;
+  return has_one_block ? received_block(rank, rank) : whole_output(rank);
+}
+
+Range Problem::initial_data(Rank rank) const {
+  const bool is_in_output =
+      is_in_place(rank) || (spec().in_place == InPlace::always && is_source(rank));
+  return is_in_output ? input_in_output(rank) : whole_input(rank);
 }
 
 }  // namespace collbench

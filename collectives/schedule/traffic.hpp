@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "collectives/schedule/units.hpp"
+#include "collectives/base/units.hpp"
 
 namespace collbench {
 

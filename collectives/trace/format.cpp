@@ -7,8 +7,8 @@
 #include <filesystem>
 #include <fstream>
 
-#include "collectives/schedule/errors.hpp"
-#include "collectives/schedule/packed_file.hpp"
+#include "collectives/base/errors.hpp"
+#include "collectives/base/packed_file.hpp"
 
 namespace collbench::trace {
 namespace {

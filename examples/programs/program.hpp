@@ -13,7 +13,7 @@ namespace example {
 
 inline constexpr int largest_value = 1 << 20;
 // Of one array on one rank: 1 GiB of doubles.
-inline constexpr double most_cells = 1 << 27;
+inline constexpr double max_cells = 1 << 27;
 
 struct Flag {
   const char* name;
@@ -59,10 +59,10 @@ inline bool parse_flags(int argc, char** argv, const std::vector<Flag>& flags) {
 }
 
 inline bool fits_in_memory(double cells) {
-  if (cells > most_cells && world_rank() == 0) {
-    std::fprintf(stderr, "%.0f cells on a rank are over the limit of %.0f\n", cells, most_cells);
+  if (cells > max_cells && world_rank() == 0) {
+    std::fprintf(stderr, "%.0f cells on a rank are over the limit of %.0f\n", cells, max_cells);
   }
-  return cells <= most_cells;
+  return cells <= max_cells;
 }
 
 inline double combined(double value, MPI_Op op) {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "collectives/schedule/errors.hpp"
-#include "collectives/schedule/text.hpp"
+#include "collectives/base/errors.hpp"
+#include "collectives/base/text.hpp"
 #include "harness/results/csv.hpp"
 #include "harness/results/digest.hpp"
 

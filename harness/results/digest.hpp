@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "collectives/schedule/random.hpp"
+#include "collectives/base/random.hpp"
 
 namespace collbench {
 

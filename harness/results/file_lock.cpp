@@ -9,7 +9,7 @@
 #include <cerrno>
 #include <utility>
 
-#include "collectives/schedule/errors.hpp"
+#include "collectives/base/errors.hpp"
 #include "harness/results/output_file.hpp"
 
 namespace collbench {

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <fstream>
 
-#include "collectives/schedule/text.hpp"
+#include "collectives/base/text.hpp"
 
 namespace collbench {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "collectives/schedule/errors.hpp"
+#include "collectives/base/errors.hpp"
 #include "harness/results/csv_columns.hpp"
 
 namespace collbench {

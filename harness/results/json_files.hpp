@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "collectives/model/message.hpp"
+#include "collectives/model/predictor/message.hpp"
 #include "collectives/schedule/traffic.hpp"
 #include "harness/results/launch.hpp"
 #include "harness/results/row.hpp"

@@ -5,10 +5,10 @@
 
 #include <ctime>
 
-#include "collectives/runtime/clock.hpp"
-#include "collectives/runtime/hardware.hpp"
-#include "collectives/schedule/random.hpp"
-#include "collectives/schedule/text.hpp"
+#include "collectives/base/random.hpp"
+#include "collectives/base/text.hpp"
+#include "collectives/runtime/mpi/clock.hpp"
+#include "collectives/runtime/mpi/hardware.hpp"
 
 namespace collbench {
 namespace {
@@ -36,7 +36,7 @@ std::map<std::string, std::string> mpi_settings() {
 }
 
 std::vector<std::string> line_from_each(const Communicator& ranks, const std::string& line) {
-  std::vector<std::string> lines = split(ranks.join_lists(line + "\n"), '\n');
+  std::vector<std::string> lines = split(ranks.allgatherv(line + "\n"), '\n');
   lines.pop_back();
   return lines;
 }
@@ -61,7 +61,7 @@ Launch describe_launch(const std::vector<std::string>& arguments) {
 Launch describe_launch(const Communicator& ranks, const std::vector<std::string>& arguments) {
   Launch launch = describe_launch(arguments);
   launch.mpi_settings = mpi_settings();
-  launch.oversubscribed = is_crowded();
+  launch.oversubscribed = is_oversubscribed();
   int length = 0;
   char version[MPI_MAX_LIBRARY_VERSION_STRING] = "";
   PMPI_Get_library_version(version, &length);

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "collectives/runtime/communicator.hpp"
+#include "collectives/runtime/mpi/communicator.hpp"
 
 namespace collbench {
 

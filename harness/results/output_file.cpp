@@ -9,7 +9,7 @@
 #include <filesystem>
 #include <set>
 
-#include "collectives/schedule/output_error.hpp"
+#include "collectives/base/errors.hpp"
 
 namespace collbench {
 namespace {

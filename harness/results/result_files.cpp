@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "collectives/schedule/text.hpp"
+#include "collectives/base/text.hpp"
 #include "harness/results/csv.hpp"
 
 namespace collbench {

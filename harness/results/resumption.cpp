@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "collectives/runtime/hardware.hpp"
-#include "collectives/schedule/errors.hpp"
-#include "collectives/schedule/text.hpp"
+#include "collectives/base/errors.hpp"
+#include "collectives/base/text.hpp"
+#include "collectives/runtime/mpi/hardware.hpp"
 #include "harness/results/csv.hpp"
 #include "harness/results/csv_reader.hpp"
 

@@ -7,7 +7,7 @@ namespace collbench {
 namespace {
 
 // With fewer, the 95th percentile is just the largest sample.
-constexpr std::size_t least_samples_for_p95 = 20;
+constexpr std::size_t min_samples_for_p95 = 20;
 
 constexpr Figure figure_columns[] = {
     {"samples", &Row::samples},
@@ -49,7 +49,7 @@ Row row_of(const CaseKey& key, const Measurement& measurement) {
     row.ci_low_us = interval->low;
     row.ci_high_us = interval->high;
   }
-  if (times.size() >= least_samples_for_p95) {
+  if (times.size() >= min_samples_for_p95) {
     row.p95_us = quantile(times, 0.95);
   }
   row.rank_mean_us = median(measurement.all_us(&Sample::rank_mean));

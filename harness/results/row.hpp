@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "harness/measurement.hpp"
+#include "harness/timing/measurement.hpp"
 
 namespace collbench {
 

@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <cmath>
 
-#include "collectives/schedule/errors.hpp"
+#include "collectives/base/errors.hpp"
 
 namespace collbench {
 namespace {
 
-constexpr double most_slow_factor = 1000;
+constexpr double max_slow_factor = 1000;
 // 1448 bytes of TCP payload in an Ethernet frame of 1514.
 constexpr double tcp_payload_share = 0.956;
 constexpr Rate free_combining{1'000'000'000'000};
@@ -33,9 +33,9 @@ void stretch(std::vector<double>& values, double best, double worst, double rati
 }  // namespace
 
 Cluster with_slow_factor(Cluster cluster, double factor) {
-  if (!(factor >= 1 && factor <= most_slow_factor)) {
+  if (!(factor >= 1 && factor <= max_slow_factor)) {
     throw InputError(
-        fmt::format("the slow factor {} is not a number from 1 to {}", factor, most_slow_factor));
+        fmt::format("the slow factor {} is not a number from 1 to {}", factor, max_slow_factor));
   }
   bool overheads_differ = false;
   for (auto* overheads : {&cluster.send_overhead_us, &cluster.receive_overhead_us}) {
@@ -53,9 +53,9 @@ Cluster with_slow_factor(Cluster cluster, double factor) {
   } else if (!overheads_differ) {
     cluster.link_mbit.back() /= factor;
   }
-  if (std::ranges::min(cluster.link_mbit) < least_link_mbit * 0.999) {
+  if (std::ranges::min(cluster.link_mbit) < min_link_mbit * 0.999) {
     throw InputError(fmt::format("the slow factor {} takes a link under the limit of {} Mbit/s",
-                                 factor, least_link_mbit));
+                                 factor, min_link_mbit));
   }
   return cluster;
 }
@@ -93,11 +93,11 @@ std::vector<double> relative_speeds(const Platform& platform) {
     return to_us(speed.send_overhead + speed.receive_overhead);
   };
   const double fastest_mbit = std::ranges::max(platform.speeds, {}, &RankSpeed::link).link.mbit();
-  const double least_us = overhead_us(std::ranges::min(platform.speeds, {}, overhead_us));
+  const double min_us = overhead_us(std::ranges::min(platform.speeds, {}, overhead_us));
   std::vector<double> speeds;
   for (const RankSpeed& speed : platform.speeds) {
-    speeds.push_back(std::min(speed.link.mbit() / fastest_mbit,
-                              least_us > 0 ? least_us / overhead_us(speed) : 1));
+    speeds.push_back(
+        std::min(speed.link.mbit() / fastest_mbit, min_us > 0 ? min_us / overhead_us(speed) : 1));
   }
   return speeds;
 }

@@ -3,13 +3,13 @@
 #include <string>
 #include <vector>
 
-#include "collectives/model/platform.hpp"
+#include "collectives/model/platform/platform.hpp"
 
 namespace collbench {
 
-inline constexpr int most_cluster_ranks = 2048;
-inline constexpr double least_link_mbit = 0.1;
-inline constexpr double most_link_mbit = 1e6;
+inline constexpr int max_cluster_ranks = 2048;
+inline constexpr double min_link_mbit = 0.1;
+inline constexpr double max_link_mbit = 1e6;
 
 // Nodes on one switch, as the lab and the simulator build them. Each list is repeated over the
 // nodes, so a cluster has the same mix at any size.

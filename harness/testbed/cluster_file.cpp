@@ -5,8 +5,8 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "collectives/schedule/errors.hpp"
-#include "collectives/schedule/text.hpp"
+#include "collectives/base/errors.hpp"
+#include "collectives/base/text.hpp"
 
 namespace collbench {
 namespace {
@@ -46,7 +46,7 @@ double number(const std::string& field, const json& value, double least, double 
 }
 
 int count(const std::string& field, const json& value) {
-  const double amount = number(field, value, 1, most_cluster_ranks);
+  const double amount = number(field, value, 1, max_cluster_ranks);
   if (amount != std::floor(amount)) {
     refuse(field, value, "a whole number");
   }
@@ -84,7 +84,7 @@ Bytes queue_size(const std::string& field, const json& value) {
 }
 
 void read_field(Cluster& cluster, const std::string& field, const json& value) {
-  constexpr double most_us = 1e6;
+  constexpr double max_us = 1e6;
   if (field == "name") {
     cluster.name = value.is_string() ? value.get<std::string>() : "";
     if (cluster.name.empty() || cluster.name.size() > longest_name) {
@@ -93,15 +93,15 @@ void read_field(Cluster& cluster, const std::string& field, const json& value) {
   } else if (field == "ranks_per_node") {
     cluster.ranks_per_node = count(field, value);
   } else if (field == "link_mbit") {
-    cluster.link_mbit = numbers(field, value, least_link_mbit, most_link_mbit);
+    cluster.link_mbit = numbers(field, value, min_link_mbit, max_link_mbit);
   } else if (field == "port_queue") {
     cluster.port_queue = queue_size(field, value);
   } else if (field == "latency_us") {
-    cluster.latency_us = number(field, value, 0, most_us);
+    cluster.latency_us = number(field, value, 0, max_us);
   } else if (field == "send_overhead_us") {
-    cluster.send_overhead_us = numbers(field, value, 0, most_us);
+    cluster.send_overhead_us = numbers(field, value, 0, max_us);
   } else if (field == "receive_overhead_us") {
-    cluster.receive_overhead_us = numbers(field, value, 0, most_us);
+    cluster.receive_overhead_us = numbers(field, value, 0, max_us);
   } else if (field != "format" && field != "format_version" && field != "nodes") {
     throw InputError(
         unknown_name("field", field,

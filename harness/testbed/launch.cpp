@@ -5,15 +5,15 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "collectives/schedule/errors.hpp"
-#include "collectives/schedule/text.hpp"
+#include "collectives/base/errors.hpp"
+#include "collectives/base/text.hpp"
 #include "harness/testbed/cluster_file.hpp"
 #include "harness/testbed/process.hpp"
 
 namespace collbench {
 namespace {
 
-constexpr std::size_t most_launches = 256;
+constexpr std::size_t max_launches = 256;
 
 constexpr const char* source_variable = "COLLBENCH_TESTBED";
 constexpr const char* name_variable = "COLLBENCH_TESTBED_NAME";
@@ -131,8 +131,8 @@ std::vector<TestbedLaunch> plan_launches(const TestbedOptions& options, const st
   std::vector<std::optional<double>> factors(options.slow_factors.begin(),
                                              options.slow_factors.end());
   factors.resize(std::max<std::size_t>(1, factors.size()));
-  if (sizes.size() * factors.size() > most_launches) {
-    throw InputError(fmt::format("the sweep is over the limit of {} launches", most_launches));
+  if (sizes.size() * factors.size() > max_launches) {
+    throw InputError(fmt::format("the sweep is over the limit of {} launches", max_launches));
   }
   refuse_repeats(options.ranks, "--ranks");
   refuse_repeats(options.slow_factors, "--slow-factor");
@@ -144,9 +144,9 @@ std::vector<TestbedLaunch> plan_launches(const TestbedOptions& options, const st
                       .begun = SeriesClock::now()};
   std::vector<TestbedLaunch> launches;
   for (const int ranks : sizes) {
-    if (ranks > most_cluster_ranks || (ranks < 1 && !options.ranks.empty())) {
+    if (ranks > max_cluster_ranks || (ranks < 1 && !options.ranks.empty())) {
       throw InputError(
-          fmt::format("a cluster has 1 to {} ranks, not {}", most_cluster_ranks, ranks));
+          fmt::format("a cluster has 1 to {} ranks, not {}", max_cluster_ranks, ranks));
     }
     for (const std::optional<double> factor : factors) {
       TestbedLaunch launch{source, cluster, factor, series};

@@ -15,8 +15,8 @@
 #include <cstdlib>
 #include <system_error>
 
-#include "collectives/schedule/text.hpp"
-#include "collectives/schedule/units.hpp"
+#include "collectives/base/text.hpp"
+#include "collectives/base/units.hpp"
 
 namespace collbench {
 namespace {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "collectives/model/platform.hpp"
+#include "collectives/model/platform/platform.hpp"
 
 namespace collbench {
 

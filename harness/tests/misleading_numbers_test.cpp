@@ -3,9 +3,9 @@
 
 #include <algorithm>
 
-#include "collectives/runtime/native.hpp"
+#include "collectives/runtime/native/native.hpp"
 #include "harness/results/row.hpp"
-#include "harness/tournament.hpp"
+#include "harness/timing/cell_sampler.hpp"
 
 namespace collbench {
 namespace {
@@ -27,8 +27,9 @@ class Planted final : public Runnable {
 };
 
 Variant planted(const Behaviour& behaviour) {
-  return {.make = [=](const Problem& problem, const Site& site, const Parameters&) {
-    return Prepared{std::make_unique<Planted>(make_native(problem, site.communicator), behaviour)};
+  return {.make = [=](const Problem& problem, const RunContext& context, const Parameters&) {
+    return Prepared{
+        std::make_unique<Planted>(make_native(problem, context.communicator), behaviour)};
   }};
 }
 
@@ -39,13 +40,12 @@ Variant honest() {
 class Numbers : public testing::Test {
  protected:
   std::vector<Row> measure(Collective collective, const std::vector<Variant>& variants) {
-    contest.problem_at = [&](Rank root) {
+    spec.problem_at = [&](Rank root) {
       return Problem{.collective = collective, .ranks = world.size(), .root = root, .bytes = size};
     };
     SyncedClock clock{world, local_clock};
     Sampler sampler{world, clock, Start::clock};
-    measurements =
-        hold_tournament(contest, variants, {world, platform}, reduction, sampler).measurements;
+    measurements = sample_cell(spec, variants, {world, platform}, reduction, sampler).measurements;
     clock_error = clock.error();
     return summarise(std::vector<CaseKey>(variants.size()), measurements);
   }
@@ -56,7 +56,7 @@ class Numbers : public testing::Test {
   Communicator world = Communicator::duplicate(MPI_COMM_WORLD);
   Platform platform = nominal_platform(world.size());
   Reduction reduction{"char", "sum"};
-  Contest contest{.stopping = {.samples = 24}};
+  CellSpec spec{.stopping = {.samples = 24}};
   std::function<Time()> local_clock = now;
   std::vector<Measurement> measurements;
   Time clock_error{};
@@ -112,9 +112,9 @@ TEST_F(Numbers, TheFirstThreeCallsAreInNoSample) {
 }
 
 TEST_F(Numbers, FreshBuffersNeverRepeatAndReusedOnesDo) {
-  contest.stopping.samples = 96;
+  spec.stopping.samples = 96;
   for (const bool fresh : {true, false}) {
-    contest.fresh_buffers = fresh;
+    spec.fresh_buffers = fresh;
     std::vector<std::uint64_t> seen;
     measure(Collective::gather, {planted([&](Runnable& library, const Call& call) {
               seen.push_back(*static_cast<const std::uint64_t*>(call.input));
@@ -126,15 +126,15 @@ TEST_F(Numbers, FreshBuffersNeverRepeatAndReusedOnesDo) {
 }
 
 TEST_F(Numbers, ShortDelaysAreAchievedAndRecorded) {
-  contest.stopping.samples = 48;
+  spec.stopping.samples = 48;
   for (const Time delay : {1us, 10us, 100us, 1000us}) {
-    contest.arrivals = {std::vector<Time>(world.size())};
-    contest.arrivals[0].back() = delay;
+    spec.arrivals = {std::vector<Time>(world.size())};
+    spec.arrivals[0].back() = delay;
     const Row row = measure(Collective::bcast, {honest()})[0];
     EXPECT_EQ(row.arrival_asked_us, to_us(delay));
     EXPECT_GE(row.arrival_achieved_us, to_us(delay));
     EXPECT_GT(row.median_us, row.from_last_us);
-    if (!is_crowded()) {
+    if (!is_oversubscribed()) {
       EXPECT_NEAR(*row.arrival_achieved_us, to_us(delay), std::max(1.0, to_us(delay) / 20));
     }
   }
@@ -151,7 +151,7 @@ TEST_F(Numbers, AWrongCallIsNamedAndNeverWins) {
     static_cast<char*>(call.output)[size] = 0;
   });
   for (const bool fresh : {true, false}) {
-    contest.fresh_buffers = fresh;
+    spec.fresh_buffers = fresh;
     const auto rows = measure(Collective::allreduce, {flips, idles, overruns, honest()});
     const std::string place = "rank " + std::to_string(world.size() - 1) + ", output offset 63:";
     EXPECT_TRUE(rows[0].reason.starts_with(place)) << rows[0].reason;
@@ -165,9 +165,11 @@ TEST_F(Numbers, AWrongCallIsNamedAndNeverWins) {
 }
 
 TEST_F(Numbers, AFailureOnOneRankFailsThatCaseOnAll) {
-  const Variant cannot_plan{.make = [&](const Problem& problem, const Site& site, auto& unused) {
-    return is_last() ? throw std::runtime_error("no room") : honest().make(problem, site, unused);
-  }};
+  const Variant cannot_plan{
+      .make = [&](const Problem& problem, const RunContext& context, auto& unused) {
+        return is_last() ? throw std::runtime_error("no room")
+                         : honest().make(problem, context, unused);
+      }};
   const Variant breaks = planted([&](Runnable& library, const Call& call) {
     library.run(call);
     if (is_last()) {

@@ -2,9 +2,9 @@
 
 #include <cstring>
 
-#include "collectives/runtime/native.hpp"
-#include "harness/barrier_check.hpp"
-#include "harness/workload.hpp"
+#include "collectives/runtime/native/native.hpp"
+#include "harness/validation/barrier_check.hpp"
+#include "harness/validation/workload.hpp"
 
 namespace collbench {
 namespace {

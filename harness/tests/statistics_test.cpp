@@ -2,9 +2,9 @@
 
 #include <numeric>
 
-#include "collectives/schedule/random.hpp"
+#include "collectives/base/random.hpp"
 #include "harness/results/csv.hpp"
-#include "harness/stopping_rule.hpp"
+#include "harness/timing/stopping_rule.hpp"
 
 namespace collbench {
 namespace {

@@ -8,7 +8,7 @@
 #include "benchmarks/patterns/arrival.hpp"
 #include "benchmarks/patterns/generators.hpp"
 #include "benchmarks/patterns/pattern.hpp"
-#include "collectives/schedule/errors.hpp"
+#include "collectives/base/errors.hpp"
 
 namespace collbench {
 namespace {

@@ -1,7 +1,7 @@
 // From a trace to --pattern and --arrival.
 #include "benchmarks/patterns/arrival.hpp"
 #include "benchmarks/patterns/pattern.hpp"
-#include "collectives/schedule/errors.hpp"
+#include "collectives/base/errors.hpp"
 #include "collectives/trace/tests/expected_calls.hpp"
 
 namespace collbench::trace {

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "collectives/algorithms/allgather/classic.hpp"
+#include "collectives/algorithms/allgather/planners.hpp"
 
 namespace collbench {
 

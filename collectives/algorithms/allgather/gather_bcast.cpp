@@ -1,4 +1,4 @@
-#include "collectives/algorithms/allgather/classic.hpp"
+#include "collectives/algorithms/allgather/planners.hpp"
 #include "collectives/algorithms/flows/downward.hpp"
 #include "collectives/algorithms/flows/subtree_runs.hpp"
 #include "collectives/algorithms/trees/regular.hpp"

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "collectives/algorithms/allgather/classic.hpp"
+#include "collectives/algorithms/allgather/planners.hpp"
 
 namespace collbench {
 

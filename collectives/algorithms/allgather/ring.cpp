@@ -1,4 +1,4 @@
-#include "collectives/algorithms/allgather/classic.hpp"
+#include "collectives/algorithms/allgather/planners.hpp"
 
 namespace collbench {
 

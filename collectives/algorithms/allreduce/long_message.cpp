@@ -1,4 +1,4 @@
-#include "collectives/algorithms/allreduce/long_message.hpp"
+#include "collectives/algorithms/allreduce/planners.hpp"
 
 #include "collectives/algorithms/flows/both_ways.hpp"
 #include "collectives/algorithms/flows/downward.hpp"
@@ -15,8 +15,8 @@ Plan pipeline_allreduce(const Request& request) {
   const Tree tree = pipeline.whole_tree();
   require_operand_order(problem, tree);
   const auto build = [tree, segments, window = pipeline.window,
-                      metronome = pipeline.metronome](Builder& builder) {
-    pass_both_ways(builder, tree, segments, builder.input(), window, metronome);
+                      pacer = pipeline.pacer](Builder& builder) {
+    pass_both_ways(builder, tree, segments, builder.input(), window, pacer);
   };
   return {build, pipeline.detail};
 }
@@ -26,7 +26,7 @@ Plan two_level_allreduce(const Request& request) {
   const Pipeline pipeline = plan_pipeline(request);
   const Segments segments{problem.bytes, pipeline.segment, problem.element_size};
   const auto build = [leaders = pipeline.leaders, segments, window = pipeline.window,
-                      forest = local_forest(problem, pipeline.stations)](Builder& builder) {
+                      forest = local_forest(problem, pipeline.nodes)](Builder& builder) {
     const Range local_total = combine_locally(builder, forest);
     if (forest.parent(builder.rank()) == no_rank) {
       pass_both_ways(builder, leaders, segments, local_total, window);

@@ -1,4 +1,4 @@
-#include "collectives/algorithms/allreduce/classic.hpp"
+#include "collectives/algorithms/allreduce/planners.hpp"
 #include "collectives/algorithms/flows/flows.hpp"
 #include "collectives/algorithms/trees/regular.hpp"
 

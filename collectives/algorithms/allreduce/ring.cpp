@@ -1,7 +1,7 @@
-#include "collectives/algorithms/allreduce/classic.hpp"
+#include "collectives/algorithms/allreduce/planners.hpp"
 #include "collectives/algorithms/flows/chunks.hpp"
 #include "collectives/algorithms/flows/segments.hpp"
-#include "collectives/schedule/errors.hpp"
+#include "collectives/base/errors.hpp"
 
 namespace collbench {
 namespace {

@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
-#include "collectives/algorithms/alltoall/classic.hpp"
-#include "collectives/schedule/errors.hpp"
+#include "collectives/algorithms/alltoall/planners.hpp"
+#include "collectives/base/errors.hpp"
 
 namespace collbench {
 
@@ -12,9 +12,9 @@ namespace collbench {
 // where it arrived until its next hop, so it is copied once a hop and once at the end.
 Plan bruck_alltoall(const Request& request) {
   // Each rank copies P log P blocks, a step each: here a million.
-  constexpr int most_ranks = 65536;
-  if (request.problem.ranks > most_ranks) {
-    throw Unsupported(fmt::format("its planning budget ends at {} ranks", most_ranks));
+  constexpr int max_ranks = 65536;
+  if (request.problem.ranks > max_ranks) {
+    throw Unsupported(fmt::format("its planning budget ends at {} ranks", max_ranks));
   }
   return {[](Builder& builder) {
     const Problem& problem = builder.problem();

@@ -3,15 +3,15 @@
 #include <algorithm>
 #include <memory>
 
-#include "collectives/algorithms/alltoallv/paced.hpp"
 #include "collectives/algorithms/alltoallv/pieces.hpp"
+#include "collectives/algorithms/alltoallv/planners.hpp"
 #include "collectives/algorithms/alltoallv/timetable.hpp"
 
 namespace collbench {
 namespace {
 
 // Keeps the steps of a rank in bounds however large the blocks are.
-constexpr std::int64_t most_pieces = 65536;
+constexpr std::int64_t max_pieces = 65536;
 // A sender whose link is busy for this share of the call cannot run ahead, so it needs no tokens.
 // Nor could it make up for the time spent waiting for them.
 constexpr std::int64_t self_paced_percent = 90;
@@ -21,7 +21,7 @@ Bytes segment_for(const Request& request) {
   Bytes segment = *request.parameters.segment > 0 ? *request.parameters.segment : usual_segment;
   for (Rank rank = 0; rank < traffic.ranks(); ++rank) {
     const Bytes most = std::max(traffic.total_sent(rank), traffic.total_received(rank));
-    segment = std::max(segment, (most - traffic.at_sender(rank, rank).size) / most_pieces);
+    segment = std::max(segment, (most - traffic.at_sender(rank, rank).size) / max_pieces);
   }
   return segment;
 }

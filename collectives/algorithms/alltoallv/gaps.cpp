@@ -1,8 +1,8 @@
 #include <algorithm>
 
-#include "collectives/algorithms/alltoallv/paced.hpp"
 #include "collectives/algorithms/alltoallv/pieces.hpp"
-#include "collectives/schedule/random.hpp"
+#include "collectives/algorithms/alltoallv/planners.hpp"
+#include "collectives/base/random.hpp"
 
 namespace collbench {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <bit>
 
-#include "collectives/algorithms/alltoallv/paced.hpp"
 #include "collectives/algorithms/alltoallv/pieces.hpp"
+#include "collectives/algorithms/alltoallv/planners.hpp"
 
 namespace collbench {
 namespace {

@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <tuple>
 
-#include "collectives/algorithms/alltoallv/paced.hpp"
 #include "collectives/algorithms/alltoallv/pieces.hpp"
+#include "collectives/algorithms/alltoallv/planners.hpp"
 #include "collectives/algorithms/flows/segments.hpp"
 
 namespace collbench {

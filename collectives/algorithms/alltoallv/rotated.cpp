@@ -1,4 +1,4 @@
-#include "collectives/algorithms/alltoallv/classic.hpp"
+#include "collectives/algorithms/alltoallv/planners.hpp"
 
 namespace collbench {
 namespace {

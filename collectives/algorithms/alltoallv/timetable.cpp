@@ -8,9 +8,9 @@ namespace collbench {
 namespace {
 
 // Planning costs about ports x rounds, plus the messages.
-constexpr std::int64_t most_port_rounds = 128 * 1024;
-constexpr std::int64_t fewest_rounds = 8;
-constexpr std::int64_t most_rounds = 2048;
+constexpr std::int64_t max_port_rounds = 128 * 1024;
+constexpr std::int64_t min_rounds = 8;
+constexpr std::int64_t max_rounds = 2048;
 // Partners with room that a port compares before it chooses one.
 constexpr int look_ahead = 8;
 // A port with time to spare spreads its work over this share of the call. Sending early gains
@@ -112,7 +112,7 @@ class RoundPlanner {
       table_.round_length = std::max(table_.round_length, ports_[id].rate.time_for(segment));
     }
     const std::int64_t rounds =
-        std::clamp(most_port_rounds / std::ssize(ports_), fewest_rounds, most_rounds);
+        std::clamp(max_port_rounds / std::ssize(ports_), min_rounds, max_rounds);
     table_.round_length =
         std::max(table_.round_length, Time{divide_up(table_.bound.count(), rounds)});
     for (const int id : busy_) {

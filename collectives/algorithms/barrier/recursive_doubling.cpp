@@ -1,6 +1,6 @@
 #include <bit>
 
-#include "collectives/algorithms/barrier/classic.hpp"
+#include "collectives/algorithms/barrier/planners.hpp"
 
 namespace collbench {
 

@@ -1,4 +1,4 @@
-#include "collectives/algorithms/barrier/classic.hpp"
+#include "collectives/algorithms/barrier/planners.hpp"
 #include "collectives/algorithms/trees/regular.hpp"
 
 namespace collbench {

@@ -1,4 +1,4 @@
-#include "collectives/algorithms/bcast/classic.hpp"
+#include "collectives/algorithms/bcast/planners.hpp"
 
 namespace collbench {
 

@@ -1,4 +1,4 @@
-#include "collectives/algorithms/bcast/long_message.hpp"
+#include "collectives/algorithms/bcast/planners.hpp"
 
 #include "collectives/algorithms/flows/downward.hpp"
 #include "collectives/algorithms/flows/two_level.hpp"
@@ -9,8 +9,8 @@ namespace collbench {
 Plan pipeline_bcast(const Request& request) {
   const Pipeline pipeline = plan_pipeline(request);
   const auto build = [tree = pipeline.whole_tree(), segment = pipeline.segment,
-                      metronome = pipeline.metronome](Builder& builder) {
-    pass_all_down(builder, tree, {builder.problem().bytes, segment}, metronome);
+                      pacer = pipeline.pacer](Builder& builder) {
+    pass_all_down(builder, tree, {builder.problem().bytes, segment}, pacer);
   };
   return {build, pipeline.detail};
 }
@@ -18,7 +18,7 @@ Plan pipeline_bcast(const Request& request) {
 Plan two_level_bcast(const Request& request) {
   const Pipeline pipeline = plan_pipeline(request);
   const auto build = [leaders = pipeline.leaders, segment = pipeline.segment,
-                      forest = local_forest(request.problem, pipeline.stations)](Builder& builder) {
+                      forest = local_forest(request.problem, pipeline.nodes)](Builder& builder) {
     pass_all_down(builder, leaders, {builder.problem().bytes, segment});
     pass_all_down(builder, forest, {builder.problem().bytes, 0});
   };

@@ -1,4 +1,4 @@
-#include "collectives/algorithms/bcast/classic.hpp"
+#include "collectives/algorithms/bcast/planners.hpp"
 #include "collectives/algorithms/flows/flows.hpp"
 #include "collectives/algorithms/trees/regular.hpp"
 

@@ -1,6 +1,6 @@
 #include <bit>
 
-#include "collectives/algorithms/bcast/classic.hpp"
+#include "collectives/algorithms/bcast/planners.hpp"
 #include "collectives/algorithms/flows/chunks.hpp"
 
 namespace collbench {

@@ -15,7 +15,7 @@ class Segments {
         // The count is capped because each piece costs a step and a tag, and MPI promises only
         // 32,767 tags.
         size_{divide_up(std::max({segment == 0 ? total : std::min(segment, total),
-                                  divide_up(total, most_segments), Bytes{1}}),
+                                  divide_up(total, max_segments), Bytes{1}}),
                         element_size) *
               element_size} {}
 
@@ -27,7 +27,7 @@ class Segments {
   }
 
  private:
-  static constexpr std::int64_t most_segments = 8192;
+  static constexpr std::int64_t max_segments = 8192;
 
   Bytes total_;
   Bytes size_;

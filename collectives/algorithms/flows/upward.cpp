@@ -1,7 +1,7 @@
 #include "collectives/algorithms/flows/upward.hpp"
 
 #include "collectives/algorithms/flows/flows.hpp"
-#include "collectives/schedule/errors.hpp"
+#include "collectives/base/errors.hpp"
 
 namespace collbench {
 namespace {
@@ -46,7 +46,7 @@ Range Upward::next_slot(Bytes size) {
   return slots_[slots_taken_++ % slot_count_].slice(0, size);
 }
 
-void Upward::pass(std::int64_t index, Metronome metronome, StepId gate) {
+void Upward::pass(std::int64_t index, Pacer pacer, StepId gate) {
   const bool is_root = tree_.parent(builder_.rank()) == no_rank;
   Range result = segments_.of(operand_, index);
   const auto last_place = [&] {
@@ -69,14 +69,14 @@ void Upward::pass(std::int64_t index, Metronome metronome, StepId gate) {
     builder_.combine(arrived, result);
   }
   if (!is_root) {
-    gate = left_.empty() && right_.empty() ? metronome.gate(builder_, index, gate) : gate;
+    gate = left_.empty() && right_.empty() ? pacer.gate(builder_, index, gate) : gate;
     sends_.add(builder_.send(tree_.parent(builder_.rank()), result, {sends_.oldest(), gate}));
   }
 }
 
-void Upward::pass_all(Metronome metronome) {
+void Upward::pass_all(Pacer pacer) {
   for (std::int64_t index = 0; index < segments_.count(); ++index) {
-    pass(index, metronome);
+    pass(index, pacer);
   }
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "collectives/algorithms/flows/metronome.hpp"
+#include "collectives/algorithms/flows/pacer.hpp"
 #include "collectives/algorithms/flows/segments.hpp"
 #include "collectives/algorithms/trees/tree.hpp"
 #include "collectives/schedule/builder.hpp"
@@ -21,8 +21,8 @@ class Upward {
   Upward(Builder& builder, const Tree& tree, Segments segments, Range operand, Range total);
 
   // The segment leaves for the parent only after `gate`; a leaf's also keeps to the metronome.
-  void pass(std::int64_t index, Metronome metronome, StepId gate = no_step);
-  void pass_all(Metronome metronome = {});
+  void pass(std::int64_t index, Pacer pacer, StepId gate = no_step);
+  void pass_all(Pacer pacer = {});
 
  private:
   Range next_slot(Bytes size);

@@ -1,5 +1,5 @@
 #include "collectives/algorithms/flows/flows.hpp"
-#include "collectives/algorithms/gather/classic.hpp"
+#include "collectives/algorithms/gather/planners.hpp"
 #include "collectives/algorithms/trees/regular.hpp"
 
 namespace collbench {

@@ -1,4 +1,4 @@
-#include "collectives/algorithms/gather/classic.hpp"
+#include "collectives/algorithms/gather/planners.hpp"
 
 namespace collbench {
 

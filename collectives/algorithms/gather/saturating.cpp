@@ -4,7 +4,7 @@
 #include <bit>
 
 #include "collectives/algorithms/flows/segments.hpp"
-#include "collectives/algorithms/gather/long_message.hpp"
+#include "collectives/algorithms/gather/planners.hpp"
 
 namespace collbench {
 namespace {
@@ -13,7 +13,7 @@ constexpr Bytes smallest_piece = 4 * KiB;
 // Under Open MPI's eager limit over TCP, past which each piece would wait for a handshake.
 constexpr Bytes largest_piece = 32 * KiB;
 // Bounds the root's steps, beyond one piece for each rank.
-constexpr std::int64_t most_pieces = 8192;
+constexpr std::int64_t max_pieces = 8192;
 
 // One rank's block, as pieces that leave at even intervals.
 struct Sender {
@@ -68,7 +68,7 @@ Inflow inflow_of(const Problem& problem, const Platform& platform) {
 Bytes choose_piece(const Inflow& inflow, Time span, Bytes queue, const RankSpeed& root) {
   const Bytes fitting = Rate::of(queue * 3 / 4, inflow.in_turn).bytes_in(span);
   const Bytes needed =
-      std::max(root.link.bytes_in(2 * root.receive_overhead), inflow.total / most_pieces);
+      std::max(root.link.bytes_in(2 * root.receive_overhead), inflow.total / max_pieces);
   return static_cast<Bytes>(
       std::max(std::bit_floor<std::uint64_t>(std::clamp(fitting, smallest_piece, largest_piece)),
                std::bit_ceil<std::uint64_t>(needed)));

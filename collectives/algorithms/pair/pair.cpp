@@ -1,6 +1,6 @@
 #include "collectives/algorithms/pair/pair.hpp"
 
-#include "collectives/schedule/errors.hpp"
+#include "collectives/base/errors.hpp"
 
 namespace collbench {
 namespace {

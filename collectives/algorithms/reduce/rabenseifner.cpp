@@ -1,5 +1,5 @@
-#include "collectives/algorithms/reduce/classic.hpp"
 #include "collectives/algorithms/reduce/hypercube.hpp"
+#include "collectives/algorithms/reduce/planners.hpp"
 
 namespace collbench {
 

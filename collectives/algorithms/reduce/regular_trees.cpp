@@ -1,5 +1,5 @@
 #include "collectives/algorithms/flows/flows.hpp"
-#include "collectives/algorithms/reduce/classic.hpp"
+#include "collectives/algorithms/reduce/planners.hpp"
 #include "collectives/algorithms/trees/regular.hpp"
 
 namespace collbench {

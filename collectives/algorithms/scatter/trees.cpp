@@ -1,5 +1,5 @@
 #include "collectives/algorithms/flows/subtree_runs.hpp"
-#include "collectives/algorithms/scatter/classic.hpp"
+#include "collectives/algorithms/scatter/planners.hpp"
 #include "collectives/algorithms/trees/regular.hpp"
 
 namespace collbench {

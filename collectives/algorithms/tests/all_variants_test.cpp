@@ -5,13 +5,13 @@
 #include <tuple>
 
 #include "collectives/algorithms/tests/random_cases.hpp"
-#include "collectives/schedule/checker.hpp"
-#include "collectives/schedule/errors.hpp"
+#include "collectives/base/errors.hpp"
+#include "collectives/schedule/checker/checker.hpp"
 
 namespace collbench {
 namespace {
 
-constexpr int most_ranks = 33;
+constexpr int max_ranks = 33;
 
 bool same_step(const Step& one, const Step& other) {
   const auto fields = [](const Step& step) {
@@ -61,9 +61,9 @@ class EveryVariant : public testing::TestWithParam<std::size_t> {
     ASSERT_EQ(find_fault(problem, schedules).value_or(""), "");
     if (problem.traffic && !algorithm.needs.all_counts) {
       for (Rank rank = 0; rank < problem.ranks; ++rank) {
-        const Problem view = own_view(problem, rank);
+        const Problem layout = own_view(problem, rank);
         const Schedule own =
-            schedule_of(algorithm.planner({view, platform, parameters}), view, rank);
+            schedule_of(algorithm.planner({layout, platform, parameters}), layout, rank);
         ASSERT_TRUE(std::ranges::equal(own.steps, schedules[rank].steps, same_step))
             << "rank " << rank << " depends on counts that it does not know";
       }
@@ -73,7 +73,7 @@ class EveryVariant : public testing::TestWithParam<std::size_t> {
 
 TEST_P(EveryVariant, SolvesRandomProblems) {
   int tried = 0;
-  for (int ranks = 1; ranks <= most_ranks; ++ranks) {
+  for (int ranks = 1; ranks <= max_ranks; ++ranks) {
     // Few ranks are cheap to check, and have most of the special cases.
     for (int seed = 0; seed < (ranks <= 9 ? 24 : 4) && !HasFailure(); ++seed, ++tried) {
       SCOPED_TRACE("seed " + std::to_string(seed));

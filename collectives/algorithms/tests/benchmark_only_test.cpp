@@ -4,7 +4,7 @@
 
 #include "collectives/algorithms/tests/random_cases.hpp"
 #include "collectives/model/bounds.hpp"
-#include "collectives/model/predictor.hpp"
+#include "collectives/model/predictor/predictor.hpp"
 
 namespace collbench {
 namespace {

@@ -4,8 +4,8 @@
 
 #include "collectives/algorithms/registry.hpp"
 #include "collectives/algorithms/trees/regular.hpp"
-#include "collectives/schedule/checker.hpp"
-#include "collectives/schedule/errors.hpp"
+#include "collectives/base/errors.hpp"
+#include "collectives/schedule/checker/checker.hpp"
 
 namespace collbench {
 namespace {

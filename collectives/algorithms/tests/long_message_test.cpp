@@ -3,11 +3,11 @@
 #include <algorithm>
 
 #include "collectives/algorithms/registry.hpp"
+#include "collectives/base/errors.hpp"
+#include "collectives/base/random.hpp"
 #include "collectives/model/bounds.hpp"
-#include "collectives/model/predictor.hpp"
-#include "collectives/schedule/checker.hpp"
-#include "collectives/schedule/errors.hpp"
-#include "collectives/schedule/random.hpp"
+#include "collectives/model/predictor/predictor.hpp"
+#include "collectives/schedule/checker/checker.hpp"
 
 namespace collbench {
 namespace {

@@ -4,12 +4,18 @@
 #include <map>
 
 #include "collectives/algorithms/alltoallv/timetable.hpp"
-#include "collectives/algorithms/catalogue/families.hpp"
-#include "collectives/schedule/checker.hpp"
-#include "collectives/schedule/random.hpp"
+#include "collectives/algorithms/registry.hpp"
+#include "collectives/base/random.hpp"
+#include "collectives/schedule/checker/checker.hpp"
 
 namespace collbench {
 namespace {
+
+std::vector<Algorithm> paced_algorithms() {
+  std::vector<Algorithm> paced = algorithm_table(Collective::alltoallv).algorithms;
+  std::erase_if(paced, [](const Algorithm& one) { return one.kind != VariantKind::speed_aware; });
+  return paced;
+}
 
 using namespace std::chrono_literals;
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "collectives/algorithms/registry.hpp"
-#include "collectives/schedule/random.hpp"
+#include "collectives/base/random.hpp"
 
 // Seeded problems, platforms and parameters for property tests.
 namespace collbench {
@@ -50,7 +50,7 @@ inline std::shared_ptr<const Traffic> random_traffic(Random& random, const Probl
 }
 
 inline Problem random_problem(Random& random, Collective collective, int ranks,
-                              Bytes most_bytes = 512 * KiB) {
+                              Bytes max_bytes = 512 * KiB) {
   Problem problem{.collective = collective, .ranks = ranks};
   if (has_root(collective)) {
     problem.root = one_of(random, {0, ranks - 1, random.below(ranks), random.below(ranks)});
@@ -59,7 +59,7 @@ inline Problem random_problem(Random& random, Collective collective, int ranks,
     problem.element_size = one_of(random, {1, 4, 8, 12, 16});
     problem.commutative = random.below(3) > 0;
   }
-  problem.bytes = random_size(random, most_bytes / problem.element_size) * problem.element_size;
+  problem.bytes = random_size(random, max_bytes / problem.element_size) * problem.element_size;
   problem.in_place = random.below(3) == 0;
   if (has_traffic(collective)) {
     problem.traffic = random_traffic(random, problem);
@@ -73,11 +73,11 @@ inline Platform random_platform(Random& random, int ranks) {
   for (int more = random.below(4); more > 0; --more) {
     classes.push_back(classes.back() * one_of(random, {0.5, 0.25, 0.125}));
   }
-  const int most_per_node = random.below(3) == 0 ? 2 + random.below(3) : 1;
+  const int max_per_node = random.below(3) == 0 ? 2 + random.below(3) : 1;
   std::vector<int> node_of;
   std::vector<double> speeds;
   for (int node = 0; std::ssize(speeds) < ranks; ++node) {
-    const std::size_t filled = speeds.size() + 1 + random.below(most_per_node);
+    const std::size_t filled = speeds.size() + 1 + random.below(max_per_node);
     speeds.resize(filled, classes[random.below(classes.size())]);
     node_of.resize(filled, node);
   }

@@ -9,9 +9,9 @@
 #include "collectives/algorithms/trees/ranking.hpp"
 #include "collectives/algorithms/trees/regular.hpp"
 #include "collectives/algorithms/trees/speed_aware.hpp"
-#include "collectives/model/predictor.hpp"
-#include "collectives/schedule/errors.hpp"
-#include "collectives/schedule/random.hpp"
+#include "collectives/base/errors.hpp"
+#include "collectives/base/random.hpp"
+#include "collectives/model/predictor/predictor.hpp"
 
 namespace collbench {
 namespace {
@@ -61,7 +61,7 @@ HopCost arbitrary_cost(const std::vector<int>& kinds, int seed) {
   };
 }
 
-Time least_time(const Classes& classes, const HopCost& cost, Rank root = 0) {
+Time min_time(const Classes& classes, const HopCost& cost, Rank root = 0) {
   return tree_time(optimal_tree(root, classes, cost), cost);
 }
 
@@ -129,7 +129,7 @@ TEST(OptimalTree, EqualsBruteForceForEveryMixOfUpToSixRanksAndAnyCosts) {
       }
       for (int repeat = 0; repeat < 2; ++repeat) {
         const HopCost cost = arbitrary_cost(kinds, ++seed);
-        EXPECT_EQ(least_time(classes_by(kinds), cost), brute_force(ranks, cost)) << seed;
+        EXPECT_EQ(min_time(classes_by(kinds), cost), brute_force(ranks, cost)) << seed;
       }
     }
   }
@@ -143,7 +143,7 @@ TEST(OptimalTree, EqualsBruteForceForEachCollective) {
     const auto [platform, classes] = level_classes(two_class_platform(random, ranks), 0, size);
     for (const HopCost& cost : {gather_cost(platform, 0, size), broadcast_cost(platform, size),
                                 reduce_cost(platform, size)}) {
-      EXPECT_EQ(least_time(classes, cost), brute_force(ranks, cost)) << seed;
+      EXPECT_EQ(min_time(classes, cost), brute_force(ranks, cost)) << seed;
     }
   }
 }
@@ -156,7 +156,7 @@ TEST(OptimalTree, MergingLinesLosesNothing) {
     std::vector<int> each_alone(kinds.size());
     std::iota(each_alone.begin(), each_alone.end(), 0);
     const HopCost cost = arbitrary_cost(kinds, seed);
-    EXPECT_EQ(least_time(classes_by(kinds), cost), least_time(classes_by(each_alone), cost));
+    EXPECT_EQ(min_time(classes_by(kinds), cost), min_time(classes_by(each_alone), cost));
   }
 }
 
@@ -167,7 +167,7 @@ TEST(OptimalTree, GathersAmongEqualRanksInLogarithmicStartUps) {
     return Hop{start_up + members * per_block, start_up + members * per_block};
   };
   for (unsigned ranks = 1; ranks <= 70; ++ranks) {
-    EXPECT_EQ(least_time(classes_by(std::vector<int>(ranks)), cost),
+    EXPECT_EQ(min_time(classes_by(std::vector<int>(ranks)), cost),
               std::bit_width(ranks - 1) * start_up + (ranks - 1) * per_block);
   }
 }
@@ -204,7 +204,7 @@ TEST(FastestFirst, IsWithinOneAndAHalfOfOptimalWhenOnlySendersPay) {
     const Platform platform = sender_cost_platform(costs);
     const HopCost cost = broadcast_cost(platform, 0);
     const Time time = tree_time(fastest_node_first(root_then_fastest(platform, 0, 0), cost), cost);
-    EXPECT_LE(2 * time, 3 * least_time(classes_by(costs), cost)) << seed;
+    EXPECT_LE(2 * time, 3 * min_time(classes_by(costs), cost)) << seed;
     EXPECT_EQ(predicted_broadcast_us("fastest-first", platform), time / 1us) << seed;
   }
 }
@@ -267,7 +267,7 @@ double slowest_first_ratio(const std::vector<int>& costs) {
     return Hop{costs[child] * 1us, costs[child] * 1us};
   };
   const Tree tree = slowest_node_first(root_then_fastest(sender_cost_platform(costs), 0, 0), cost);
-  return to_us(tree_time(tree, cost)) / to_us(least_time(classes_by(costs), cost));
+  return to_us(tree_time(tree, cost)) / to_us(min_time(classes_by(costs), cost));
 }
 
 TEST(SlowestFirst, IsWithinTwiceTheOptimum) {
@@ -313,7 +313,7 @@ TEST(Heuristics, StayNearTheOptimumOnTwoClasses) {
     for (int i = 0; i < heuristics; ++i) {
       const HopCost& cost = costs[i];
       const Tree tree = i == 0 ? two_class_tree(root, classes, cost) : greedy_tree(order, cost);
-      const double ratio = to_us(tree_time(tree, cost)) / to_us(least_time(classes, cost, root));
+      const double ratio = to_us(tree_time(tree, cost)) / to_us(min_time(classes, cost, root));
       EXPECT_GE(ratio, 1) << seed;
       EXPECT_LE(ratio, 1.35) << seed << ", heuristic " << i;
       means[i] += ratio / platforms;
@@ -327,7 +327,7 @@ TEST(Heuristics, GiveASlowRootSubtreesOfEvenSize) {
   platform.speeds[0].receive_overhead = 20us;
   const HopCost cost = gather_cost(platform, 0, 4 * KiB);
   const Classes classes = level_classes(platform, 0, 4 * KiB).classes;
-  const Time limit = least_time(classes, cost) * 12 / 10;
+  const Time limit = min_time(classes, cost) * 12 / 10;
   EXPECT_LE(tree_time(two_class_tree(0, classes, cost), cost), limit);
   EXPECT_LE(tree_time(greedy_tree(root_then_fastest(platform, 0, 4 * KiB), cost), cost), limit);
 }
@@ -352,7 +352,7 @@ TEST(HopModel, AgreesWithThePredictorWhenOverheadsDecide) {
                                            {reduce, reduce_cost(platform, 8)},
                                            {gather, gather_cost(platform, 0, 8)}}) {
       const Problem problem{.collective = collective, .ranks = ranks, .bytes = 8};
-      const double modelled = to_us(least_time(classes, cost));
+      const double modelled = to_us(min_time(classes, cost));
       EXPECT_NEAR(to_us(predicted("optimal", problem, platform)), modelled, modelled / 100) << seed;
     }
   }

@@ -3,12 +3,12 @@
 #include <algorithm>
 
 #include "collectives/algorithms/trees/speed_aware.hpp"
-#include "collectives/schedule/errors.hpp"
+#include "collectives/base/errors.hpp"
 
 namespace collbench {
 namespace {
 
-constexpr int most_ranks = 1024;
+constexpr int max_ranks = 1024;
 
 // By sender, then by receiver.
 using Spans = std::vector<std::vector<Time>>;
@@ -36,10 +36,10 @@ Time cheapest_edge(const std::vector<Time>& spans_from, const std::vector<Rank>&
 }  // namespace
 
 Tree earliest_completing_edge(int ranks, Rank root, const HopCost& cost, Lookahead lookahead) {
-  if (ranks > most_ranks) {
+  if (ranks > max_ranks) {
     throw Unsupported(
         fmt::format("weighs every pair of ranks at each step: its planning budget ends at {} ranks",
-                    most_ranks));
+                    max_ranks));
   }
   const Spans spans = spans_of(ranks, cost);
   std::vector<Rank> informed{root};

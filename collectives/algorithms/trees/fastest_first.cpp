@@ -5,7 +5,7 @@
 
 namespace collbench {
 
-Edges grow_earliest_first(const std::vector<Rank>& order, int most_root_children,
+Edges grow_earliest_first(const std::vector<Rank>& order, int max_root_children,
                           const HopCost& cost) {
   // When a rank would finish its next send, and its place in the order.
   using Sender = std::pair<Time, std::size_t>;
@@ -20,7 +20,7 @@ Edges grow_earliest_first(const std::vector<Rank>& order, int most_root_children
     const auto [gap, span] = cost(order[sender], order[next], 1);
     free_at[next] = free_at[sender] + span;
     free_at[sender] += gap;
-    if (sender != 0 || --most_root_children > 0) {
+    if (sender != 0 || --max_root_children > 0) {
       senders.emplace(free_at[sender] + gap, sender);
     }
     if (next + 1 < order.size()) {

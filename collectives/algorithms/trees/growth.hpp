@@ -10,11 +10,11 @@ inline constexpr int unlimited_children = INT_MAX;
 
 // Builds a tree by taking ranks in the given order, root first, and giving each the parent that
 // can serve it soonest.
-using Growth = std::function<Edges(const std::vector<Rank>& order, int most_root_children,
+using Growth = std::function<Edges(const std::vector<Rank>& order, int max_root_children,
                                    const HopCost& cost)>;
 
 // A growth for any costs, in O(P log P).
-Edges grow_earliest_first(const std::vector<Rank>& order, int most_root_children,
+Edges grow_earliest_first(const std::vector<Rank>& order, int max_root_children,
                           const HopCost& cost);
 
 // Growing from the fastest rank to the slowest overlooks two things: messages that swell with

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "collectives/algorithms/trees/tree.hpp"
-#include "collectives/model/platform.hpp"
+#include "collectives/model/platform/platform.hpp"
 
 // The cost model of the short-message trees. Up a tree is down it with time reversed, so one
 // model serves broadcast, reduce and gather.

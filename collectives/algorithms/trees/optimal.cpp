@@ -5,7 +5,7 @@
 
 #include "collectives/algorithms/trees/mixes.hpp"
 #include "collectives/algorithms/trees/speed_aware.hpp"
-#include "collectives/schedule/errors.hpp"
+#include "collectives/base/errors.hpp"
 
 // Let T(r, c) be the least time of a tree with a parent of class r above a mix c of other ranks.
 // If the first child is of class l, and has the mix y below it,
@@ -34,7 +34,7 @@ constexpr std::int64_t steps_to_start_a_merge = 8;
 }
 
 // What the search takes if every line rises, known before anything is allocated.
-double least_steps(const std::vector<int>& counts) {
+double min_steps(const std::vector<int>& counts) {
   const int last = counts.back();
   const int last_two = counts.end()[-2] + last;
   double steps = 0;
@@ -221,7 +221,7 @@ Tree optimal_tree(Rank root, const Classes& classes, const HopCost& cost) {
   for (std::size_t kind = 0; kind < arranged.size(); ++kind) {
     counts[kind] = static_cast<int>(arranged[kind].size());
   }
-  if (least_steps(counts) > budget) {
+  if (min_steps(counts) > budget) {
     refuse(classes);
   }
   return Search{root, arranged, counts, cost}.best_tree();

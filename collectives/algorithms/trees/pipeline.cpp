@@ -7,7 +7,7 @@
 
 #include "collectives/algorithms/flows/segments.hpp"
 #include "collectives/algorithms/trees/pipeline_cost.hpp"
-#include "collectives/model/predictor.hpp"
+#include "collectives/model/predictor/predictor.hpp"
 
 namespace collbench {
 namespace {
@@ -45,13 +45,13 @@ Rate feeding_rate(const Problem& problem, const RankSpeed& speed) {
 }
 
 // The root's station, then the others from fast to slow.
-std::vector<Station> in_placing_order(const Problem& problem, const Platform& platform) {
-  std::vector<Station> stations = stations_of(platform, problem.root);
-  std::ranges::stable_sort(stations, std::greater{}, [&](const Station& station) {
-    return std::pair{has_root(problem.collective) && station.leader() == problem.root,
-                     feeding_rate(problem, station.speed)};
+std::vector<PipelineNode> in_placing_order(const Problem& problem, const Platform& platform) {
+  std::vector<PipelineNode> nodes = pipeline_nodes_of(platform, problem.root);
+  std::ranges::stable_sort(nodes, std::greater{}, [&](const PipelineNode& node) {
+    return std::pair{has_root(problem.collective) && node.leader() == problem.root,
+                     feeding_rate(problem, node.speed)};
   });
-  return stations;
+  return nodes;
 }
 
 // Nothing if the places cannot take enough children.
@@ -115,12 +115,12 @@ std::vector<Bytes> candidate_segments(const Problem& problem, Bytes asked) {
   return sizes;
 }
 
-Tree tree_of(const Fanouts& fanouts, const std::vector<Station>& stations, int ranks) {
-  Tree tree{ranks, stations[0].leader()};
-  auto child = stations.begin() + 1;
-  for (std::size_t place = 0; place < stations.size(); ++place) {
+Tree tree_of(const Fanouts& fanouts, const std::vector<PipelineNode>& nodes, int ranks) {
+  Tree tree{ranks, nodes[0].leader()};
+  auto child = nodes.begin() + 1;
+  for (std::size_t place = 0; place < nodes.size(); ++place) {
     for (int turn = 0; turn < fanouts[place]; ++turn, ++child) {
-      tree.attach(child->leader(), stations[place].leader());
+      tree.attach(child->leader(), nodes[place].leader());
     }
   }
   return tree;
@@ -139,16 +139,16 @@ Tree stem_and_crown(int ranks) {
 
 Tree Pipeline::whole_tree() const {
   Tree tree = leaders;
-  attach_members(tree, stations, stem_and_crown);
+  attach_members(tree, nodes, stem_and_crown);
   return tree;
 }
 
 Pipeline plan_pipeline(const Request& request) {
   const Problem& problem = request.problem;
-  std::vector<Station> stations = in_placing_order(problem, request.platform);
+  std::vector<PipelineNode> nodes = in_placing_order(problem, request.platform);
   std::vector<RankSpeed> places;
-  for (const Station& station : stations) {
-    places.push_back(station.speed);
+  for (const PipelineNode& node : nodes) {
+    places.push_back(node.speed);
   }
   const auto trees = candidate_trees(problem, places, request.parameters.fanout.value_or(0));
   std::vector<std::vector<Candidate>> by_tree(trees.size());
@@ -169,14 +169,14 @@ Pipeline plan_pipeline(const Request& request) {
     window = divide_up(cost.fill.count(), cost.period.count()) + 2;
   }
   const std::int64_t pace = request.parameters.pace.value_or(0);
-  const Metronome metronome{pace == 0 ? Time::zero() : cost.period * 100 / pace};
+  const Pacer pacer{pace == 0 ? Time::zero() : cost.period * 100 / pace};
   std::string detail =
       fmt::format("fanout={} segment={}", std::ranges::max(*fanouts), format_bytes(segment));
   if (problem.collective == Collective::allreduce) {
     detail += fmt::format(" window={}", window);
   }
-  Tree leaders = tree_of(*fanouts, stations, problem.ranks);
-  return {std::move(stations), std::move(leaders), segment, window, metronome, std::move(detail)};
+  Tree leaders = tree_of(*fanouts, nodes, problem.ranks);
+  return {std::move(nodes), std::move(leaders), segment, window, pacer, std::move(detail)};
 }
 
 }  // namespace collbench

@@ -2,20 +2,20 @@
 
 #include <string>
 
-#include "collectives/algorithms/flows/metronome.hpp"
+#include "collectives/algorithms/flows/pacer.hpp"
 #include "collectives/algorithms/plan.hpp"
-#include "collectives/algorithms/trees/stations.hpp"
+#include "collectives/algorithms/trees/pipeline_nodes.hpp"
 
 namespace collbench {
 
 struct Pipeline {
-  std::vector<Station> stations;
+  std::vector<PipelineNode> nodes;
   // Joins the stations' leaders only.
   Tree leaders;
   Bytes segment;
   // For allreduce: how many segments a rank may send up ahead of the results that it has.
   std::int64_t window;
-  Metronome metronome;
+  Pacer pacer;
   std::string detail;
 
   // With every rank in it.

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "collectives/model/predictor.hpp"
+#include "collectives/model/predictor/predictor.hpp"
 
 namespace collbench {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "collectives/model/platform.hpp"
+#include "collectives/model/platform/platform.hpp"
 #include "collectives/schedule/problem.hpp"
 
 namespace collbench {

@@ -58,7 +58,7 @@ Rank fastest_rank(const Platform& platform, Bytes size, Bytes combined) {
 }
 
 Levelled level_classes(const Platform& platform, Rank root, Bytes size, Bytes combined,
-                       std::size_t most_classes) {
+                       std::size_t max_classes) {
   Platform even{.speeds = platform.speeds, .within_node = platform.within_node};
   if (platform.nodes() > 1) {
     for (Rank rank = 0; rank < even.ranks(); ++rank) {
@@ -76,7 +76,7 @@ Levelled level_classes(const Platform& platform, Rank root, Bytes size, Bytes co
   };
   std::ranges::stable_sort(classes, {}, time_of);
 
-  while (classes.size() > most_classes) {
+  while (classes.size() > max_classes) {
     const auto step_to = [&](auto slower) {
       return time_of(*slower) * 1000 / std::max(time_of(slower[-1]), Time{1});
     };

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "collectives/model/platform.hpp"
+#include "collectives/model/platform/platform.hpp"
 
 namespace collbench {
 
@@ -23,8 +23,8 @@ struct Levelled {
   std::vector<std::vector<Rank>> classes;
 };
 
-// Beyond `most_classes`, those nearest in speed are joined.
+// Beyond `max_classes`, those nearest in speed are joined.
 Levelled level_classes(const Platform& platform, Rank root, Bytes size, Bytes combined = 0,
-                       std::size_t most_classes = SIZE_MAX);
+                       std::size_t max_classes = SIZE_MAX);
 
 }  // namespace collbench

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "collectives/schedule/units.hpp"
+#include "collectives/base/units.hpp"
 
 namespace collbench {
 

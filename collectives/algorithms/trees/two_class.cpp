@@ -37,7 +37,7 @@ class ParentQueues {
   std::array<std::queue<Parent>, kinds*(1 + kinds)> queues_;
 };
 
-Edges grow_by_class(const std::vector<Rank>& order, int most_root_children,
+Edges grow_by_class(const std::vector<Rank>& order, int max_root_children,
                     const std::vector<int>& kind_of, const std::vector<std::vector<Rank>>& classes,
                     const HopCost& cost) {
   Hop hops[kinds][kinds];
@@ -57,7 +57,7 @@ Edges grow_by_class(const std::vector<Rank>& order, int most_root_children,
     const int above = kind_of[parent];
     const int below = kind_of[*child];
     const Time gap = hops[above][0].gap;
-    if (above != root_kind || --most_root_children > 0) {
+    if (above != root_kind || --max_root_children > 0) {
       parents.add_again(above, {done + gap, parent});
     }
     parents.add_child(above, below,
@@ -84,8 +84,8 @@ Tree two_class_tree(Rank root, const std::vector<std::vector<Rank>>& classes, co
   }
   return best_growth(
       order, cost,
-      [&](const std::vector<Rank>& varied, int most_root_children, const HopCost& planned) {
-        return grow_by_class(varied, most_root_children, kind_of, classes, planned);
+      [&](const std::vector<Rank>& varied, int max_root_children, const HopCost& planned) {
+        return grow_by_class(varied, max_root_children, kind_of, classes, planned);
       });
 }
 

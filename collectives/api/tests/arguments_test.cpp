@@ -5,8 +5,8 @@
 #include <cstring>
 
 #include "collectives/api/tests/every_variant.hpp"
-#include "collectives/runtime/clock.hpp"
-#include "collectives/schedule/random.hpp"
+#include "collectives/base/random.hpp"
+#include "collectives/runtime/mpi/clock.hpp"
 
 namespace collbench {
 namespace {

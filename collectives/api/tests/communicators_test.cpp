@@ -2,7 +2,7 @@
 #include <thread>
 
 #include "collectives/api/tests/every_variant.hpp"
-#include "collectives/runtime/clock.hpp"
+#include "collectives/runtime/mpi/clock.hpp"
 
 namespace collbench {
 namespace {
@@ -87,7 +87,7 @@ TEST_F(Communicators, TenThousandComeAndGoAndLeaveNothingBehind) {
     expect_plain_call(collective, world, 1);
     ++variants;
   });
-  const int each = is_crowded() ? 2 : 10'000 / variants + 1;
+  const int each = is_oversubscribed() ? 2 : 10'000 / variants + 1;
   under_every_variant([&](Collective collective) {
     const std::int64_t handled_before = statistics(world).handled;
     expect_plain_call(collective, world, 5);

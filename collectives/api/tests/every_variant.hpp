@@ -11,8 +11,8 @@
 #include <string>
 #include <vector>
 
-#include "collectives/runtime/handles.hpp"
-#include "collectives/runtime/variant.hpp"
+#include "collectives/runtime/mpi/handles.hpp"
+#include "collectives/selection/variants.hpp"
 
 namespace collbench {
 
@@ -50,6 +50,10 @@ class LibraryTest : public testing::Test {
   LibraryTest() {
     MPI_Comm_rank(world, &rank);
     MPI_Comm_size(world, &ranks);
+    // Open MPI would run another algorithm for as few elements as some checks have.
+    may_refuse = {
+        "native-split_binary_tree",      "native-scatter_allgather", "native-ring",
+        "native-scatter_allgather_ring", "native-segmented_ring",    "native-rabenseifner"};
     if (speeds_file().empty()) {
       may_refuse.insert("two-level-shared");
     }
@@ -71,9 +75,9 @@ class LibraryTest : public testing::Test {
     std::set<std::string> served;
     std::set<std::string> expected = named_variants(collective);
     for (const Variant& variant : variants_of(collective)) {
-      if (variant.family == "native" || variant.family == "auto" ||
+      if (variant.kind == VariantKind::library || variant.kind == VariantKind::automatic ||
           (!variant.needs.speeds && !speeds_file().empty()) ||
-          (variant.is_native() && !forces_native)) {
+          (variant.is_library() && !forces_native)) {
         continue;
       }
       const std::string forced = name_of(collective) + "=" + variant.name();

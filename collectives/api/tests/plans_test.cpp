@@ -1,6 +1,6 @@
 // When plans are made, kept and dropped.
-#include "collectives/api/engine/admission.hpp"
 #include "collectives/api/tests/every_variant.hpp"
+#include "collectives/engine/plans/admission.hpp"
 
 namespace collbench {
 namespace {
@@ -82,7 +82,7 @@ TEST_F(Plans, AllRanksKeepTheSameBoundedCache) {
   EXPECT_EQ(so_far().plans_made, 14);
   EXPECT_EQ(so_far().cached_plans, first.cached_plans);
   EXPECT_LT(so_far().cached_plans, 13);
-  EXPECT_LE(so_far().cached_bytes, PlanCache::most_bytes);
+  EXPECT_LE(so_far().cached_bytes, PlanCache::max_bytes);
 }
 
 TEST_F(Plans, APlannedCallFollowsReconfigurationAndOutlivesItsCommunicator) {
@@ -152,12 +152,12 @@ TEST_F(Lab, AllRanksAdaptAtTheSameCall) {
 
 TEST(PlanCache, DropsThePlanUsedLongestAgo) {
   PlanCache cache;
-  for (std::int64_t i = 0; i <= std::int64_t{PlanCache::most_plans}; ++i) {
+  for (std::int64_t i = 0; i <= std::int64_t{PlanCache::max_plans}; ++i) {
     const std::int64_t last_used = i == 0 ? 5000 : i;
     cache.insert(
         std::make_unique<ReadyPlan>(ReadyPlan{.key = {.bytes = i}, .last_used = last_used}));
   }
-  EXPECT_EQ(cache.size(), PlanCache::most_plans);
+  EXPECT_EQ(cache.size(), PlanCache::max_plans);
   EXPECT_NE(cache.find({.bytes = 0}), nullptr);
   EXPECT_EQ(cache.find({.bytes = 1}), nullptr);
 }
@@ -197,16 +197,16 @@ TEST(Backoff, StopsComparingCountsThatNeverMatch) {
 
 // The first call at which a watch is surprised, or 0.
 int first_surprise(const std::function<int(int)>& microseconds_of_call) {
-  Watch watch{from_us(10)};
+  CallTimeMonitor monitor{from_us(10)};
   for (int call = 1; call < 200; ++call) {
-    if (watch.is_due() && watch.is_surprised_by(from_us(microseconds_of_call(call)))) {
+    if (monitor.is_due() && monitor.has_changed_after(from_us(microseconds_of_call(call)))) {
       return call;
     }
   }
   return 0;
 }
 
-TEST(Watch, NoticesALastingChangeSoonButNoStall) {
+TEST(CallTimeMonitor, NoticesALastingChangeSoonButNoStall) {
   EXPECT_NEAR(first_surprise([](int call) { return call < 50 ? 1000 : 1500; }), 54, 2);
   EXPECT_NEAR(first_surprise([](int call) { return call < 50 ? 1500 : 1000; }), 54, 2);
   EXPECT_EQ(first_surprise([](int call) { return call % 7 < 2 ? 9000 : 1000 + call; }), 0);

@@ -1,7 +1,7 @@
 // Each model against the closed forms in docs/models.md.
 #include <gtest/gtest.h>
 
-#include "collectives/model/scaling.hpp"
+#include "collectives/model/platform/scaling.hpp"
 #include "collectives/model/tests/playing.hpp"
 
 namespace collbench {

@@ -1,10 +1,10 @@
-#include "collectives/model/platform_file.hpp"
+#include "collectives/model/platform/platform_file.hpp"
 
 #include <gtest/gtest.h>
 
-#include "collectives/schedule/errors.hpp"
-#include "collectives/schedule/random.hpp"
-#include "collectives/schedule/text.hpp"
+#include "collectives/base/errors.hpp"
+#include "collectives/base/random.hpp"
+#include "collectives/base/text.hpp"
 
 namespace collbench {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "collectives/model/predictor.hpp"
+#include "collectives/model/predictor/predictor.hpp"
 #include "collectives/schedule/builder.hpp"
 
 namespace collbench {

@@ -1,10 +1,10 @@
-#include "collectives/model/predictor.hpp"
+#include "collectives/model/predictor/predictor.hpp"
 
 #include <gtest/gtest.h>
 
+#include "collectives/base/random.hpp"
 #include "collectives/model/bounds.hpp"
 #include "collectives/model/tests/playing.hpp"
-#include "collectives/schedule/random.hpp"
 
 namespace collbench {
 namespace {

@@ -4,8 +4,8 @@
 
 #include <fstream>
 
-#include "collectives/schedule/errors.hpp"
-#include "collectives/schedule/text.hpp"
+#include "collectives/base/errors.hpp"
+#include "collectives/base/text.hpp"
 #include "collectives/trace/tests/expected_calls.hpp"
 
 namespace collbench::trace {

@@ -1,5 +1,5 @@
 // The blocking collectives that the preload records but never serves.
-#include "collectives/preload/tracing/collective_lines.hpp"
+#include "collectives/trace/record/collective_lines.hpp"
 
 namespace collbench::preload {
 

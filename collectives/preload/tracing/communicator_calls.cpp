@@ -6,9 +6,9 @@
 #include <numeric>
 
 #include "collectives/preload/lifetime.hpp"
-#include "collectives/preload/tracing/collective_lines.hpp"
 #include "collectives/preload/tracing/forwarding.hpp"
-#include "collectives/runtime/communicator.hpp"
+#include "collectives/runtime/mpi/communicator.hpp"
+#include "collectives/trace/record/collective_lines.hpp"
 
 namespace collbench::preload {
 namespace {

@@ -1,7 +1,7 @@
 // Receives, exchanges and probes.
 #include <optional>
 
-#include "collectives/preload/tracing/messages.hpp"
+#include "collectives/trace/record/messages.hpp"
 
 namespace collbench::preload {
 namespace {

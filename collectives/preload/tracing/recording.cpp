@@ -7,12 +7,12 @@
 #include <filesystem>
 #include <memory>
 
-#include "collectives/preload/tracing/clock_offset.hpp"
+#include "collectives/base/errors.hpp"
+#include "collectives/base/text.hpp"
 #include "collectives/preload/tracing/fortran_redirect.hpp"
-#include "collectives/preload/tracing/recorder.hpp"
-#include "collectives/runtime/placement.hpp"
-#include "collectives/schedule/errors.hpp"
-#include "collectives/schedule/text.hpp"
+#include "collectives/runtime/mpi/placement.hpp"
+#include "collectives/trace/record/clock_offset.hpp"
+#include "collectives/trace/record/recorder.hpp"
 
 namespace collbench::preload {
 namespace {
@@ -75,7 +75,7 @@ void write_heading(const Communicator& ranks, Time clock_offset, Recorder& fresh
                              on_one_line(host), on_one_line(program_invocation_short_name)));
   // On disk at once, so that the file of a program that crashes says what it is.
   fresh.file.flush();
-  const bool shares_cores = is_oversubscribed(ranks);
+  const bool shares_cores = detect_oversubscription(ranks);
   const Time origin = ranks.broadcast(now());
   ranks.barrier();
   fresh.last_return = now();

@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <memory_resource>
 
-#include "collectives/preload/tracing/messages.hpp"
+#include "collectives/trace/record/messages.hpp"
 
 namespace collbench::preload {
 namespace {

@@ -1,5 +1,5 @@
 // MPI's twelve sends: four modes, each blocking, non-blocking and persistent.
-#include "collectives/preload/tracing/messages.hpp"
+#include "collectives/trace/record/messages.hpp"
 
 namespace collbench::preload {
 namespace {

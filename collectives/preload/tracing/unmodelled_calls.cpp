@@ -1,6 +1,6 @@
 // The calls that communicate or wait in ways that no model covers. They are timed and named.
 #include "collectives/preload/tracing/forwarding.hpp"
-#include "collectives/preload/tracing/recorder.hpp"
+#include "collectives/trace/record/recorder.hpp"
 
 #define COLLBENCH_UNMODELLED(name, parameters) \
   COLLBENCH_FORWARD(name, parameters, record.unmodelled())

@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 #include <gtest/gtest.h>
 
-#include "collectives/runtime/clock.hpp"
-#include "collectives/runtime/forced.hpp"
-#include "collectives/runtime/placement.hpp"
+#include "collectives/runtime/mpi/clock.hpp"
+#include "collectives/runtime/mpi/placement.hpp"
+#include "collectives/runtime/native/forced.hpp"
 
 namespace collbench {
 namespace {
@@ -28,7 +28,7 @@ class FailuresOnly final : public testing::EmptyTestEventListener {
 
 bool run_tests() {
   const Communicator world = Communicator::duplicate(MPI_COMM_WORLD);
-  set_crowded(is_oversubscribed(world));
+  set_oversubscribed(detect_oversubscription(world));
   if (!world.is_first()) {
     testing::TestEventListeners& listeners = testing::UnitTest::GetInstance()->listeners();
     delete listeners.Release(listeners.default_result_printer());

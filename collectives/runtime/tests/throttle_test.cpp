@@ -1,12 +1,12 @@
-#include "collectives/runtime/throttle.hpp"
+#include "collectives/runtime/executor/throttle.hpp"
 
 #include <gtest/gtest.h>
 
 #include <algorithm>
 
-#include "collectives/model/predictor.hpp"
-#include "collectives/runtime/calibration.hpp"
-#include "collectives/runtime/variant.hpp"
+#include "collectives/calibration/calibration.hpp"
+#include "collectives/model/predictor/predictor.hpp"
+#include "collectives/selection/variants.hpp"
 
 namespace collbench {
 namespace {

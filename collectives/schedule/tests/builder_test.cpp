@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "collectives/schedule/errors.hpp"
+#include "collectives/base/errors.hpp"
 
 namespace collbench {
 namespace {

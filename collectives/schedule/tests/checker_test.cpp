@@ -1,4 +1,4 @@
-#include "collectives/schedule/checker.hpp"
+#include "collectives/schedule/checker/checker.hpp"
 
 #include <gtest/gtest.h>
 

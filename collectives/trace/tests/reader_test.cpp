@@ -3,8 +3,8 @@
 #include <fstream>
 #include <random>
 
-#include "collectives/schedule/errors.hpp"
-#include "collectives/schedule/text.hpp"
+#include "collectives/base/errors.hpp"
+#include "collectives/base/text.hpp"
 #include "collectives/trace/format.hpp"
 #include "collectives/trace/tests/expected_calls.hpp"
 

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "collectives/schedule/errors.hpp"
+#include "collectives/base/errors.hpp"
 #include "harness/testbed/cluster_file.hpp"
 #include "harness/testbed/lab/mpirun.hpp"
 #include "harness/testbed/lab/namespaces.hpp"
@@ -42,10 +42,10 @@ ProgramCall program_for(const ProgramCall& words) {
 }
 
 void refuse_too_large(const Cluster& cluster) {
-  if (cluster.nodes() > most_lab_nodes || cluster.ranks > most_lab_ranks) {
+  if (cluster.nodes() > max_lab_nodes || cluster.ranks > max_lab_ranks) {
     throw InputError(fmt::format(
         "{} ranks on {} nodes are over the lab's limit of {} on {}; `collbench sim` takes more",
-        cluster.ranks, cluster.nodes(), most_lab_ranks, most_lab_nodes));
+        cluster.ranks, cluster.nodes(), max_lab_ranks, max_lab_nodes));
   }
 }
 

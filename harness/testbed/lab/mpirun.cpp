@@ -4,8 +4,8 @@
 
 #include <cstdlib>
 
-#include "collectives/schedule/errors.hpp"
-#include "collectives/schedule/text.hpp"
+#include "collectives/base/errors.hpp"
+#include "collectives/base/text.hpp"
 #include "harness/testbed/lab/namespaces.hpp"
 #include "harness/testbed/lab/network.hpp"
 

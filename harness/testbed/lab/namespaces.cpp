@@ -7,7 +7,7 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
-#include "collectives/schedule/errors.hpp"
+#include "collectives/base/errors.hpp"
 #include "harness/testbed/process.hpp"
 
 namespace collbench {

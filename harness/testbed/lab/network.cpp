@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 #include <sys/mount.h>
 
-#include "collectives/schedule/errors.hpp"
+#include "collectives/base/errors.hpp"
 #include "harness/testbed/lab/namespaces.hpp"
 #include "harness/testbed/process.hpp"
 #include "harness/testbed/testbed.hpp"
@@ -37,7 +37,7 @@ std::string token_bucket(double mbit, Bytes queue) {
 
 // Permanent, because all namespaces share one table of learnt neighbours, which by default
 // overflows at 32 nodes.
-std::string neighbours(int nodes, const std::string& device) {
+std::string node_group(int nodes, const std::string& device) {
   std::string commands;
   for (int node = 0; node < nodes; ++node) {
     commands += fmt::format("neighbour add {} lladdr {} dev {} nud permanent\n", address(node),
@@ -62,7 +62,7 @@ void build_switch(const Cluster& cluster) {
     queues += fmt::format("qdisc add dev port{} {}\n", node,
                           token_bucket(cluster.link_mbit_of(node), cluster.port_queue));
   }
-  run_tool({"ip", "-batch", "-"}, links + neighbours(cluster.nodes(), "br0"));
+  run_tool({"ip", "-batch", "-"}, links + node_group(cluster.nodes(), "br0"));
   run_tool({"tc", "-batch", "-"}, queues);
 }
 
@@ -74,7 +74,7 @@ void configure_node(const Cluster& cluster, int node) {
       "link set eth0 gso_max_size {} up\n"
       "route replace {} dev eth0 congctl cubic\n",
       address(node), largest_tcp_burst, subnet);
-  run_tool({"ip", "-batch", "-"}, link + neighbours(cluster.nodes(), "eth0"));
+  run_tool({"ip", "-batch", "-"}, link + node_group(cluster.nodes(), "eth0"));
   run_tool(
       {"tc", "-batch", "-"},
       fmt::format("qdisc add dev eth0 {}\n", token_bucket(cluster.link_mbit_of(node), node_queue)));

@@ -7,8 +7,8 @@
 
 namespace collbench {
 
-inline constexpr int most_lab_nodes = 128;
-inline constexpr int most_lab_ranks = 256;
+inline constexpr int max_lab_nodes = 128;
+inline constexpr int max_lab_ranks = 256;
 inline const std::string switch_host = "switch";
 
 std::string node_host(int node);

@@ -1,11 +1,11 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include "collectives/schedule/errors.hpp"
-#include "collectives/schedule/text.hpp"
+#include "collectives/base/errors.hpp"
+#include "collectives/base/text.hpp"
 #include "harness/testbed/cluster_file.hpp"
 #include "harness/testbed/launch.hpp"
-#include "harness/testbed/sim/roll_call.hpp"
+#include "harness/testbed/sim/exit_statuses.hpp"
 #include "harness/testbed/sim/simgrid_files.hpp"
 #include "harness/testbed/sim/temporary_folder.hpp"
 
@@ -106,7 +106,7 @@ ProgramCall simulator_command(const TestbedOptions& options, const TestbedLaunch
 
 int simulate(const TestbedOptions& options, const TestbedLaunch& launch) {
   const TemporaryFolder folder;
-  const RollCall roll_call{folder.path()};
+  const ExitStatuses roll_call{folder.path()};
   const ProgramCall command = simulator_command(options, launch, folder.path());
   const int simulator_status = wait_for(pass_stop_signals_to(start_child([&] {
     // Each rank loads its own copy of the libraries from there.

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "collectives/model/platform.hpp"
+#include "collectives/model/platform/platform.hpp"
 
 namespace collbench {
 

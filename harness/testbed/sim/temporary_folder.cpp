@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "collectives/schedule/errors.hpp"
+#include "collectives/base/errors.hpp"
 
 namespace collbench {
 namespace {

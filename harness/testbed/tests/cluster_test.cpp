@@ -4,7 +4,7 @@
 
 #include <cstdlib>
 
-#include "collectives/schedule/errors.hpp"
+#include "collectives/base/errors.hpp"
 #include "harness/testbed/cluster_file.hpp"
 #include "harness/testbed/launch.hpp"
 

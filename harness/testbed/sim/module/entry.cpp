@@ -1,19 +1,19 @@
 // What SimGrid calls in each rank.
 #include <vector>
 
-#include "harness/testbed/sim/roll_call.hpp"
+#include "harness/testbed/sim/exit_statuses.hpp"
 
 // The program's main(), which cmake/SimGrid.cmake renames.
 int collbench_main(int argc, char** argv);
 
 extern "C" int collbench_simulated_main(int argc, char** argv) {
-  collbench::RollCall::sign_in();
+  collbench::ExitStatuses::sign_in();
   std::vector<char*> words{argv[0]};
   for (int i = 1; i < argc; ++i) {
     words.push_back(argv[i] + 1);  // Past the prefix that hid it from SimGrid.
   }
   words.push_back(nullptr);
-  collbench::RollCall::sign_out(collbench_main(argc, words.data()));
+  collbench::ExitStatuses::sign_out(collbench_main(argc, words.data()));
   // Any other status would make SimGrid print a line for each rank.
   return 0;
 }

@@ -1,0 +1,111 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "benchmarks/cli/commands.hpp"
+#include "benchmarks/common/table.hpp"
+#include "collectives/base/errors.hpp"
+#include "collectives/base/text.hpp"
+#include "collectives/calibration/calibration.hpp"
+#include "collectives/model/platform/platform_file.hpp"
+#include "harness/results/launch.hpp"
+#include "harness/results/output_file.hpp"
+
+namespace collbench {
+namespace {
+
+// P^2 measurements of about 0.1 s each take half an hour here.
+constexpr int max_ranks_for_all_pairs = 128;
+constexpr std::size_t max_names = 16;
+
+std::string first_few(std::vector<std::string> names) {
+  if (names.size() > max_names) {
+    names.resize(max_names);
+    names.emplace_back("...");
+  }
+  return join(names, ",");
+}
+
+template <class Value>
+Value median_of(const Platform& platform, std::vector<Rank> ranks, Value RankSpeed::*field) {
+  std::ranges::sort(ranks, {}, [&](Rank rank) { return platform[rank].*field; });
+  return platform[ranks[ranks.size() / 2]].*field;
+}
+
+std::string format_classes(const Platform& platform, const std::vector<std::string>& hosts) {
+  Table table{
+      {"class", "count", "link", "send", "receive", "gap", "latency", "combine", "ranks", "hosts"}};
+  int number = 0;
+  for (const std::vector<Rank>& members : speed_classes(platform)) {
+    std::vector<std::string> ranks;
+    std::vector<std::string> names;
+    for (const Rank rank : members) {
+      ranks.push_back(std::to_string(rank));
+      if (std::ranges::find(names, hosts[rank]) == names.end()) {
+        names.push_back(hosts[rank]);
+      }
+    }
+    const auto typical = [&](auto field) { return median_of(platform, members, field); };
+    table.add({std::to_string(++number), std::to_string(members.size()),
+               fmt::format("{:.1f} Mbit/s", typical(&RankSpeed::link).mbit()),
+               format_time(typical(&RankSpeed::send_overhead)),
+               format_time(typical(&RankSpeed::receive_overhead)),
+               format_time(typical(&RankSpeed::gap)), format_time(typical(&RankSpeed::latency)),
+               fmt::format("{:.3g} GB/s", typical(&RankSpeed::combine).mbit() / 8000),
+               first_few(ranks), first_few(names)});
+  }
+  return fmt::format("Speed classes, fastest first (ranks: {}, nodes: {}, {})\n{}",
+                     platform.ranks(), platform.nodes(), platform.node_kind, table.text());
+}
+
+std::string format_protocol(const char* where, const Protocol& protocol) {
+  const char* const progress[2][2] = {
+      {"is independent", "needs the receiver inside MPI"},
+      {"needs the sender inside MPI", "needs both ends inside MPI"}};
+  return fmt::format("{}: eager up to {} bytes; progress {}\n", where, protocol.eager_limit,
+                     progress[protocol.needs_sender ? 1 : 0][protocol.needs_receiver ? 1 : 0]);
+}
+
+std::string format_protocols(const Platform& platform) {
+  if (platform.ranks() == 1) {
+    return "One rank sends nothing: only the combine rate is measured, and the rest is nominal\n";
+  }
+  std::string text;
+  if (platform.nodes() < platform.ranks()) {
+    text += format_protocol("Within a node", platform.node_protocol);
+  }
+  if (platform.nodes() > 1) {
+    text += format_protocol("Between nodes", platform.network_protocol);
+  }
+  if (platform.port_queue) {
+    text += fmt::format("Packets are lost when more than about {} converge on a node\n",
+                        format_bytes(*platform.port_queue));
+  }
+  return text;
+}
+
+}  // namespace
+
+int execute(const CalibrateOptions& options) {
+  const Communicator ranks = Communicator::duplicate(MPI_COMM_WORLD);
+  if (options.all_pairs && ranks.size() > max_ranks_for_all_pairs) {
+    throw InputError(fmt::format("--all-pairs takes at most {} ranks, not {}",
+                                 max_ranks_for_all_pairs, ranks.size()));
+  }
+  ranks.on_first_rank([&] { check_outputs({options.output}, options.force); });
+  Platform platform = calibrate(ranks, find_placement(ranks));
+  platform.port_queue = measure_port_queue(ranks, platform);
+  if (options.all_pairs) {
+    platform.pairs = measure_pairs(ranks, platform);
+  }
+  const Launch launch = describe_launch(ranks, {});
+  ranks.on_first_rank([&] {
+    fmt::print("{}{}", format_classes(platform, launch.hosts), format_protocols(platform));
+    if (!options.output.empty()) {
+      replace_file(options.output, format_platform(platform));
+    }
+  });
+  return 0;
+}
+
+}  // namespace collbench

@@ -1,0 +1,84 @@
+#include "benchmarks/common/session.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+
+#include "collectives/base/errors.hpp"
+#include "collectives/base/text.hpp"
+#include "collectives/runtime/mpi/clock.hpp"
+#include "collectives/runtime/mpi/placement.hpp"
+
+namespace collbench {
+
+Session::Session() : forcing_{std::in_place} {
+  MPI_Init(nullptr, nullptr);
+  set_oversubscribed(detect_oversubscription(Communicator::duplicate(MPI_COMM_WORLD)));
+}
+
+Session::~Session() {
+  // The launcher ends all ranks once one has exited with a failure: let the speaker finish first.
+  std::fflush(nullptr);
+  PMPI_Barrier(MPI_COMM_WORLD);
+  forcing_.reset();
+  MPI_Finalize();
+}
+
+void Session::abort() const {
+  PMPI_Abort(MPI_COMM_WORLD, 1);
+}
+
+bool needs_mpi(const std::vector<std::string>& arguments) {
+  if (std::getenv("OMPI_COMM_WORLD_SIZE") != nullptr || std::getenv("PMI_SIZE") != nullptr) {
+    return true;
+  }
+  const auto is_help = [](const std::string& word) { return word == "-h" || word == "--help"; };
+  return !arguments.empty() &&
+         (arguments[0] == "run" || arguments[0] == "calibrate" || arguments[0] == "tune") &&
+         std::ranges::none_of(arguments, is_help);
+}
+
+std::string share_config(const std::string& path) {
+  const Communicator ranks = Communicator::duplicate(MPI_COMM_WORLD);
+  std::string text;
+  ranks.on_first_rank([&] { text = read_config(path); });
+  return ranks.broadcast_list(text);
+}
+
+void refuse_lone_rank(const Command& command) {
+  const auto* const run = std::get_if<RunOptions>(&command);
+  const bool measures = run != nullptr ? !run->dry_run && !run->benchmark.list_tests
+                                       : std::holds_alternative<CalibrateOptions>(command) ||
+                                             std::holds_alternative<TuneOptions>(command);
+  if (!measures || current_testbed() || Communicator::duplicate(MPI_COMM_WORLD).size() > 1) {
+    return;
+  }
+  constexpr const char* other_mpi = "use the mpirun of the MPI that collbench was built with";
+  constexpr const char* no_pmi =
+      "start collbench with mpirun, or with srun --mpi=pmix (srun --mpi=list names the choices)";
+  for (const auto& [name, hint] : {std::pair{"SLURM_NTASKS", no_pmi},
+                                   {"OMPI_COMM_WORLD_SIZE", other_mpi},
+                                   {"PMI_SIZE", other_mpi}}) {
+    const char* const value = std::getenv(name);
+    if (value != nullptr && parse_number(value) > 1) {
+      throw InputError(
+          fmt::format("{0} is {1}, but MPI sees a world of 1 rank: {2}. If one rank is what you "
+                      "want, unset {0}",
+                      name, value, hint));
+    }
+  }
+}
+
+bool is_output_rank() {
+  int started = 0;
+  Rank rank = 0;
+  PMPI_Initialized(&started);
+  if (started != 0) {
+    PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  }
+  return rank == 0;
+}
+
+}  // namespace collbench

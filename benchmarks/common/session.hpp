@@ -1,0 +1,40 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "benchmarks/cli/options.hpp"
+#include "collectives/runtime/native/forced.hpp"
+
+namespace collbench {
+
+// MPI, from its start to its end.
+class Session {
+ public:
+  Session();
+  Session(const Session&) = delete;
+  Session& operator=(const Session&) = delete;
+  ~Session();
+
+  // Ends every rank, for a fault that the others cannot be told of.
+  void abort() const;
+
+ private:
+  std::optional<ForcingSession> forcing_;
+};
+
+// Whether the command measures, or the process is one rank of a launch.
+bool needs_mpi(const std::vector<std::string>& arguments);
+
+// Collective. Only rank 0 reads the file.
+std::string share_config(const std::string& path);
+
+// Throws InputError if the command measures, and a launch of several ranks has fallen apart into
+// worlds of one.
+void refuse_lone_rank(const Command& command);
+
+// Whether this is the one process that prints.
+bool is_output_rank();
+
+}  // namespace collbench

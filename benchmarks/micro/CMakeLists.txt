@@ -1,0 +1,12 @@
+# Benchmarks of collbench itself.
+add_executable(collbench-planning planning.cpp)
+target_link_libraries(collbench-planning PRIVATE collbench_algorithms benchmark::benchmark)
+
+add_executable(collbench-prediction prediction.cpp)
+target_link_libraries(collbench-prediction PRIVATE collbench_algorithms benchmark::benchmark)
+
+add_executable(collbench-overhead overhead.cpp)
+target_link_libraries(collbench-overhead PRIVATE collbench_commands)
+
+add_executable(collbench-call-cost call_cost.cpp)
+target_link_libraries(collbench-call-cost PRIVATE MPI::MPI_CXX)

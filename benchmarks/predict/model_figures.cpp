@@ -1,0 +1,56 @@
+#include "benchmarks/predict/model_figures.hpp"
+
+#include "benchmarks/predict/target.hpp"
+#include "collectives/model/bounds.hpp"
+
+namespace collbench {
+namespace {
+
+// A prediction is a courtesy: past this it would keep the allocation waiting.
+constexpr std::size_t max_steps_to_predict = 500'000;
+
+std::optional<Prediction> predict_plan(const Plan& plan, const Problem& problem,
+                                       const Platform& platform, const PredictOptions& options) {
+  const auto schedules = schedules_within(max_steps_to_predict, plan, problem);
+  return schedules ? std::optional{predict(*schedules, platform, options)} : std::nullopt;
+}
+
+}  // namespace
+
+void add_model_figures(CellResult& result, const Outcome& outcome, const CellSpec& spec,
+                       const CellSpeeds& speeds, Model model) {
+  // A median over several roots or arrivals is no single call that the model could price.
+  const bool is_one_call = spec.roots.size() == 1 && spec.arrivals.size() <= 1;
+  const PredictOptions options{
+      .model = model,
+      .record_messages = spec.record_timelines,
+      .entries = spec.arrivals.empty() ? std::vector<Time>{} : spec.arrivals[0]};
+  Row::Number bound_us;
+  // Within one node no link limits a call, and shared memory gets round the cost of messages.
+  if (speeds.for_bounds && speeds.for_bounds->nodes() > 1 && spec.roots.size() == 1) {
+    bound_us = to_us(
+        reported_time(result.problem.collective, lower_bound(result.problem, *speeds.for_bounds)));
+  }
+  for (std::size_t i = 0; i < result.rows.size(); ++i) {
+    Row& row = result.rows[i];
+    row.bound_us = bound_us;
+    if (row.status != Status::ok || !outcome.plans[i]) {
+      continue;
+    }
+    std::optional<Prediction> prediction;
+    if (speeds.are_known && (is_one_call || spec.record_timelines)) {
+      prediction = predict_plan(*outcome.plans[i], result.problem, speeds.platform, options);
+    }
+    if (prediction && is_one_call) {
+      row.predicted_us = to_us(reported_time(result.problem.collective, prediction->finish));
+      row.model = name_of(model);
+      row.reason = prediction->overflows_a_queue ? loss_warning : row.reason;
+    }
+    if (spec.record_timelines) {
+      result.timelines.push_back(
+          {row.key, prediction.value_or(Prediction{}).messages, outcome.timelines[i]});
+    }
+  }
+}
+
+}  // namespace collbench

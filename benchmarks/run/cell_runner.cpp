@@ -1,0 +1,101 @@
+#include "benchmarks/run/cell_runner.hpp"
+
+#include <algorithm>
+
+#include "benchmarks/predict/model_figures.hpp"
+#include "benchmarks/sweep/axes.hpp"
+
+namespace collbench {
+namespace {
+
+bool needs_speeds(const Cell& cell, const SamplingOptions& sampling) {
+  return !sampling.model.empty() ||
+         std::ranges::any_of(cell.variants, [](const Variant* one) { return one->needs.speeds; });
+}
+
+}  // namespace
+
+CellSpec contest_for(const Sweep& sweep, const Cell& cell, const RunOptions& options) {
+  const SamplingOptions& sampling = options.sampling;
+  CellSpec spec{.roots = sweep.roots(cell),
+                .arrivals = sweep.arrival(cell).rows,
+                .fresh_buffers = sampling.buffers == "fresh",
+                .record_timelines = !options.timeline.empty(),
+                .seed = options.sweep.seed};
+  spec.stopping = {.samples = sampling.iterations,
+                   .time_cap = from_us(sampling.max_seconds * 1e6),
+                   .cycle = static_cast<int>(spec.roots.size())};
+  // A simulation repeats itself: one warm call for each root and row of arrivals says it all.
+  if (time_is_simulated()) {
+    spec.warmup = 1;
+    spec.stopping.samples =
+        sampling.iterations.value_or(std::max(spec.roots.size(), spec.arrivals.size()));
+  }
+  spec.warmup = sampling.warmup.value_or(spec.warmup);
+  return spec;
+}
+
+std::vector<CaseKey> keys_of(const Sweep& sweep, const Cell& cell,
+                             const RunEnvironment& environment, const SamplingOptions& sampling) {
+  CaseKey common = environment.where(sweep.speeds(cell));
+  common.start = sampling.start;
+  common.buffers = sampling.buffers;
+  std::vector<CaseKey> keys;
+  for (const Variant* variant : cell.variants) {
+    keys.push_back(sweep.key(cell, *variant, common));
+  }
+  return keys;
+}
+
+CellRunner::CellRunner(const Communicator& ranks, RunEnvironment& environment, const Sweep& sweep,
+                       const RunOptions& options)
+    : ranks_{ranks},
+      environment_{environment},
+      sweep_{sweep},
+      options_{options},
+      memory_{environment.memory_budget(parse_memory_limit(options.memory_limit))},
+      clock_{ranks},
+      sampler_{ranks, clock_, options.sampling.start == "clock" ? Start::clock : Start::barrier} {}
+
+void CellRunner::calibrate() {
+  for (const Cell& cell : sweep_.cells()) {
+    environment_.speeds_for(sweep_.speeds(cell), needs_speeds(cell, options_.sampling));
+  }
+}
+
+CellResult CellRunner::run(const Cell& cell, const CellObserver& observer) {
+  const CellSpeeds speeds =
+      environment_.speeds_for(sweep_.speeds(cell), needs_speeds(cell, options_.sampling));
+  const std::vector<CaseKey> keys = keys_of(sweep_, cell, environment_, options_.sampling);
+  std::vector<Variant> variants;
+  for (const Variant* variant : cell.variants) {
+    variants.push_back(*variant);
+  }
+
+  CellResult result;
+  CellSpec spec = contest_for(sweep_, cell, options_);
+  spec.memory = memory_;
+  spec.problem_at = [&](Rank root) { return result.problem = sweep_.problem(cell, root); };
+  // A communicator of its own, so that no message of a failed variant reaches a later cell.
+  const Communicator messages = Communicator::duplicate(ranks_.handle());
+  Outcome outcome = sample_cell(
+      spec, variants, {messages, speeds.platform, speeds.throttle, environment_.tuning()},
+      sweep_.reduction(), sampler_,
+      {[&](std::size_t index) { observer.on_turn(keys[index]); }, observer.on_progress});
+  observer.on_measured();
+
+  result.rows = summarise(keys, outcome.measurements);
+  if (ranks_.is_first()) {
+    add_model_figures(result, outcome, spec, speeds, parse_model(options_.sampling.model));
+    // No call ends before the work that it overlaps.
+    for (std::size_t i = 0; i < variants.size(); ++i) {
+      if (Row::Number& bound_us = result.rows[i].bound_us) {
+        bound_us = std::max<double>(*bound_us, variants[i].parameters.compute.value_or(0));
+      }
+    }
+  }
+  result.measurements = std::move(outcome.measurements);
+  return result;
+}
+
+}  // namespace collbench

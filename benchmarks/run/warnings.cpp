@@ -1,0 +1,82 @@
+#include "benchmarks/run/warnings.hpp"
+
+#include <sched.h>
+
+#include <algorithm>
+
+namespace collbench {
+namespace {
+
+// What one core moves through the lab's TCP stacks and switch, summed over all flows.
+constexpr double lab_mbit_per_core = 1000;
+// Under this, the scheduler and the links' burst allowance set the time in the lab.
+constexpr double shortest_lab_call_us = 5000;
+
+// At least so much crosses the links, whatever the algorithm.
+Bytes min_traffic(const Problem& problem, int nodes) {
+  if (is_point_to_point(problem.collective)) {
+    return problem.bytes;
+  }
+  if (problem.collective == Collective::allgather) {
+    return problem.bytes * problem.ranks * (nodes - 1);
+  }
+  if (problem.collective == Collective::alltoall) {
+    return problem.bytes * problem.ranks * (problem.ranks - problem.ranks / nodes);
+  }
+  if (!has_traffic(problem.collective)) {
+    return (problem.collective == Collective::allreduce ? 2 : 1) * problem.bytes * (nodes - 1);
+  }
+  Bytes total = 0;
+  for (const auto& [from, to, size] : problem.traffic->transfers()) {
+    total += from == to ? 0 : size;
+  }
+  return total * nodes / problem.ranks;
+}
+
+int usable_cores() {
+  cpu_set_t cores;
+  sched_getaffinity(0, sizeof cores, &cores);
+  return CPU_COUNT(&cores);
+}
+
+}  // namespace
+
+std::vector<std::string> launch_warnings(const Launch& launch,
+                                         const std::optional<Testbed>& testbed) {
+  std::vector<std::string> warnings;
+  if (launch.oversubscribed) {
+    warnings.emplace_back(
+        testbed ? "the lab's nodes share this machine's cores: only times set by the links count"
+                : "more ranks than cores: times include waiting for a core");
+  }
+  if (launch.hosts.size() == 1) {
+    warnings.emplace_back("only one rank, so nothing is sent: start collbench with mpirun -np N");
+  }
+  return warnings;
+}
+
+std::vector<std::string> cell_warnings(const CellResult& result) {
+  std::vector<std::string> warnings;
+  const Row& first = result.rows[0];
+  if (first.key.source == "lab" && first.bound_us) {
+    const auto bits = 8 * static_cast<double>(min_traffic(result.problem, first.key.nodes));
+    if (*first.bound_us < shortest_lab_call_us) {
+      warnings.emplace_back(
+          "some cells are too short for the lab: the scheduler and the links' burst allowance set "
+          "their times; use larger messages or `collbench sim`");
+    } else if (bits / *first.bound_us > lab_mbit_per_core * usable_cores()) {
+      warnings.emplace_back(
+          "some cells move more than this machine's cores can carry: the CPU sets their times, not "
+          "the links; use slower links or fewer nodes");
+    }
+  }
+  const auto is_mostly_late = [](const Row& row) {
+    return row.samples && *row.late_starts > *row.samples / 2;
+  };
+  if (std::ranges::any_of(result.rows, is_mostly_late)) {
+    warnings.emplace_back("in some cases most starts were late: see the column late_starts");
+  }
+  return warnings;
+}
+
+}  // namespace collbench

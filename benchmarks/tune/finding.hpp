@@ -1,0 +1,45 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "collectives/selection/tuning.hpp"
+#include "harness/timing/measurement.hpp"
+
+namespace collbench {
+
+// By variant name, in microseconds.
+using Timings = std::map<std::string, double>;
+// By variant name, from the same rounds.
+using Results = std::map<std::string, Measurement>;
+
+// What tuning one cell showed.
+struct Finding {
+  Bytes size = 0;
+  Timings timings;
+  // Those that were faster than native beyond the noise.
+  std::set<std::string> beat_native;
+  std::string winner = "native";
+  // The best that an application can use.
+  std::string portable = "native";
+  // The winner left nothing to gain.
+  bool at_bound = false;
+  // Where its rule takes over from the previous size's.
+  Bytes from = 0;
+};
+
+// The cells of one collective, root and pattern, by rising size.
+struct Series {
+  // All but the sizes and variants of its rules.
+  Rule scope;
+  std::vector<Finding> findings;
+};
+
+inline bool is_forced(const std::string& variant) {
+  return variant.starts_with("native-");
+}
+
+}  // namespace collbench

@@ -1,0 +1,51 @@
+#include "benchmarks/tune/gains.hpp"
+
+#include <fmt/core.h>
+
+#include "benchmarks/common/table.hpp"
+#include "collectives/base/text.hpp"
+
+namespace collbench {
+namespace {
+
+std::string format_gain(const Results& fresh, const std::string& name) {
+  if (name == "native") {
+    return "1x";
+  }
+  if (!fresh.contains(name) || !fresh.contains("native")) {
+    return "not checked";
+  }
+  const auto [ratio, interval] = speedup_of(fresh.at(name), fresh.at("native"));
+  return fmt::format("{:.2f}x", ratio) +
+         (interval ? fmt::format(" ({:.2f} to {:.2f})", interval->low, interval->high) : "");
+}
+
+std::string format_median(const Results& fresh, const std::string& name) {
+  return fresh.contains(name) ? format_time(from_us(fresh.at(name).median_us())) : "";
+}
+
+}  // namespace
+
+std::string format_gains(const std::vector<CheckedCell>& cells, bool was_stopped) {
+  Table table{{"cell", "choice", "native", "auto", "gain", "in applications"}};
+  std::vector<std::string> left_out;
+  for (const auto& [title, finding, fresh] : cells) {
+    if (finding == nullptr) {
+      left_out.push_back(title);
+      continue;
+    }
+    const std::string& portable = finding->portable;
+    table.add({title, finding->winner, format_median(fresh, "native"), format_median(fresh, "auto"),
+               format_gain(fresh, finding->winner == "native" ? "native" : "auto"),
+               portable == finding->winner ? "" : portable + " " + format_gain(fresh, portable)});
+  }
+  std::string text = "Gains over native, measured afresh with the new rules\n" + table.text();
+  if (!left_out.empty()) {
+    text += fmt::format("Left out {}: {}\n",
+                        was_stopped ? "by the stop" : "for lack of time (raise --time-limit)",
+                        join(left_out, ", "));
+  }
+  return text;
+}
+
+}  // namespace collbench

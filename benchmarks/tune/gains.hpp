@@ -1,0 +1,18 @@
+#pragma once
+
+#include "benchmarks/tune/finding.hpp"
+
+namespace collbench {
+
+struct CheckedCell {
+  std::string title;
+  // Null if the cell was left out.
+  const Finding* finding = nullptr;
+  // Empty where native stays, or time ran out.
+  Results fresh;
+};
+
+// A table of the gains over native, and what was left out and why.
+std::string format_gains(const std::vector<CheckedCell>& cells, bool was_stopped);
+
+}  // namespace collbench

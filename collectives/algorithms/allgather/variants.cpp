@@ -1,0 +1,18 @@
+#include "collectives/algorithms/allgather/planners.hpp"
+#include "collectives/algorithms/registry.hpp"
+
+namespace collbench {
+
+AlgorithmTable allgather_algorithms() {
+  std::vector<Algorithm> algorithms{
+      textbook("ring", "Blocks go round a ring", ring_allgather),
+      textbook("recursive-doubling", "Pairs swap all they have", recursive_doubling_allgather),
+      textbook("bruck", "Doubling for any rank count, then a rotation", bruck_allgather),
+      textbook("gather-bcast", "Up and down a binomial tree", gather_bcast_allgather,
+               {.segment = 0}),
+  };
+  return {.algorithms = std::move(algorithms),
+          .library_like = {"bruck", "recursive-doubling", "ring"}};
+}
+
+}  // namespace collbench

@@ -1,0 +1,16 @@
+#include "collectives/algorithms/alltoall/planners.hpp"
+#include "collectives/algorithms/alltoallv/planners.hpp"
+#include "collectives/algorithms/registry.hpp"
+
+namespace collbench {
+
+AlgorithmTable alltoall_algorithms() {
+  std::vector<Algorithm> algorithms{
+      textbook("linear", "Everything at once from the next rank on", rotated_alltoallv),
+      textbook("pairwise", "One send and one receive a round", pairwise_alltoallv),
+      textbook("bruck", "Blocks hop together in log P rounds", bruck_alltoall),
+  };
+  return {.algorithms = std::move(algorithms), .library_like = {"linear", "pairwise", "bruck"}};
+}
+
+}  // namespace collbench

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "collectives/algorithms/plan.hpp"
+
+namespace collbench {
+
+Plan linear_alltoallv(const Request& request);
+Plan rotated_alltoallv(const Request& request);
+Plan pairwise_alltoallv(const Request& request);
+Plan windowed_alltoallv(const Request& request);
+
+// Under the eager limit of TCP transports, and a fraction of a shallow queue.
+inline constexpr Bytes usual_segment = 16 * KiB;
+
+Plan delay_alltoallv(const Request& request);
+// The control: the same pieces in the same order, all at once.
+Plan delay_off_alltoallv(const Request& request);
+
+Plan phases_alltoallv(const Request& request);
+Plan backoff_alltoallv(const Request& request);
+Plan fixed_gap_alltoallv(const Request& request);
+Plan receiver_driven_alltoallv(const Request& request);
+
+}  // namespace collbench

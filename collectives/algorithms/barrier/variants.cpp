@@ -1,0 +1,17 @@
+#include "collectives/algorithms/barrier/planners.hpp"
+#include "collectives/algorithms/registry.hpp"
+
+namespace collbench {
+
+AlgorithmTable barrier_algorithms() {
+  std::vector<Algorithm> algorithms{
+      textbook("linear", "All ranks report to rank 0, which releases them", linear_barrier),
+      textbook("tree", "Up and down a k-nomial tree", tree_barrier, {.radix = 2}),
+      textbook("dissemination", "Signals at doubling distances", dissemination_barrier),
+      textbook("recursive-doubling", "Pairs swap tokens", recursive_doubling_barrier),
+  };
+  return {.algorithms = std::move(algorithms),
+          .library_like = {"dissemination", "recursive-doubling", "tree", "linear"}};
+}
+
+}  // namespace collbench

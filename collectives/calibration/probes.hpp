@@ -1,0 +1,55 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "collectives/runtime/mpi/communicator.hpp"
+
+// Small timed exchanges from which speeds are worked out. In each, one rank leads and its peers
+// follow; a follower that waits for its turn leaves a crowded core to those being measured.
+namespace collbench {
+
+void send_signal(const Communicator& ranks, Rank peer);
+void await_signal(const Communicator& ranks, Rank peer);
+// Waits for all ranks without taking a crowded core.
+void rest_until_all_arrive(const Communicator& ranks);
+
+// The best of several tries, since noise only ever adds time.
+struct SmallMessageCosts {
+  Time round_trip{};
+  // On the leading rank.
+  Time send_overhead{};
+  Time receive_overhead{};
+  Time gap{};
+};
+SmallMessageCosts probe_small_messages(const Communicator& ranks, Rank peer);
+// Send and receive overheads of a message of this size, which must be sent eagerly.
+SmallMessageCosts probe_overheads(const Communicator& ranks, Rank peer, Bytes size, Rate rate);
+
+// The median one-way time of a freshly written message, as a benchmark sends it. Data that went
+// to and fro would take longer, since both cores' caches would hold it.
+Time probe_message(const Communicator& ranks, Rank peer, Bytes size);
+
+// Sends every message from `leader` back, until it calls release().
+void echo(const Communicator& ranks, Rank leader);
+// Swallows every message from `leader`, until it calls release().
+void sink(const Communicator& ranks, Rank leader);
+// The same with naps on a crowded machine, where many polling sinks would starve their leader.
+void sink_among_many(const Communicator& ranks, Rank leader);
+void release(const Communicator& ranks, Rank follower);
+
+// How many bytes an idle link of this rate passes to a sink at once.
+Bytes probe_burst(const Communicator& ranks, Rank sink, Rate rate);
+
+// Collective. How much the senders can send to `victim` at once, if a larger amount loses packets.
+std::optional<Bytes> probe_port_queue(const Communicator& ranks, Rank victim,
+                                      const std::vector<Rank>& senders, Rate link);
+
+// The time to add two vectors of floats of this size.
+Time probe_combine(Bytes size);
+
+inline constexpr Bytes largest_probe = 4 * MiB;
+// Of the messages that followers echo or swallow.
+inline constexpr int payload_tag = 0;
+
+}  // namespace collbench

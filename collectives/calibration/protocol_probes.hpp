@@ -1,0 +1,12 @@
+#pragma once
+
+#include "collectives/model/platform/platform.hpp"
+#include "collectives/runtime/mpi/communicator.hpp"
+
+namespace collbench {
+
+// Collective. Finds out how the library moves messages between two ranks, by letting one of them
+// be late or compute. `path` only sets how long the probes wait.
+Protocol probe_protocol(const Communicator& ranks, Rank sender, Rank receiver, const Path& path);
+
+}  // namespace collbench

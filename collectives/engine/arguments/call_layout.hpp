@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+
+#include "collectives/engine/arguments/datatypes.hpp"
+#include "collectives/runtime/native/arguments.hpp"
+
+namespace collbench {
+
+// What one rank makes of its own arguments. Peers may see other types and other gaps.
+struct CallLayout {
+  // Left empty where MPI ignores the side.
+  TypeShape send;
+  TypeShape receive;
+  // The same on all ranks. No bytes where counts differ by peer.
+  Bytes bytes = 0;
+  Bytes element_size = 1;
+  bool commutative = true;
+  // The caller's two pointers can go to a plan as they are.
+  bool is_direct = false;
+  // The same handles will mean the same in any later call.
+  bool has_stable_handles = false;
+};
+
+// Nothing for arguments that are in error, which the MPI library should get to report.
+std::optional<CallLayout> layout_of_call(const Arguments& call, Rank rank, int ranks);
+
+// For a reduction: whether plans can do it. The answer is the same on all ranks.
+bool can_combine(const Arguments& call, const CallLayout& layout);
+
+}  // namespace collbench

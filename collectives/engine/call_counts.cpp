@@ -1,0 +1,56 @@
+#include "collectives/engine/call_counts.hpp"
+
+#include <fmt/core.h>
+
+#include "collectives/base/text.hpp"
+
+namespace collbench {
+namespace {
+
+std::int64_t sum_over(const Communicator& ranks, std::int64_t count) {
+  check_mpi(PMPI_Allreduce(MPI_IN_PLACE, &count, 1, MPI_INT64_T, MPI_SUM, ranks.handle()));
+  return count;
+}
+
+std::string names_over(const Communicator& ranks, const std::set<std::string>& mine) {
+  const std::vector<std::string> all =
+      split(ranks.allgatherv(join({mine.begin(), mine.end()}, ",") + ","), ',');
+  std::set<std::string> distinct{all.begin(), all.end()};
+  distinct.erase("");
+  return join({distinct.begin(), distinct.end()}, ", ");
+}
+
+}  // namespace
+
+void CallCounts::add(const CallCounts& other) {
+  for (const Collective collective : library_collectives()) {
+    const Line& more = other.lines[collective];
+    Line& line = lines[collective];
+    line.handled += more.handled;
+    line.passed_on += more.passed_on;
+    line.plans += more.plans;
+    line.families.insert(more.families.begin(), more.families.end());
+  }
+  adaptations += other.adaptations;
+}
+
+void print_report(const CallCounts& counts, const Communicator& ranks) {
+  std::string text = fmt::format("collbench: calls, summed over {} ranks\n", ranks.size());
+  for (const Collective collective : library_collectives()) {
+    const CallCounts::Line& line = counts.lines[collective];
+    const std::int64_t handled = sum_over(ranks, line.handled);
+    const std::int64_t passed_on = sum_over(ranks, line.passed_on);
+    const std::int64_t plans = sum_over(ranks, line.plans);
+    text += fmt::format("collbench: {}: {} handled, {} passed on, {} plans", name_of(collective),
+                        handled, passed_on, plans);
+    text += plans > 0 ? fmt::format(" ({})\n", names_over(ranks, line.families)) : "\n";
+  }
+  if (const std::int64_t changes = ranks.max(counts.adaptations); changes > 0) {
+    text += fmt::format("collbench: changes of speed adapted to: {}\n", changes);
+  }
+  if (ranks.is_first()) {
+    fmt::print(stderr, "{}", text);
+  }
+}
+
+}  // namespace collbench

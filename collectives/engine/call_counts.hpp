@@ -1,0 +1,32 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <set>
+#include <string>
+
+#include "collectives/runtime/mpi/communicator.hpp"
+#include "collectives/schedule/problem.hpp"
+
+namespace collbench {
+
+// What became of one rank's calls.
+struct CallCounts {
+  struct Line {
+    std::int64_t handled = 0;
+    std::int64_t passed_on = 0;
+    std::int64_t plans = 0;
+    // Without parameters, which keeps the set small.
+    std::set<std::string> families;
+  };
+
+  ByCollective<Line> lines;
+  std::int64_t adaptations = 0;
+
+  void add(const CallCounts& other);
+};
+
+// Collective. Rank 0 writes the sums over all ranks to standard error.
+void print_report(const CallCounts& counts, const Communicator& ranks);
+
+}  // namespace collbench

@@ -1,0 +1,105 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "collectives/engine/adaptation/adaptation.hpp"
+#include "collectives/engine/arguments/staging.hpp"
+#include "collectives/engine/call_counts.hpp"
+#include "collectives/engine/plans/admission.hpp"
+#include "collectives/engine/plans/call_cache.hpp"
+
+namespace collbench {
+
+class Policy;
+
+// Serves the collectives of one communicator, for the library and the preload alike.
+//
+// MPI has all ranks make a communicator's collective calls in one order, one at a time. So this
+// needs no lock, and as long as it decides only from what all ranks share, all decide alike.
+// Its methods throw MpiError. Those that make a call return false if it is left to the MPI library.
+class Engine {
+ public:
+  // It passes everything on until it has a policy.
+  explicit Engine(MPI_Comm comm);
+
+  // `members` are this communicator's ranks as the policy's platform numbers them.
+  void follow(std::shared_ptr<const Policy> policy, const std::vector<Rank>& members);
+
+  [[gnu::always_inline]] bool call(const Arguments& call) {
+    if (!steers_[call.collective]) {
+      return pass_on(call);
+    }
+    if (const CallCache::CachedCall* known = call_cache_.find(call)) [[likely]] {
+      known->plan->last_used = ++calls_;
+      return run(*known->plan, call, known->layout);
+    }
+    return call_anew(call);
+  }
+
+  // A pinned plan is the caller's promise of the same arguments on all ranks at each run. It
+  // lies outside the cache, so ranks may unpin it at different times.
+  struct Pinned {
+    std::optional<CallLayout> layout;
+    std::unique_ptr<ReadyPlan> plan;
+  };
+  // Collective. Makes the plan unless it is there and up to date.
+  const Pinned& pin(const void* owner, const Arguments& call);
+  bool run_pinned(const void* owner, const Arguments& call);
+  void unpin(const void* owner) { pinned_.erase(owner); }
+  std::string pinned_variant(const void* owner) const;
+
+  // The application's communicator, borrowed.
+  Communicator& ranks() { return ranks_; }
+  const CallCounts& counts() const { return counts_; }
+  const PlanCache& cache() const { return cache_; }
+
+ private:
+  [[gnu::always_inline]] bool pass_on(const Arguments& call) {
+    ++counts_.lines[call.collective].passed_on;
+    return false;
+  }
+
+  [[gnu::always_inline]] bool run(const ReadyPlan& plan, const Arguments& call,
+                                  const CallLayout& layout) {
+    if (!plan.runnable) {
+      return pass_on(call);
+    }
+    if (!layout.is_direct || checks_for_devices_) [[unlikely]] {
+      return run_staged(plan, call, layout);
+    }
+    ++counts_.lines[call.collective].handled;
+    plan.runnable->run({call.send.buffer, call.output(), call.send.type, call.op});
+    return true;
+  }
+
+  bool run_staged(const ReadyPlan& plan, const Arguments& call, const CallLayout& layout);
+  bool call_anew(const Arguments& call);
+  bool run_monitored(ReadyPlan& plan, const Arguments& call, const CallLayout& layout);
+  bool finish_empty(const Arguments& call);
+  std::unique_ptr<ReadyPlan> make_plan(const PlanKey& key, const Arguments& call,
+                                       const CallLayout& layout);
+  void forget_plans();
+
+  // Declared before the plans, which use it.
+  Communicator ranks_;
+  bool checks_for_devices_ = false;
+  ByCollective<bool> steers_;
+  std::int64_t calls_ = 0;
+  CallCounts counts_;
+  std::shared_ptr<const Policy> policy_;
+  Platform platform_;
+  std::optional<Adaptation> adaptation_;
+  PlanCache cache_;
+  std::map<const void*, Pinned> pinned_;
+  CallCache call_cache_;
+  // Where the shortcuts of calls that will never get a plan lead.
+  ReadyPlan declined_;
+  Admission admission_;
+  ByCollective<Backoff> backoffs_;
+  Staging staging_;
+};
+
+}  // namespace collbench

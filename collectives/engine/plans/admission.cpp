@@ -1,0 +1,74 @@
+#include "collectives/engine/plans/admission.hpp"
+
+#include <algorithm>
+#include <bit>
+
+namespace collbench {
+namespace {
+
+// Fewer than the cache holds, so that a cycle too long for the cache does not look like repeats.
+constexpr std::size_t refusals_remembered = PlanCache::max_plans / 2;
+constexpr std::int64_t calls_per_plan = 64;
+constexpr std::int64_t plans_on_credit = 32;
+constexpr std::size_t reductions_per_magnitude = 24;
+constexpr int tries_after_pause = 4;
+constexpr int longest_pause = 1024;
+
+}  // namespace
+
+bool Admission::admits(const PlanKey& key, std::int64_t calls) {
+  if (combines(key.collective)) {
+    return admits_reduction(key);
+  }
+  if (int& trusted = has_traffic(key.collective) ? trusted_patterns_ : trusted_sizes_;
+      trusted > 0) {
+    --trusted;
+    return true;
+  }
+  return admits_repeat(key.digest(), calls);
+}
+
+// Another algorithm would round differently, so the first answer for a reduction is final.
+bool Admission::admits_reduction(const PlanKey& key) {
+  const auto magnitude = static_cast<int>(std::bit_width(static_cast<std::uint64_t>(key.bytes)));
+  std::vector<std::uint64_t>& admitted = reductions_by_magnitude_[{key.collective, magnitude}];
+  const std::uint64_t digest = key.digest();
+  if (std::ranges::find(admitted, digest) != admitted.end()) {
+    return true;
+  }
+  if (admitted.size() == reductions_per_magnitude) {
+    return false;
+  }
+  admitted.push_back(digest);
+  return true;
+}
+
+bool Admission::admits_repeat(std::uint64_t digest, std::int64_t calls) {
+  recently_refused_.resize(refusals_remembered);
+  if (std::exchange(recently_refused_[digest % refusals_remembered], digest) != digest ||
+      paid_off_at_ - calls >= plans_on_credit * calls_per_plan) {
+    return false;
+  }
+  paid_off_at_ = std::max(paid_off_at_, calls) + calls_per_plan;
+  return true;
+}
+
+bool Backoff::skips_this_call() {
+  if (pause_left_ == 0) {
+    return false;
+  }
+  --pause_left_;
+  return true;
+}
+
+void Backoff::note(bool was_useful) {
+  if (was_useful) {
+    *this = {};
+  } else if (--tries_left_ == 0) {
+    tries_left_ = tries_after_pause;
+    pause_left_ = next_pause_;
+    next_pause_ = std::min(2 * next_pause_, longest_pause);
+  }
+}
+
+}  // namespace collbench

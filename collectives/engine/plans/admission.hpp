@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <utility>
+#include <vector>
+
+#include "collectives/engine/plans/plan_cache.hpp"
+
+// Keeps calls that never repeat from costing more than the MPI library's own. All ranks feed
+// these the same history, so all get the same answers.
+namespace collbench {
+
+// Decides whether a call that has no plan gets one, or is passed on.
+class Admission {
+ public:
+  // `calls` counts the communicator's calls so far.
+  bool admits(const PlanKey& key, std::int64_t calls);
+
+ private:
+  bool admits_reduction(const PlanKey& key);
+  bool admits_repeat(std::uint64_t digest, std::int64_t calls);
+
+  // So many get a plan at first sight; later ones must come again.
+  int trusted_sizes_ = 64;
+  int trusted_patterns_ = 8;
+  std::vector<std::uint64_t> recently_refused_;
+  // Each plan for a repeat is paid off by later calls.
+  std::int64_t paid_off_at_ = 0;
+  std::map<std::pair<Collective, int>, std::vector<std::uint64_t>> reductions_by_magnitude_;
+};
+
+// Decides whether the ranks even compare their counts, which takes a small collective.
+class Backoff {
+ public:
+  bool skips_this_call();
+  // Whether the comparison found a plan to run.
+  void note(bool was_useful);
+
+ private:
+  static constexpr int first_tries = 16;
+  static constexpr int shortest_pause = 16;
+
+  int tries_left_ = first_tries;
+  int pause_left_ = 0;
+  int next_pause_ = shortest_pause;
+};
+
+}  // namespace collbench

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "collectives/engine/adaptation/call_time_monitor.hpp"
+#include "collectives/runtime/native/library_variants.hpp"
+#include "collectives/schedule/problem.hpp"
+
+namespace collbench {
+
+// What all ranks know of a call.
+struct PlanKey {
+  Collective collective = Collective::bcast;
+  Rank root = 0;
+  Bytes bytes = 0;
+  Bytes element_size = 1;
+  bool commutative = true;
+  bool in_place = false;
+  // A digest of all ranks' counts, where they differ by peer.
+  std::uint64_t pattern = 0;
+
+  std::uint64_t digest() const;
+  bool operator==(const PlanKey&) const = default;
+};
+
+struct ReadyPlan {
+  PlanKey key;
+  // Null where the MPI library's own collective was chosen.
+  std::unique_ptr<Runnable> runnable;
+  std::string variant = library_variant_name;
+  // This rank's non-empty blocks. A side with a single count is one block, of peer 0.
+  std::vector<Block> sent;
+  std::vector<Block> received;
+  // The most memory that it needs on any rank.
+  Bytes footprint = 0;
+  std::int64_t last_used = 0;
+  // Present where adaptation times it.
+  std::unique_ptr<CallTimeMonitor> monitor;
+};
+
+// Drops the plan used longest ago. It reads only what all ranks share, so all drop the same.
+class PlanCache {
+ public:
+  static constexpr std::size_t max_plans = 1024;
+  static constexpr Bytes max_bytes = 256 * MiB;
+
+  ReadyPlan* find(const PlanKey& key) const;
+  // The plan must be no larger than the cache. Pointers to other plans are void afterwards.
+  ReadyPlan& insert(std::unique_ptr<ReadyPlan> plan);
+  void clear();
+
+  std::size_t size() const { return plans_.size(); }
+  Bytes bytes() const { return bytes_; }
+
+ private:
+  struct Hash {
+    std::size_t operator()(const PlanKey& key) const { return key.digest(); }
+  };
+
+  std::unordered_map<PlanKey, std::unique_ptr<ReadyPlan>, Hash> plans_;
+  Bytes bytes_ = 0;
+};
+
+}  // namespace collbench

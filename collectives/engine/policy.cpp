@@ -1,0 +1,202 @@
+#include "collectives/engine/policy.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <mutex>
+
+#include "collectives/base/errors.hpp"
+#include "collectives/base/random.hpp"
+#include "collectives/base/text.hpp"
+#include "collectives/calibration/calibration.hpp"
+#include "collectives/engine/arguments/device_memory.hpp"
+#include "collectives/engine/plans/planning.hpp"
+#include "collectives/runtime/mpi/channel.hpp"
+#include "collectives/runtime/mpi/clock.hpp"
+#include "collectives/runtime/shm/variants.hpp"
+#include "collectives/selection/choice.hpp"
+
+namespace collbench {
+namespace {
+
+// Agreeing where the buffers are takes an allreduce, which a smaller call would not win back.
+constexpr Bytes min_size_to_check_for_devices = 64 * KiB;
+
+// Communicators that each read the environment would all say the same.
+void say_once(const std::string& reason) {
+  static std::mutex mutex;
+  static std::string said;
+  const std::lock_guard lock{mutex};
+  if (std::exchange(said, reason) != reason) {
+    fmt::print(stderr, "collbench: all calls go to the MPI library: {}\n", reason);
+  }
+}
+
+void require_same(const std::string& what, const std::string& text, const Communicator& ranks) {
+  std::uint64_t digest = 0;
+  for (const char letter : text) {
+    digest = scramble(digest + static_cast<unsigned char>(letter) + 1);
+  }
+  const std::uint64_t first = ranks.broadcast(digest);
+  ranks.agree_on_input([&] {
+    if (digest != first) {
+      throw InputError(fmt::format(
+          "{} differs between ranks 0 and {}; give all ranks the same, as with mpirun -x", what,
+          ranks.rank()));
+    }
+  });
+}
+
+Collective parse_offered(std::string_view name) {
+  const Collective collective = parse_collective(name);
+  if (!is_in_library(collective)) {
+    throw InputError(name_of(collective) + " is only benchmarked; applications keep MPI's own");
+  }
+  return collective;
+}
+
+bool has_threads(const Communicator& ranks) {
+  int level = MPI_THREAD_SINGLE;
+  PMPI_Query_thread(&level);
+  return ranks.any(level == MPI_THREAD_MULTIPLE);
+}
+
+}  // namespace
+
+Policy::Policy(const Settings& settings, Communicator& ranks) {
+  if (detect_oversubscription(ranks)) {
+    set_oversubscribed(true);
+  }
+  const auto refuse = [&](const std::exception& why) {
+    refused_ = true;
+    platform_ = nominal_platform(ranks.size());
+    if (ranks.is_first()) {
+      say_once(why.what());
+    }
+  };
+  try {
+    connect(ranks);
+    read(settings, ranks);
+    find_platform(ranks);
+  } catch (const InputError& error) {
+    refuse(error);
+  } catch (const Unsupported& error) {
+    refuse(error);
+  }
+}
+
+void Policy::read(const Settings& settings, const Communicator& ranks) {
+  bool wants_report = false;
+  ranks.agree_on_input([&] { wants_report = is_switched_on("COLLBENCH_REPORT", settings.report); });
+  reports_ = ranks.any(wants_report);
+
+  std::string text;
+  bool keeps_to_host = false;
+  ranks.agree_on_input([&] {
+    keeps_to_host = is_switched_on("COLLBENCH_HOST_BUFFERS", settings.host_buffers);
+    adapts_ = is_switched_on("COLLBENCH_ADAPT", settings.adapt);
+    try {
+      text = tuning_text(settings);
+    } catch (const InputError& error) {
+      throw InputError(fmt::format("on rank {}, {}", ranks.rank(), error.what()));
+    }
+  });
+  const bool is_tuned = !settings.tuning_file.empty();
+  require_same("COLLBENCH_ADAPT", adapts_ ? "1" : "0", ranks);
+  require_same("COLLBENCH_FORCE", settings.force, ranks);
+  require_same("COLLBENCH_TUNING or its file", is_tuned ? "=" + text : "", ranks);
+
+  expects_device_buffers_ = ranks.any(!keeps_to_host && mpi_takes_device_buffers());
+
+  const bool threaded = has_threads(ranks);
+  ranks.agree_on_input([&] {
+    read_forced(settings.force, threaded);
+    if (is_tuned) {
+      tuning_ = parse_tuning(text, settings.tuning_file);
+    }
+  });
+  chooses_ = is_tuned || (settings.force.empty() && (adapts_ || settings.idle == Idle::choose));
+}
+
+void Policy::read_forced(const std::string& list, bool has_threads) {
+  for (const std::string& item : split(list, ',')) {
+    if (item.empty()) {
+      continue;
+    }
+    try {
+      const std::size_t sign = item.find('=');
+      if (sign == std::string::npos) {
+        throw InputError("write COLLECTIVE=VARIANT, as in bcast=chain:segment=8K,reduce=binomial");
+      }
+      const Collective collective = parse_offered(trim(item.substr(0, sign)));
+      const std::string name{trim(item.substr(sign + 1))};
+      if (forced_[collective]) {
+        throw InputError(name_of(collective) + " is named twice");
+      }
+      // Forcing changes a setting of the whole process for a moment, which a communicator that
+      // another thread makes would pick up on some ranks only.
+      if (has_threads && names_forced_variant(name)) {
+        throw InputError("Open MPI's algorithms cannot be forced under MPI_THREAD_MULTIPLE");
+      }
+      forced_[collective] = find_variant(collective, name);
+    } catch (const InputError& error) {
+      throw InputError(fmt::format("COLLBENCH_FORCE, at '{}': {}", item, error.what()));
+    }
+  }
+}
+
+void Policy::find_platform(const Communicator& ranks) {
+  if (tuning_) {
+    platform_ = fit_tuning(*tuning_, ranks);
+    return;
+  }
+  const Placement placement = find_placement(ranks);
+  const auto needs_speeds = [&](Collective collective) {
+    return forced_[collective] && forced_[collective]->needs.speeds;
+  };
+  if (placement.nodes() > 1 &&
+      (chooses_ || adapts_ || std::ranges::any_of(library_collectives(), needs_speeds))) {
+    platform_ = calibrate(ranks, placement);
+    return;
+  }
+  platform_ = nominal_platform(ranks.size());
+  for (Rank rank = 0; rank < ranks.size(); ++rank) {
+    platform_.speeds[rank].node = placement.node_of[rank];
+  }
+}
+
+bool Policy::is_chosen(Collective collective) const {
+  return forced_[collective] ? forced_[collective]->kind == VariantKind::automatic : chooses_;
+}
+
+bool Policy::steers(Collective collective) const {
+  if (refused_) {
+    return false;
+  }
+  if (!is_chosen(collective)) {
+    return forced_[collective] && forced_[collective]->kind != VariantKind::library;
+  }
+  // Within one node the model picks a shared-memory variant or the library.
+  const auto is_ours = [&](const Rule& rule) {
+    return rule.collective == collective && rule.variant != library_variant_name;
+  };
+  return platform_.nodes() > 1 || has_shared_variants(collective) ||
+         (tuning_ && std::ranges::any_of(tuning_->rules, is_ours));
+}
+
+Platform Policy::platform_of(const std::vector<Rank>& members) const {
+  return platform_.subset(members);
+}
+
+std::optional<Variant> Policy::choose(const Problem& problem, const Platform& platform) const {
+  if (expects_device_buffers_ && is_chosen(problem.collective) &&
+      busiest_rank(problem) < min_size_to_check_for_devices) {
+    return std::nullopt;
+  }
+  Variant variant = is_chosen(problem.collective)
+                        ? choose_variant(problem, platform, tuning_ ? &*tuning_ : nullptr)
+                        : *forced_[problem.collective];
+  return variant.kind == VariantKind::library ? std::nullopt : std::optional{std::move(variant)};
+}
+
+}  // namespace collbench

@@ -1,0 +1,226 @@
+#include "collectives/engine/registry.hpp"
+
+#include <algorithm>
+#include <map>
+#include <mutex>
+#include <numeric>
+
+#include "collectives/engine/policy.hpp"
+
+namespace collbench {
+
+constinit thread_local RecentEngines recent_engines;
+// From 1, so that a new thread's empty entries are not taken for answers.
+std::atomic<std::uint64_t> engines_freed = 1;
+
+namespace {
+
+std::atomic<bool> is_ending = false;
+std::atomic<bool> frees_are_reported = false;
+constinit thread_local const FreeInProgress* innermost_free = nullptr;
+
+int on_comm_freed(MPI_Comm comm, int key, void* serial, void* extra);
+int on_finalize(MPI_Comm self, int key, void* value, void* extra);
+
+struct Attached {
+  EngineSerial serial = no_serial;
+  std::shared_ptr<Engine> engine;
+};
+
+// Never locked across an MPI call: another thread may be what that call waits for.
+struct Process {
+  int engine_key = MPI_KEYVAL_INVALID;
+  std::atomic<EngineSerial> last_serial = no_serial;
+  std::mutex mutex;
+  std::map<MPI_Comm, Attached> engines;
+  std::shared_ptr<const Policy> world_policy;
+  CallCounts of_freed_engines;
+
+  Process() {
+    PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, on_comm_freed, &engine_key, nullptr);
+    // MPI_Finalize deletes this first of all, from any language.
+    int end_key = MPI_KEYVAL_INVALID;
+    PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, on_finalize, &end_key, nullptr);
+    PMPI_Comm_set_attr(MPI_COMM_SELF, end_key, nullptr);
+    PMPI_Comm_free_keyval(&end_key);
+  }
+
+  Attached find(MPI_Comm comm) {
+    const std::lock_guard lock{mutex};
+    const auto found = engines.find(comm);
+    return found == engines.end() ? Attached{} : found->second;
+  }
+
+  void drop(MPI_Comm comm) {
+    std::unique_lock lock{mutex};
+    const auto removed = engines.extract(comm);
+    if (!removed.empty()) {
+      ++engines_freed;
+      of_freed_engines.add(removed.mapped().engine->counts());
+    }
+    lock.unlock();
+  }
+};
+
+// Never destroyed: at exit, MPI may be gone.
+Process& process() {
+  static Process& only = *new Process;
+  return only;
+}
+
+int on_comm_freed(MPI_Comm comm, int /*key*/, void* /*serial*/, void* /*extra*/) {
+  process().drop(comm);
+  return MPI_SUCCESS;
+}
+
+int on_finalize(MPI_Comm /*self*/, int /*key*/, void* /*value*/, void* /*extra*/) {
+  return guarded(MPI_COMM_WORLD, [] {
+    shut_down_engines();
+    return MPI_SUCCESS;
+  });
+}
+
+bool is_predefined(MPI_Comm comm) {
+  return comm == MPI_COMM_WORLD || comm == MPI_COMM_SELF;
+}
+
+bool can_have_engine(MPI_Comm comm) {
+  int started = 0;
+  PMPI_Initialized(&started);
+  return started != 0 && !is_ending && comm != MPI_COMM_NULL && comm != MPI_Comm{} &&
+         !FreeInProgress::covers(comm);
+}
+
+// Each rank's number in MPI_COMM_WORLD. Nothing for a communicator that is never served: processes
+// of another job need not run collbench at all, and each side sees such strangers.
+std::vector<Rank> members_in_world(MPI_Comm comm) {
+  int inter = 0;
+  check_mpi(PMPI_Comm_test_inter(comm, &inter));
+  if (inter != 0) {
+    return {};
+  }
+  const std::vector<Rank> members = translate_ranks(comm, MPI_COMM_WORLD);
+  return std::ranges::count(members, MPI_UNDEFINED) > 0 ? std::vector<Rank>{} : members;
+}
+
+// It has no policy yet.
+std::shared_ptr<Engine> attach_engine(MPI_Comm comm) {
+  process().drop(comm);
+  const Attached made{++process().last_serial, std::make_shared<Engine>(comm)};
+  check_mpi(PMPI_Comm_set_attr(comm, process().engine_key, reinterpret_cast<void*>(made.serial)));
+  const std::lock_guard lock{process().mutex};
+  process().engines[comm] = made;
+  return made.engine;
+}
+
+void give_first_policy(Engine& engine, MPI_Comm comm) {
+  const std::vector<Rank> members = members_in_world(comm);
+  if (members.size() < 2) {
+    return;
+  }
+  std::unique_lock lock{process().mutex};
+  auto policy = process().world_policy;
+  lock.unlock();
+  if (policy) {
+    engine.follow(std::move(policy), members);
+  } else {
+    configure(comm, Settings::from_environment(Idle::choose));
+  }
+}
+
+}  // namespace
+
+bool configure(MPI_Comm comm, const Settings& settings) {
+  if (!can_have_engine(comm) || members_in_world(comm).empty()) {
+    return false;
+  }
+  const std::shared_ptr<Engine> known = existing_engine(comm);
+  const std::shared_ptr<Engine> engine = known ? known : attach_engine(comm);
+  const auto policy = std::make_shared<const Policy>(settings, engine->ranks());
+  reserve_datatype_handles();
+  std::vector<Rank> own_numbers(engine->ranks().size());
+  std::iota(own_numbers.begin(), own_numbers.end(), 0);
+  engine->follow(policy, own_numbers);
+  if (comm == MPI_COMM_WORLD) {
+    const std::lock_guard lock{process().mutex};
+    process().world_policy = policy;
+  }
+  return !policy->was_refused();
+}
+
+std::shared_ptr<Engine> engine_of(MPI_Comm comm) {
+  std::shared_ptr<Engine> engine = existing_engine(comm);
+  if (!engine && can_have_engine(comm)) {
+    engine = attach_engine(comm);
+    give_first_policy(*engine, comm);
+  }
+  return engine;
+}
+
+EngineSerial serial_on(MPI_Comm comm) {
+  void* value = nullptr;
+  int found = 0;
+  PMPI_Comm_get_attr(comm, process().engine_key, &value, &found);
+  return found != 0 ? reinterpret_cast<EngineSerial>(value) : no_serial;
+}
+
+std::shared_ptr<Engine> existing_engine(MPI_Comm comm) {
+  if (!can_have_engine(comm)) {
+    return nullptr;
+  }
+  const Attached known = process().find(comm);
+  return known.engine && known.serial == serial_on(comm) ? known.engine : nullptr;
+}
+
+Engine* remember_engine(MPI_Comm comm) {
+  Engine* const engine = engine_of(comm).get();
+  RecentEngines& recent = recent_engines;
+  if (const std::uint64_t freed = engines_freed; recent.engines_freed != freed) {
+    recent = {.engines_freed = freed};
+  }
+  if (engine != nullptr) {
+    const bool is_trusted = frees_are_reported || is_predefined(comm);
+    recent.entries[recent.next++ % recent.entries.size()] = {
+        comm, engine, is_trusted ? no_serial : serial_on(comm)};
+  }
+  return engine;
+}
+
+void shut_down_engines() {
+  if (is_ending.exchange(true)) {
+    return;
+  }
+  Process& ending = process();
+  while (!ending.engines.empty()) {
+    ending.drop(ending.engines.begin()->first);
+  }
+  if (ending.world_policy && ending.world_policy->reports()) {
+    print_report(ending.of_freed_engines, Communicator::borrow(MPI_COMM_WORLD));
+  }
+  release_datatype_handles();
+}
+
+void promise_to_report_frees() {
+  frees_are_reported = true;
+}
+
+FreeInProgress::FreeInProgress(MPI_Comm comm)
+    : comm_{comm}, outer_{std::exchange(innermost_free, this)} {
+  if (!is_predefined(comm)) {
+    process().drop(comm);
+  }
+}
+
+FreeInProgress::~FreeInProgress() {
+  innermost_free = outer_;
+}
+
+bool FreeInProgress::covers(MPI_Comm comm) {
+  const FreeInProgress* free = innermost_free;
+  while (free != nullptr && free->comm_ != comm) {
+    free = free->outer_;
+  }
+  return free != nullptr;
+}
+
+}  // namespace collbench

@@ -1,0 +1,105 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <memory>
+
+#include "collectives/engine/engine.hpp"
+#include "collectives/engine/errors.hpp"
+#include "collectives/engine/settings.hpp"
+#include "collectives/runtime/native/library_calls.hpp"
+
+// The engines of a process. Each is made at its communicator's first call, and freed with the
+// communicator or at MPI_Finalize. Freeing one involves no other rank.
+//
+// An attribute ties an engine to its communicator. But a delete callback may make collective calls
+// on a communicator that is being freed, MPI never deletes an attribute set that late, and the next
+// communicator may get the same handle. So a handle alone is trusted only if it is predefined, or
+// if the preload reports every MPI_Comm_free.
+namespace collbench {
+
+// Collective. Gives the communicator these settings; those of MPI_COMM_WORLD also go to every
+// communicator whose first call comes later. False if all ranks refused them, and so pass on.
+bool configure(MPI_Comm comm, const Settings& settings);
+
+// Null for a null communicator, one that is being freed, and once MPI is ending. May be collective
+// the first time.
+std::shared_ptr<Engine> engine_of(MPI_Comm comm);
+// Null also before the communicator's first call. Never collective.
+std::shared_ptr<Engine> existing_engine(MPI_Comm comm);
+
+// Collective. Frees all engines and prints the report. MPI_Finalize does it too.
+void shut_down_engines();
+
+// A promise to hold a FreeInProgress across every call that frees a communicator.
+void promise_to_report_frees();
+
+// Drops the communicator's engine. While it lasts, callbacks' calls on it go to the MPI library.
+class FreeInProgress {
+ public:
+  explicit FreeInProgress(MPI_Comm comm);
+  FreeInProgress(const FreeInProgress&) = delete;
+  FreeInProgress& operator=(const FreeInProgress&) = delete;
+  ~FreeInProgress();
+
+  static bool covers(MPI_Comm comm);
+
+ private:
+  MPI_Comm comm_;
+  // A callback may free further communicators.
+  const FreeInProgress* outer_;
+};
+
+// Tells one engine from all others, past and future. It is the attribute's value.
+using EngineSerial = std::uintptr_t;
+inline constexpr EngineSerial no_serial = 0;
+EngineSerial serial_on(MPI_Comm comm);
+
+// A thread's last few communicators, which spares it a look-up under a lock.
+struct RecentEngines {
+  struct Entry {
+    MPI_Comm comm{};
+    Engine* engine = nullptr;
+    // Unless the handle is trusted: what its attribute must still be.
+    EngineSerial to_confirm = no_serial;
+  };
+  std::array<Entry, 4> entries;
+  // The entries hold only while no engine has been freed since.
+  std::uint64_t engines_freed = 0;
+  std::size_t next = 0;
+};
+
+[[gnu::tls_model("initial-exec")]] extern constinit thread_local RecentEngines recent_engines;
+[[gnu::visibility("hidden")]] extern std::atomic<std::uint64_t> engines_freed;
+Engine* remember_engine(MPI_Comm comm);
+
+[[gnu::always_inline]] inline Engine* find_engine(MPI_Comm comm) {
+  if (recent_engines.engines_freed == engines_freed.load(std::memory_order_relaxed)) [[likely]] {
+    for (const auto& [known, engine, to_confirm] : recent_engines.entries) {
+      if (known == comm && (to_confirm == no_serial || to_confirm == serial_on(comm))) {
+        return engine;
+      }
+    }
+  }
+  return remember_engine(comm);
+}
+
+// Any call on any communicator. Returns what MPI would, or what `pass_on` does if it is not served.
+template <class PassOn>
+[[gnu::always_inline]] inline int serve(const Arguments& call, PassOn pass_on) {
+  try {
+    Engine* const engine = find_engine(call.comm);
+    if (engine != nullptr && engine->call(call)) {
+      return MPI_SUCCESS;
+    }
+  } catch (const std::exception& error) {
+    return raise_on(call.comm, error);
+  }
+  return pass_on();
+}
+
+[[gnu::always_inline]] inline int serve(const Arguments& call) {
+  return serve(call, [&] { return call_library(call); });
+}
+
+}  // namespace collbench

@@ -1,0 +1,90 @@
+#include "collectives/runtime/mpi/placement.hpp"
+
+#include <fmt/core.h>
+#include <glob.h>
+#include <sched.h>
+
+#include <algorithm>
+#include <fstream>
+#include <set>
+
+#include "collectives/base/text.hpp"
+#include "collectives/runtime/mpi/clock.hpp"
+#include "collectives/runtime/mpi/hardware.hpp"
+
+namespace collbench {
+namespace {
+
+// The same in all containers on one machine.
+std::string boot_id() {
+  std::string id;
+  std::ifstream{"/proc/sys/kernel/random/boot_id"} >> id;
+  return id;
+}
+
+bool has_rdma_device() {
+  glob_t found{};
+  const bool has = glob("/sys/class/infiniband/*", 0, nullptr, &found) == 0;
+  globfree(&found);
+  return has;
+}
+
+}  // namespace
+
+Placement find_placement(const Communicator& ranks) {
+  std::vector<int> labels;
+  if (ranks.is_borrowed()) {
+    std::ranges::transform(ranks.messages()->mailboxes(), std::back_inserter(labels),
+                           &Mailbox::node);
+  } else {
+    labels = ranks.allgather(ranks.on_this_node().broadcast(ranks.rank()));
+  }
+  Placement placement;
+  std::map<int, int> node_labelled;
+  for (Rank rank = 0; rank < ranks.size(); ++rank) {
+    const auto [entry, is_new] = node_labelled.try_emplace(labels[rank], placement.nodes());
+    placement.node_of.push_back(entry->second);
+    if (is_new) {
+      placement.leaders.push_back(rank);
+    }
+  }
+  return placement;
+}
+
+bool detect_oversubscription(const Communicator& ranks) {
+  if (time_is_simulated()) {
+    return false;
+  }
+  struct Seat {
+    std::size_t machine;
+    cpu_set_t cores;
+  };
+  Seat mine{std::hash<std::string>{}(boot_id())};
+  sched_getaffinity(0, sizeof mine.cores, &mine.cores);
+  // Ranks that are confined to this rank's cores compete with it.
+  int competitors = 0;
+  for (Seat& seat : ranks.allgather(mine)) {
+    CPU_OR(&seat.cores, &seat.cores, &mine.cores);
+    competitors += seat.machine == mine.machine && CPU_EQUAL(&seat.cores, &mine.cores) ? 1 : 0;
+  }
+  return ranks.any(competitors > CPU_COUNT(&mine.cores));
+}
+
+std::string describe_node_kind(const Communicator& ranks, const Placement& placement) {
+  const bool leads = placement.leaders[placement.node_of[ranks.rank()]] == ranks.rank();
+  std::vector<std::string> models = split(ranks.allgatherv(leads ? cpu_model() + "\n" : ""), '\n');
+  models.pop_back();
+  const std::set<std::string> distinct{models.begin(), models.end()};
+
+  std::vector<int> sizes(placement.nodes());
+  for (const int node : placement.node_of) {
+    ++sizes[node];
+  }
+  if (placement.nodes() == 1) {
+    return fmt::format("{}; shared memory", *distinct.begin());
+  }
+  return fmt::format("{}; {}; {} per node", join({distinct.begin(), distinct.end()}, " + "),
+                     ranks.any(has_rdma_device()) ? "RDMA" : "TCP", std::ranges::max(sizes));
+}
+
+}  // namespace collbench

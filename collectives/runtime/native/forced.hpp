@@ -1,0 +1,52 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "collectives/runtime/mpi/communicator.hpp"
+#include "collectives/runtime/native/ompi_settings.hpp"
+#include "collectives/runtime/runnable.hpp"
+#include "collectives/schedule/problem.hpp"
+
+// Open MPI's own algorithms, forced one by one through the MPI tool interface.
+namespace collbench {
+
+// Keeps the tool interface open. Make one before MPI_Init and destroy it before MPI_Finalize;
+// without one, or on another MPI, there are no forced algorithms.
+class ForcingSession {
+ public:
+  ForcingSession();
+  ForcingSession(const ForcingSession&) = delete;
+  ForcingSession& operator=(const ForcingSession&) = delete;
+  ~ForcingSession();
+};
+
+struct ForcedAlgorithm {
+  Collective collective;
+  // Open MPI's name and number for it.
+  std::string name;
+  int id = 0;
+  bool takes_segment = false;
+  bool takes_fanout = false;
+};
+
+std::vector<ForcedAlgorithm> forced_algorithms(Collective collective);
+std::vector<ForcedAlgorithm> all_forced_algorithms();
+
+// Of this process. Empty without a session, or on another MPI.
+OmpiSettings ompi_settings();
+
+// Whether a reduction by it is right for a non-commutative operation.
+bool keeps_rank_order(const ForcedAlgorithm& algorithm);
+
+// Throws Unsupported where the algorithm would fail or give a wrong result, or Open MPI would run
+// another in its place.
+void require_forcible(const ForcedAlgorithm& algorithm, Bytes segment, const Problem& problem,
+                      bool spans_nodes);
+
+// For what require_forcible accepts. A segment or fanout of 0 leaves Open MPI's setting alone.
+std::unique_ptr<Runnable> make_forced(const ForcedAlgorithm& algorithm, Bytes segment, int fanout,
+                                      const Problem& problem, const Communicator& communicator);
+
+}  // namespace collbench

@@ -1,0 +1,99 @@
+#include "collectives/runtime/native/library_variants.hpp"
+
+#include <fmt/core.h>
+
+#include "collectives/algorithms/pair/pair.hpp"
+#include "collectives/runtime/native/native.hpp"
+
+namespace collbench {
+namespace {
+
+// Open MPI's pipelines do not pipeline until they are given a segment size, so each is listed a
+// second time with this one.
+constexpr Bytes listed_native_segment = 16 * KiB;
+
+constexpr std::string_view forced_prefix = "native-";
+
+Variant native_variant(Collective collective) {
+  return {.collective = collective,
+          .family = library_variant_name,
+          .kind = VariantKind::library,
+          .description = "The MPI library's own choice",
+          .make = [](const Problem& problem, const RunContext& context,
+                     const Parameters& /*parameters*/) {
+            return Prepared{make_native(problem, context.communicator)};
+          }};
+}
+
+Variant native_pair_variant(Collective collective) {
+  const bool overlaps = !is_round_trip(collective);
+  const Parameters defaults = overlaps ? overlap_defaults : Parameters{};
+  return {.collective = collective,
+          .family = library_variant_name,
+          .kind = VariantKind::library,
+          .description = overlaps ? "MPI_Isend, compute, MPI_Wait against MPI_Recv"
+                                  : "Half a round trip by MPI_Send and MPI_Recv",
+          .defaults = defaults,
+          .parameters = defaults,
+          .make =
+              [](const Problem& problem, const RunContext& context, const Parameters& set) {
+                const std::chrono::microseconds compute{set.compute.value_or(0)};
+                return Prepared{make_native_pair(problem, context.communicator, compute)};
+              },
+          .check = [](const Problem& problem, const Platform& /*platform*/,
+                      const Parameters& /*set*/) { require_partner(problem); }};
+}
+
+Variant forced_variant(const ForcedAlgorithm& algorithm) {
+  Parameters defaults;
+  if (algorithm.takes_segment) {
+    defaults.segment = 0;
+  }
+  if (algorithm.takes_fanout) {
+    defaults.fanout = 0;
+  }
+  const auto check = [algorithm](const Problem& problem, const Platform& platform,
+                                 const Parameters& set) {
+    require_forcible(algorithm, set.segment.value_or(0), problem, platform.nodes() > 1);
+  };
+  return {.collective = algorithm.collective,
+          .family = std::string{forced_prefix} + algorithm.name,
+          .kind = VariantKind::library_forced,
+          .description = fmt::format("Open MPI's algorithm {}, forced", algorithm.id),
+          .defaults = defaults,
+          .parameters = defaults,
+          .make =
+              [algorithm, check](const Problem& problem, const RunContext& context,
+                                 const Parameters& set) {
+                check(problem, context.platform, set);
+                return Prepared{make_forced(algorithm, set.segment.value_or(0),
+                                            to_count(set.fanout.value_or(0)), problem,
+                                            context.communicator)};
+              },
+          .check = check,
+          .forced = algorithm};
+}
+
+}  // namespace
+
+Variant library_variant(Collective collective) {
+  return is_point_to_point(collective) ? native_pair_variant(collective)
+                                       : native_variant(collective);
+}
+
+std::vector<Variant> forced_variants(Collective collective) {
+  std::vector<Variant> variants;
+  for (const ForcedAlgorithm& algorithm : forced_algorithms(collective)) {
+    variants.push_back(forced_variant(algorithm));
+    if (algorithm.takes_segment) {
+      variants.emplace_back(forced_variant(algorithm)).parameters.segment = listed_native_segment;
+    }
+  }
+  return variants;
+}
+
+bool names_forced_variant(std::string_view name) {
+  return name.starts_with(forced_prefix);
+}
+
+}  // namespace collbench

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <memory>
+
+#include "collectives/runtime/mpi/communicator.hpp"
+#include "collectives/runtime/runnable.hpp"
+#include "collectives/schedule/problem.hpp"
+
+namespace collbench {
+
+// The MPI library's own collective, on a communicator that must outlive it.
+// Throws Unsupported, on all ranks, for a problem too large for MPI's int arguments.
+std::unique_ptr<Runnable> make_native(const Problem& problem, const Communicator& communicator);
+
+// The same for pingpong and overlap, as plain MPI calls. Overlap's sender computes for this long.
+std::unique_ptr<Runnable> make_native_pair(const Problem& problem, const Communicator& communicator,
+                                           Time compute);
+
+}  // namespace collbench

@@ -1,0 +1,82 @@
+#include "collectives/runtime/shm/ring.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include "collectives/runtime/executor/execution.hpp"
+#include "collectives/runtime/mpi/clock.hpp"
+
+namespace collbench {
+namespace {
+
+// Some microseconds of polling: a call into MPI would delay the end of any shorter wait.
+constexpr int polls_per_progress = 512;
+
+void pause_briefly() {
+#ifdef __x86_64__
+  __builtin_ia32_pause();
+#endif
+}
+
+void prefetch_for_writing(const void* address) {
+#ifdef __x86_64__
+  // The compiler's built-in asks only to read, unless the build names a CPU.
+  asm volatile("prefetchw (%0)" : : "r"(address));
+#else
+  __builtin_prefetch(address, 1);
+#endif
+}
+
+}  // namespace
+
+ShmRing::ShmRing(const Communicator& ranks, const Placement& placement)
+    : window_{ranks, placement, sizeof(RankSlots)},
+      rank_{window_.own_part()},
+      ranks_{window_.parts()},
+      mine_{&slots_of(rank_)},
+      communicator_{ranks.messages()->handle()} {
+  // Maps the pages of all flags now. Left to the first lap, the faults slow its calls one by one.
+  for (Rank rank = 0; rank < ranks_; ++rank) {
+    for (const Head& head : slots_of(rank).heads) {
+      await(head.posted, 0);
+    }
+  }
+}
+
+void ShmRing::await(const Counter& counter, std::int64_t least) const {
+  const int polls = is_oversubscribed() ? 1 : polls_per_progress;
+  while (true) {
+    for (int i = 0; i < polls; ++i) {
+      if (counter.load(std::memory_order_acquire) >= least) {
+        return;
+      }
+      pause_briefly();
+    }
+    make_progress(communicator_);
+    Execution::advance_all();
+    relax(Time::zero());
+  }
+}
+
+void ShmRing::await_room(const SlotRange& range) {
+  constexpr auto lap = static_cast<std::int64_t>(slots);
+  std::int64_t slowest = std::numeric_limits<std::int64_t>::max();
+  for (Rank rank = 0; rank < ranks_; ++rank) {
+    const Counter& finished = slots_of(rank).finished;
+    await(finished, range.end - lap);
+    slowest = std::min(slowest, finished.load(std::memory_order_acquire));
+  }
+  writable_end_ = slowest + lap;
+}
+
+void ShmRing::reclaim_next(Bytes size) {
+  prefetch_for_writing(&mine_->head(next_slot_).posted);
+  if (is_worth_prefetching(size)) {
+    const std::byte* const message = message_in(*mine_, {.first = next_slot_, .size = size});
+    for (Bytes at = 0; at < size; at += line) {
+      prefetch_for_writing(message + at);
+    }
+  }
+}
+
+}  // namespace collbench

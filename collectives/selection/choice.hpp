@@ -1,0 +1,43 @@
+#pragma once
+
+#include <string>
+
+#include "collectives/selection/tuning.hpp"
+#include "collectives/selection/variants.hpp"
+
+namespace collbench {
+
+// Where the choice is to run, which decides what may be chosen.
+enum class SelectionMode {
+  // Ours, or `native`.
+  application,
+  // Open MPI's algorithms can be forced too.
+  benchmark,
+  // Only what a throttle slows.
+  throttled,
+};
+
+struct Choice {
+  Variant variant;
+  // "tuning" or "model".
+  std::string basis;
+};
+
+// The variant of the tuning's first rule that covers the call, else the cost model's favourite,
+// which is `native` unless that is clearly beaten. Never one that refuses the problem.
+//
+// A pure function, so ranks that pass the same get the same. `platform` is the communicator's,
+// the traffic must hold all counts, and `tuning` may be null.
+Choice make_choice(const Problem& problem, const Platform& platform, const Tuning* tuning,
+                   SelectionMode mode);
+
+inline Variant choose_variant(const Problem& problem, const Platform& platform,
+                              const Tuning* tuning,
+                              SelectionMode mode = SelectionMode::application) {
+  return make_choice(problem, platform, tuning, mode).variant;
+}
+
+// A rank's speed class, counted from 1 for the fastest.
+int speed_class_of(const Platform& platform, Rank rank);
+
+}  // namespace collbench

@@ -1,0 +1,67 @@
+#include "collectives/selection/library_guess.hpp"
+
+#include <algorithm>
+#include <map>
+
+namespace collbench {
+
+Variant guess_library_choice(const ReducedProblem& reduced) {
+  const Collective collective = reduced.problem.collective;
+  const std::vector<std::string>& names = algorithm_table(collective).library_like;
+  ReducedProblem blind = reduced;
+  blind.platform.pairs.clear();
+  const RankSpeed fastest = std::ranges::max(reduced.platform.speeds, {}, &RankSpeed::link);
+  for (RankSpeed& speed : blind.platform.speeds) {
+    const int node = speed.node;
+    speed = fastest;
+    speed.node = node;
+  }
+  std::vector<PricedVariant> ranked = rank_by_price(names, blind);
+  return ranked.empty() ? find_variant(collective, names.at(0)) : std::move(ranked[0].variant);
+}
+
+std::optional<Variant> stand_in_for(const Variant& forced) {
+  static const std::map<std::string, std::string> renamed{
+      {"basic_linear", "linear"},
+      {"linear_sync", "windowed"},
+      {"pipeline", "chain"},
+      {"chain", "chain:fanout=4"},
+      {"binary_tree", "binary"},
+      {"split_binary_tree", "binary"},
+      {"in-order_binary", "binary"},
+      {"scatter_allgather", "scatter-allgather"},
+      {"scatter_allgather_ring", "scatter-allgather"},
+      {"nonoverlapping", "reduce-bcast"},
+      {"recursive_doubling", "recursive-doubling"},
+      {"linear_nb", "linear"},
+      {"modified_bruck", "bruck"},
+      {"neighbor", "ring"},
+      {"segmented_ring", "ring"}};
+  // Where a collective lacks the usual twin, one that is no dearer.
+  static const std::map<std::pair<Collective, std::string>, std::string> stand_ins{
+      {{Collective::allreduce, "linear"}, "reduce-bcast"},
+      {{Collective::allgather, "linear"}, "gather-bcast"},
+      {{Collective::alltoall, "windowed"}, "linear"},
+      {{Collective::barrier, "bruck"}, "dissemination"},
+      {{Collective::barrier, "double_ring"}, "linear"}};
+  std::string name = forced.forced->name;
+  name = renamed.contains(name) ? renamed.at(name) : name;
+  if (const auto stand_in = stand_ins.find({forced.collective, name});
+      stand_in != stand_ins.end()) {
+    name = stand_in->second;
+  }
+  const bool exists = std::ranges::any_of(algorithms(), [&](const Algorithm& algorithm) {
+    return algorithm.collective == forced.collective &&
+           algorithm.name == name.substr(0, name.find(':'));
+  });
+  if (!exists) {
+    return std::nullopt;
+  }
+  Variant twin = find_variant(forced.collective, name);
+  if (twin.parameters.segment) {
+    twin.parameters.segment = forced.parameters.segment.value_or(0);
+  }
+  return twin;
+}
+
+}  // namespace collbench

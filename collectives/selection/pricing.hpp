@@ -1,0 +1,32 @@
+#pragma once
+
+#include <optional>
+
+#include "collectives/selection/variants.hpp"
+
+namespace collbench {
+
+// A problem and its platform, small enough to be played through the predictor many times.
+struct ReducedProblem {
+  Problem problem;
+  Platform platform;
+};
+
+// Keeps a sample of the ranks of a large job, with the root and the mix of speeds, and cuts a
+// message that is so long that only rates matter. Traffic is left as it is.
+ReducedProblem reduce_problem(Problem problem, const Platform& platform);
+
+// The predicted time. Nothing for a variant that has no schedule, refuses the problem or takes
+// too many steps.
+std::optional<Time> price(const Variant& variant, const ReducedProblem& reduced);
+
+struct PricedVariant {
+  Variant variant;
+  Time time;
+};
+
+// Those that have a price, cheapest first; of equals, the first named.
+std::vector<PricedVariant> rank_by_price(const std::vector<std::string>& names,
+                                         const ReducedProblem& reduced);
+
+}  // namespace collbench

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "collectives/model/platform/platform.hpp"
+#include "collectives/runtime/mpi/communicator.hpp"
+#include "collectives/schedule/problem.hpp"
+#include "collectives/selection/traffic_shape.hpp"
+
+namespace collbench {
+
+// Which variant to take for some calls of a collective. What is left empty matches every call.
+struct Rule {
+  Collective collective = Collective::bcast;
+  // Sizes as rule_size counts them.
+  Bytes from = 0;
+  std::optional<Bytes> below;
+  // The root's speed class, counted from 1 for the fastest.
+  std::optional<int> root_class;
+  // The name is for people: calls are matched by their shape.
+  std::string pattern;
+  std::optional<TrafficShape> shape;
+  // As on the command line: "knomial:radix=8".
+  std::string variant;
+  // For where `variant` cannot run, as a native-NAME cannot in an application.
+  std::string otherwise;
+
+  bool operator==(const Rule&) const = default;
+};
+
+// What `collbench tune` found, and where.
+struct Tuning {
+  Platform platform;
+  // Each node's name, or empty.
+  std::vector<std::string> hosts;
+  // The first that matches a call decides.
+  std::vector<Rule> rules;
+  // A JSON object with what `tune --resume` needs. Empty once the tuning is finished.
+  std::string unfinished;
+
+  bool operator==(const Tuning&) const = default;
+};
+
+// JSON with a line per rule, which parse_tuning reads back exactly.
+std::string format_tuning(const Tuning& tuning);
+
+// Both throw InputError, which names the origin or path and the field at fault.
+Tuning parse_tuning(std::string_view json, const std::string& origin);
+Tuning read_tuning(const std::string& path);
+// Collective. Only rank 0 reads the file; all get the same tuning or the same InputError.
+Tuning share_tuning(const std::string& path, const Communicator& ranks);
+
+// Collective: the platform of this job, as fit_platform works it out. Throws InputError on all
+// ranks if the tuning was made for another kind of node.
+Platform fit_tuning(const Tuning& tuning, const Communicator& world);
+
+// A node whose host the tuning knows has that host's speeds. If it knows none but the ranks lie on
+// the nodes as they did, each rank has the speeds that it had. Other nodes are taken to be typical.
+Platform fit_platform(const Tuning& tuning, const std::vector<int>& node_of_rank,
+                      const std::vector<std::string>& host_of_node);
+
+// Collective: the host name at each of these ranks, which are in rising order.
+std::vector<std::string> host_names(const Communicator& ranks, const std::vector<Rank>& wanted);
+
+}  // namespace collbench

@@ -1,0 +1,107 @@
+#include "collectives/trace/record/recorder.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace collbench::preload {
+
+Recorder* recorder = nullptr;
+
+namespace {
+
+// Polls further apart get a line each, since a replay needs to know when MPI could progress.
+constexpr Time longest_pause_in_polls = std::chrono::microseconds{10};
+
+void end_line(Time gap, Time duration) {
+  recorder->file.put_number(gap.count());
+  recorder->file.put_number(duration.count());
+  recorder->file.put('\n');
+}
+
+void write_polls() {
+  if (recorder->polls.count > 0) {
+    const Recorder::Polls polls = std::exchange(recorder->polls, {});
+    recorder->file.put("poll");
+    recorder->file.put_number(polls.count);
+    recorder->file.put_number(polls.between.count());
+    end_line(polls.gap, recorder->last_return - polls.first_entered);
+  }
+}
+
+}  // namespace
+
+Record::~Record() {
+  if (has_line_) {
+    recorder->last_return = now();
+    end_line(gap_, recorder->last_return - start_.entered);
+  }
+}
+
+Time Record::take_gap() {
+  if (start_.entered < recorder->last_return) {
+    ++recorder->overlaps;
+    start_.entered = recorder->last_return;
+  }
+  return start_.entered - recorder->last_return;
+}
+
+void Record::begin_line(std::string_view word) {
+  if (std::exchange(has_line_, true)) {
+    end_line(std::exchange(gap_, {}), {});
+  } else {
+    write_polls();
+    gap_ = take_gap();
+  }
+  recorder->file.prepare_line();
+  recorder->file.put(word);
+}
+
+void Record::unmodelled(std::string_view why) {
+  begin_line("unmodelled ");
+  recorder->file.put(start_.name);
+  recorder->file.put(why);
+}
+
+void Record::found_nothing() {
+  const Time gap = take_gap();
+  Recorder::Polls& polls = recorder->polls;
+  if (polls.count > 0 && gap <= longest_pause_in_polls) {
+    ++polls.count;
+    polls.between += gap;
+  } else {
+    write_polls();
+    recorder->file.prepare_line();
+    polls = {.count = 1, .gap = gap, .first_entered = start_.entered};
+  }
+  recorder->last_return = now();
+}
+
+int Record::number_of(MPI_Comm comm) {
+  if (comm == MPI_COMM_WORLD) {
+    return trace::world_communicator;
+  }
+  if (const auto known = recorder->communicators.find(comm);
+      known != recorder->communicators.end()) {
+    return known->second;
+  }
+  int is_inter = 0;
+  PMPI_Comm_test_inter(comm, &is_inter);
+  unmodelled(is_inter != 0 ? " on an intercommunicator" : " on an unknown communicator");
+  return trace::no_communicator;
+}
+
+std::int64_t Record::next_request() {
+  const std::int64_t number = recorder->last_request.load(std::memory_order_relaxed) + 1;
+  recorder->last_request.store(number, std::memory_order_relaxed);
+  return number;
+}
+
+Bytes bytes_of(std::int64_t count, MPI_Datatype type) {
+  MPI_Count size = 0;
+  if (count > 0) {
+    PMPI_Type_size_x(type, &size);
+  }
+  return count * size;
+}
+
+}  // namespace collbench::preload

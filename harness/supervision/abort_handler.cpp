@@ -1,0 +1,58 @@
+#include "harness/supervision/abort_handler.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <mutex>
+
+#include "collectives/runtime/mpi/clock.hpp"
+
+namespace collbench {
+namespace {
+
+// Far longer than the others need to notice a failure when they are not stuck.
+constexpr std::chrono::seconds time_to_notice_failure{5};
+
+std::mutex last_words_mutex;
+std::function<void(Ending)> last_words;
+
+}  // namespace
+
+void set_abort_handler(std::function<void(Ending)> words) {
+  const std::scoped_lock lock{last_words_mutex};
+  last_words = std::move(words);
+}
+
+void clear_abort_handler() {
+  set_abort_handler(nullptr);
+}
+
+void end_launch(Ending ending, const std::string& why) {
+  // Never released: should the main thread come back to life, it must not write as well.
+  last_words_mutex.lock();
+  try {
+    if (last_words) {
+      last_words(ending);
+    }
+  } catch (const std::exception& error) {
+    fmt::print(stderr, "collbench: {}\n", error.what());
+  }
+  if (!why.empty()) {
+    fmt::print(stderr, "collbench: {}\n", why);
+  }
+  _exit(1);
+}
+
+AbortTimer::AbortTimer(const std::string& why) {
+  // Simulated ranks share one process, and SimGrid finds a deadlock by itself.
+  if (time_is_simulated()) {
+    return;
+  }
+  countdown_ = std::async(std::launch::async, [why, met = met_.get_future()] {
+    if (met.wait_for(time_to_notice_failure) == std::future_status::timeout) {
+      end_launch(Ending::cut_off, why + "; the other ranks are stuck");
+    }
+  });
+}
+
+}  // namespace collbench

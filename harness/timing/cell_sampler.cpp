@@ -1,0 +1,278 @@
+#include "harness/timing/cell_sampler.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "collectives/base/errors.hpp"
+#include "collectives/base/random.hpp"
+#include "harness/testbed/testbed.hpp"
+#include "harness/timing/timeline.hpp"
+#include "harness/validation/barrier_check.hpp"
+#include "harness/validation/workload.hpp"
+
+namespace collbench {
+namespace {
+
+constexpr int redos_of_late_start = 2;
+
+class WrongResult : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+Problem as_seen_by(Rank rank, Problem problem) {
+  if (problem.traffic) {
+    std::vector<Transfer> known;
+    for (const Block& block : problem.traffic->sent_by(rank)) {
+      known.push_back({rank, block.peer, block.size});
+    }
+    for (const Block& block : problem.traffic->received_by(rank)) {
+      known.push_back({block.peer, rank, block.peer == rank ? 0 : block.size});
+    }
+    problem.traffic = std::make_shared<Traffic>(problem.ranks, std::move(known));
+  }
+  return problem;
+}
+
+class CellSampler {
+ public:
+  CellSampler(const CellSpec& spec, const std::vector<Variant>& variants, const RunContext& context,
+              const Reduction& reduction, Sampler& sampler, const Observer& observer)
+      : spec_{spec},
+        context_{context},
+        reduction_{reduction},
+        sampler_{sampler},
+        ranks_{sampler.ranks()},
+        observer_{observer},
+        measurements_(variants.size()),
+        order_(variants.size()) {
+    for (std::size_t i = 0; i < variants.size(); ++i) {
+      entrants_.push_back({variants[i], measurements_[i]});
+    }
+    std::iota(order_.begin(), order_.end(), 0);
+  }
+
+  Outcome hold() && {
+    Random random{spec_.seed};
+    set_up(spec_.roots[0]);
+    const Time begun = now();
+    for (int round = 0;; ++round) {
+      const double done =
+          spec_.stopping.progress(round, ranks_.broadcast(now() - begun), measurements_);
+      if (done >= 1) {
+        break;
+      }
+      observer_.on_progress(done);
+      if (round > 0 && spec_.roots.size() > 1) {
+        set_up(spec_.roots[round % spec_.roots.size()]);
+      }
+      random.shuffle(order_);
+      each_entrant([&](Entrant& entrant) { take_turn(entrant, round); });
+    }
+    if (spec_.record_timelines) {
+      each_entrant([&](Entrant& entrant) { record_timeline(entrant); });
+    }
+    Outcome outcome{std::move(measurements_)};
+    for (Entrant& entrant : entrants_) {
+      outcome.plans.push_back(std::move(entrant.prepared.plan));
+      outcome.timelines.push_back(std::move(entrant.timeline));
+    }
+    return outcome;
+  }
+
+ private:
+  struct Entrant {
+    const Variant& variant;
+    Measurement& measurement;
+    Prepared prepared;
+    // Of one sample, with its refilling and waiting.
+    Time cost = std::chrono::seconds{1};
+    bool kept_late_start = false;
+    std::vector<Message> timeline;
+  };
+
+  // An entrant whose step throws is out, on all ranks alike.
+  template <class Step>
+  void each_entrant(Step step) {
+    for (const std::size_t index : order_) {
+      Measurement& measurement = measurements_[index];
+      const auto drop = [&](Status status, const std::exception& why) {
+        measurement = {.status = status, .reason = why.what()};
+      };
+      try {
+        if (measurement.is_ok()) {
+          observer_.on_turn(index);
+          step(entrants_[index]);
+        }
+      } catch (const Unsupported& why) {
+        drop(Status::skipped, why);
+      } catch (const WrongResult& why) {
+        drop(Status::wrong, why);
+      } catch (const CaseFailure& why) {
+        drop(Status::failed, why);
+      }
+    }
+  }
+
+  // What `work` throws on any rank is thrown on all.
+  template <class Work>
+  void agree(Work work) const {
+    std::string complaint;
+    bool failed = false;
+    try {
+      work();
+    } catch (const Unsupported& error) {
+      complaint = error.what();
+    } catch (const std::exception& error) {
+      complaint = fmt::format("rank {}: {}", ranks_.rank(), error.what());
+      failed = true;
+    }
+    const std::string first = ranks_.first_text(complaint);
+    if (first.empty()) {
+      return;
+    }
+    if (ranks_.any(failed)) {
+      throw CaseFailure(ranks_.first_text(failed ? complaint : ""));
+    }
+    throw Unsupported(first);
+  }
+
+  void set_up(Rank root) {
+    const Problem problem = as_seen_by(ranks_.rank(), spec_.problem_at(root));
+    workload_.reset();
+    memory_ = spec_.memory;
+    each_entrant([&](Entrant& entrant) {
+      if (!workload_) {
+        admit(need_of_buffers(problem, ranks_.rank()));
+        std::unique_ptr<Workload> made;
+        agree([&] { made = std::make_unique<Workload>(problem, ranks_.rank(), reduction_); });
+        workload_ = std::move(made);
+      }
+      prepare(entrant, problem);
+      // Scratch space takes memory only once a call has touched it.
+      const auto& compiled = entrant.prepared.compiled;
+      admit(need_of_case(problem, ranks_.rank(), compiled ? &compiled->schedule : nullptr));
+      warm_up(entrant);
+    });
+  }
+
+  void admit(MemoryNeed need) {
+    if (memory_) {
+      memory_->admit(ranks_.allgather(need));
+    }
+  }
+
+  void prepare(Entrant& entrant, const Problem& problem) {
+    Time spent{};
+    entrant.prepared = {};
+    agree([&] {
+      const Time begun = now();
+      entrant.prepared = entrant.variant.prepare(problem, context_);
+      spent = now() - begun;
+    });
+    entrant.measurement.setup = std::max(entrant.measurement.setup, ranks_.max(spent));
+    entrant.measurement.detail = entrant.prepared.detail;
+  }
+
+  Sample call(Entrant& entrant, bool refill, std::size_t number) {
+    if (refill) {
+      workload_->refill();
+    }
+    const auto& rows = spec_.arrivals;
+    Sample sample =
+        sampler_.take(*entrant.prepared.runnable, workload_->call(),
+                      rows.empty() ? std::span<const Time>{} : rows[number % rows.size()]);
+    for (Time* time : {&sample.time, &sample.from_last, &sample.rank_mean}) {
+      *time = reported_time(entrant.variant.collective, *time);
+    }
+    return sample;
+  }
+
+  static void refuse(const std::string& fault) {
+    if (!fault.empty()) {
+      throw WrongResult(fault);
+    }
+  }
+
+  void warm_up(Entrant& entrant) {
+    Time cost = entrant.cost;
+    for (int i = 0; i < spec_.warmup; ++i) {
+      const Time begun = now();
+      call(entrant, i == 0 || spec_.fresh_buffers, i);
+      cost = std::min(cost, now() - begun);
+    }
+    entrant.cost = ranks_.broadcast(cost);
+  }
+
+  void take_turn(Entrant& entrant, int round) {
+    Measurement& measurement = entrant.measurement;
+    sampler_.clock().refresh();
+    const auto drops_before = ranks_.is_first() ? switch_drops() : std::nullopt;
+    const int count = spec_.stopping.samples_in_round(round, entrant.cost);
+    // Every variant meets the same arrivals in a round, whatever its number of samples.
+    const std::size_t first_row = static_cast<std::size_t>(round) * rows_per_round();
+    std::vector<Sample> samples;
+    int calls = 0;
+    for (int i = 0; i < count; ++i) {
+      // Where even redone starts are late, as on a crowded machine, redoing only costs time.
+      int redos = entrant.kept_late_start ? 0 : redos_of_late_start;
+      Sample sample;
+      do {
+        sample = call(entrant, calls++ == 0 || spec_.fresh_buffers, first_row + i);
+      } while (sample.late && redos-- > 0);
+      entrant.kept_late_start = sample.late;
+      samples.push_back(sample);
+    }
+    refuse(ranks_.first_text(workload_->find_fault()));
+    if (drops_before) {
+      measurement.switch_drops = measurement.switch_drops.value_or(0) +
+                                 (switch_drops().value_or(0) - *drops_before) * count / calls;
+    }
+    if (round == 0 && !has_size(entrant.variant.collective)) {
+      refuse(find_early_leaver(*entrant.prepared.runnable, ranks_, samples.back().from_last));
+    }
+    measurement.rounds.push_back(std::move(samples));
+  }
+
+  int rows_per_round() const { return spec_.stopping.samples_in_round(0, Time::max()); }
+
+  void record_timeline(Entrant& entrant) {
+    Prepared& prepared = entrant.prepared;
+    if (prepared.compiled) {
+      // The old one goes first, so that scratch space is not needed twice.
+      prepared.runnable.reset();
+      auto recorded =
+          std::make_unique<Execution>(prepared.compiled, context_.scratch, context_.throttle);
+      Execution& execution = *recorded;
+      prepared.runnable = std::move(recorded);
+      call(entrant, /*refill=*/true, 0);
+      execution.record_times();
+      const Sample sample = call(entrant, /*refill=*/true, 0);
+      entrant.timeline = measured_messages(execution, sampler_.clock(), sample.start, ranks_);
+    }
+  }
+
+  const CellSpec& spec_;
+  const RunContext& context_;
+  const Reduction& reduction_;
+  Sampler& sampler_;
+  const Communicator& ranks_;
+  const Observer& observer_;
+  std::vector<Measurement> measurements_;
+  std::vector<Entrant> entrants_;
+  std::vector<std::size_t> order_;
+  std::optional<MemoryBudget> memory_;
+  std::unique_ptr<Workload> workload_;
+};
+
+}  // namespace
+
+Outcome sample_cell(const CellSpec& spec, const std::vector<Variant>& variants,
+                    const RunContext& context, const Reduction& reduction, Sampler& sampler,
+                    const Observer& observer) {
+  return CellSampler{spec, variants, context, reduction, sampler, observer}.hold();
+}
+
+}  // namespace collbench

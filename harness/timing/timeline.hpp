@@ -1,0 +1,16 @@
+#pragma once
+
+#include <vector>
+
+#include "collectives/model/predictor/message.hpp"
+#include "collectives/runtime/executor/execution.hpp"
+#include "harness/timing/synced_clock.hpp"
+
+namespace collbench {
+
+// Collective. The messages of the executor's last run, which began at `start` on the shared clock
+// and recorded its times.
+std::vector<Message> measured_messages(const Execution& execution, const SyncedClock& clock,
+                                       Time start, const Communicator& ranks);
+
+}  // namespace collbench
