@@ -6,6 +6,7 @@
 #include "collectives/base/errors.hpp"
 #include "collectives/base/text.hpp"
 #include "collectives/model/platform/nodes.hpp"
+#include "collectives/model/platform/topology.hpp"
 #include "collectives/runtime/mpi/hardware.hpp"
 #include "collectives/runtime/mpi/placement.hpp"
 #include "collectives/selection/tuning.hpp"
@@ -50,13 +51,18 @@ Platform fit_platform(const Tuning& tuning, const std::vector<int>& node_of_rank
   const std::vector<Node> nodes = nodes_of(tuned);
   const Node typical = typical_node(nodes);
   Platform platform = tuned.subset({});
+  platform.racks = tuned.racks;
   std::vector<std::size_t> seated(host_of_node.size());
   for (const int node : node_of_rank) {
     const Node& model = matches[node] == unknown_node ? typical : nodes[matches[node]];
     platform.speeds.push_back(tuned[model.ranks[seated[node]++ % model.ranks.size()]]);
     platform.speeds.back().node = node;
+    // A guess at its rack would put its traffic on an uplink that it may never use.
+    if (matches[node] == unknown_node) {
+      platform.speeds.back().rack = no_rack;
+    }
   }
-  return platform;
+  return without_idle_racks(std::move(platform));
 }
 
 Platform fit_tuning(const Tuning& tuning, const Communicator& world) {

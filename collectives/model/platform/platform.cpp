@@ -8,6 +8,7 @@
 
 #include "collectives/base/errors.hpp"
 #include "collectives/base/text.hpp"
+#include "collectives/model/platform/topology.hpp"
 
 namespace collbench {
 
@@ -22,7 +23,9 @@ Path Platform::path(Rank from, Rank to) const {
   if (share_node(from, to)) {
     return within_node;
   }
-  return {speeds[from].latency + speeds[to].latency, std::min(speeds[from].link, speeds[to].link)};
+  const Path direct{speeds[from].latency + speeds[to].latency,
+                    std::min(speeds[from].link, speeds[to].link)};
+  return speeds[from].rack == speeds[to].rack ? direct : with_uplinks(direct, *this, from, to);
 }
 
 Overheads Platform::overheads(Rank rank, Rank peer) const {
@@ -46,7 +49,9 @@ Platform Platform::subset(const std::vector<Rank>& members) const {
                 .network_protocol = network_protocol,
                 .node_protocol = node_protocol,
                 .node_overheads = node_overheads,
-                .port_queue = port_queue};
+                .port_queue = port_queue,
+                .racks = racks,
+                .fits_a_tree = fits_a_tree};
   std::map<int, int> renumbered;
   for (const Rank member : members) {
     RankSpeed& speed = part.speeds.emplace_back(speeds[member]);
@@ -55,7 +60,7 @@ Platform Platform::subset(const std::vector<Rank>& members) const {
       part.pairs.push_back(path(member, members[i]));
     }
   }
-  return part;
+  return without_idle_racks(std::move(part));
 }
 
 Platform nominal_platform(int ranks) {

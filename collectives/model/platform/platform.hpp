@@ -48,6 +48,19 @@ struct Protocol {
   bool operator==(const Protocol&) const = default;
 };
 
+// For a node or a rack that hangs from the top switch.
+inline constexpr int no_rack = -1;
+
+// A switch with nodes or other racks below it.
+struct Rack {
+  // Payload rate of the link to the switch above, in each direction.
+  Rate uplink;
+  Time latency{};
+  int parent = no_rack;
+
+  bool operator==(const Rack&) const = default;
+};
+
 struct RankSpeed {
   // CPU time for each message, whatever its size.
   Time send_overhead{};
@@ -63,6 +76,8 @@ struct RankSpeed {
   Time gap{};
   ByteCost send_per_byte;
   ByteCost receive_per_byte;
+  // An index into Platform::racks, the same for all ranks of a node.
+  int rack = no_rack;
 
   bool operator==(const RankSpeed&) const = default;
 };
@@ -75,7 +90,8 @@ struct Path {
   bool operator==(const Path&) const = default;
 };
 
-// How fast each rank of a communicator is. The switch is assumed never to be the bottleneck.
+// How fast each rank of a communicator is, and the links between them. No switch is taken to be
+// a bottleneck itself. Planners and models see the links through Topology.
 struct Platform {
   std::vector<RankSpeed> speeds;
   // What an idle link passes at once before its rate applies, as a token bucket does.
@@ -92,6 +108,11 @@ struct Platform {
   std::optional<Overheads> node_overheads;
   // How much may wait at a switch port before packets are lost. None: no loss is known.
   std::optional<Bytes> port_queue;
+  // Empty for one switch. Their parents form no cycle.
+  std::vector<Rack> racks;
+  // False if calibration saw traffic held up in a way that no tree of links explains. The links
+  // then give no bound.
+  bool fits_a_tree = true;
 
   int ranks() const { return static_cast<int>(speeds.size()); }
   int nodes() const;
