@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "collectives/base/errors.hpp"
+#include "collectives/model/platform/topology.hpp"
 
 namespace collbench {
 namespace {
@@ -30,7 +32,49 @@ void stretch(std::vector<double>& values, double best, double worst, double rati
   }
 }
 
+int place_of(int number, const std::vector<int>& ascending) {
+  return static_cast<int>(std::ranges::lower_bound(ascending, number) - ascending.begin());
+}
+
+Platform with_racks(Platform platform, const Cluster& cluster, double payload_share, Time latency) {
+  const std::vector<int> numbers = cluster.rack_numbers();
+  if (numbers.empty()) {
+    return platform;
+  }
+  for (const int number : numbers) {
+    platform.racks.push_back(
+        {Rate::of_mbit(cluster.uplink_mbit_of(number) * payload_share), latency});
+  }
+  for (RankSpeed& speed : platform.speeds) {
+    speed.rack = place_of(cluster.rack_of(speed.node), numbers);
+  }
+  return without_idle_racks(std::move(platform));
+}
+
 }  // namespace
+
+std::vector<int> Cluster::rack_numbers() const {
+  const std::set<int> numbers(rack.begin(), rack.end());
+  return {numbers.begin(), numbers.end()};
+}
+
+double Cluster::uplink_mbit_of(int rack_number) const {
+  return uplink_mbit[place_of(rack_number, rack_numbers()) % uplink_mbit.size()];
+}
+
+Cluster with_uplink_rate(Cluster cluster, double mbit) {
+  if (cluster.rack.empty()) {
+    throw InputError(
+        fmt::format("the cluster {} has no uplinks to set: give one with racks, such as racks16",
+                    cluster.name));
+  }
+  if (!(mbit >= min_link_mbit && mbit <= max_link_mbit)) {
+    throw InputError(fmt::format("the uplink rate {} is not a number of Mbit/s from {} to {}", mbit,
+                                 min_link_mbit, max_link_mbit));
+  }
+  cluster.uplink_mbit = {mbit};
+  return cluster;
+}
 
 Cluster with_slow_factor(Cluster cluster, double factor) {
   if (!(factor >= 1 && factor <= max_slow_factor)) {
@@ -73,7 +117,7 @@ Platform simulated_platform(const Cluster& cluster) {
                                .combine = free_combining,
                                .node = node});
   }
-  return platform;
+  return with_racks(std::move(platform), cluster, 1, from_us(cluster.latency_us / 2));
 }
 
 Platform lab_platform(const Cluster& cluster) {
@@ -85,7 +129,7 @@ Platform lab_platform(const Cluster& cluster) {
          .combine = free_combining,
          .node = node});
   }
-  return platform;
+  return with_racks(std::move(platform), cluster, tcp_payload_share, Time{});
 }
 
 std::vector<double> relative_speeds(const Platform& platform) {

@@ -11,8 +11,8 @@ inline constexpr int max_cluster_ranks = 2048;
 inline constexpr double min_link_mbit = 0.1;
 inline constexpr double max_link_mbit = 1e6;
 
-// Nodes on one switch, as the lab and the simulator build them. Each list is repeated over the
-// nodes, so a cluster has the same mix at any size.
+// Nodes on one switch or in racks, as the lab and the simulator build them. Each list is repeated
+// over the nodes, so a cluster has the same mix at any size.
 struct Cluster {
   std::string name;
   int ranks = 0;
@@ -25,9 +25,17 @@ struct Cluster {
   double latency_us = 10;
   std::vector<double> send_overhead_us{1};
   std::vector<double> receive_overhead_us{1};
+  // Empty for one switch. Each rack has a switch of its own, joined to the top one by an uplink.
+  std::vector<int> rack;
+  // Line rates, repeated over rack_numbers(). An uplink has the latency and the queue of any link.
+  std::vector<double> uplink_mbit;
 
   int nodes() const { return static_cast<int>(divide_up(ranks, ranks_per_node)); }
   double link_mbit_of(int node) const { return link_mbit[node % link_mbit.size()]; }
+  int rack_of(int node) const { return rack.empty() ? no_rack : rack[node % rack.size()]; }
+  // Ascending, each once.
+  std::vector<int> rack_numbers() const;
+  double uplink_mbit_of(int rack_number) const;
 
   bool operator==(const Cluster&) const = default;
 };
@@ -36,6 +44,9 @@ struct Cluster {
 // nodes differ in; those between keep their place on a log scale. Where all nodes are alike, it
 // slows the last one's link. Throws InputError.
 Cluster with_slow_factor(Cluster cluster, double factor);
+
+// Gives every uplink this line rate. Throws InputError.
+Cluster with_uplink_rate(Cluster cluster, double mbit);
 
 // Exactly as described. Combining is free, since the simulator does not time computation.
 Platform simulated_platform(const Cluster& cluster);

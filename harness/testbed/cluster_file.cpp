@@ -24,6 +24,17 @@ std::vector<Cluster> reference_clusters() {
           {.name = "tiers12", .ranks = 12, .link_mbit = {400, 100, 50}},
           {.name = "uniform8", .ranks = 8, .link_mbit = {200}},
           {.name = "incast16", .ranks = 16, .link_mbit = {100}, .port_queue = 64 * KiB},
+          {.name = "racks16",
+           .ranks = 16,
+           .link_mbit = {200},
+           .rack = {0, 1, 2, 3},
+           .uplink_mbit = {50}},
+          {.name = "tapered16",
+           .ranks = 16,
+           .link_mbit = {60},
+           .port_queue = 256 * KiB,
+           .rack = {0, 0, 0, 0, 1, 1, 1, 1, 2, 2, 2, 2, 3, 3, 3, 3},
+           .uplink_mbit = {90}},
           {.name = "overhead64",
            .ranks = 64,
            .link_mbit = {10'000},
@@ -102,11 +113,20 @@ void read_field(Cluster& cluster, const std::string& field, const json& value) {
     cluster.send_overhead_us = numbers(field, value, 0, max_us);
   } else if (field == "receive_overhead_us") {
     cluster.receive_overhead_us = numbers(field, value, 0, max_us);
+  } else if (field == "rack") {
+    for (const double rack : numbers(field, value, 0, 1e6)) {
+      if (rack != std::floor(rack)) {
+        refuse(fmt::format("rack[{}]", cluster.rack.size()), rack, "a whole number");
+      }
+      cluster.rack.push_back(static_cast<int>(rack));
+    }
+  } else if (field == "uplink_mbit") {
+    cluster.uplink_mbit = numbers(field, value, min_link_mbit, max_link_mbit);
   } else if (field != "format" && field != "format_version" && field != "nodes") {
-    throw InputError(
-        unknown_name("field", field,
-                     {"format", "format_version", "name", "nodes", "ranks_per_node", "link_mbit",
-                      "port_queue", "latency_us", "send_overhead_us", "receive_overhead_us"}));
+    throw InputError(unknown_name(
+        "field", field,
+        {"format", "format_version", "name", "nodes", "ranks_per_node", "link_mbit", "port_queue",
+         "latency_us", "send_overhead_us", "receive_overhead_us", "rack", "uplink_mbit"}));
   }
 }
 
@@ -127,6 +147,17 @@ json parse_document(const std::string& text) {
   }
 }
 
+void require_an_uplink_per_rack(const Cluster& cluster) {
+  const std::vector<int> racks = cluster.rack_numbers();
+  if (!racks.empty() && cluster.uplink_mbit.empty()) {
+    throw InputError(fmt::format("rack {} has no uplink: 'uplink_mbit' is missing", racks[0]));
+  }
+  if (cluster.uplink_mbit.size() > racks.size()) {
+    throw InputError(fmt::format("'uplink_mbit[{}]' is for an unknown rack: 'rack' names {}",
+                                 racks.size(), counted(racks.size(), "rack")));
+  }
+}
+
 Cluster read_document(const json& document, const std::string& name) {
   for (const char* field : {"format", "format_version", "link_mbit"}) {
     if (!document.contains(field)) {
@@ -143,8 +174,10 @@ Cluster read_document(const json& document, const std::string& name) {
   for (const auto& [field, value] : document.get_ref<const json::object_t&>()) {
     read_field(cluster, field, value);
   }
-  const int nodes = document.contains("nodes") ? count("nodes", document["nodes"])
-                                               : static_cast<int>(cluster.link_mbit.size());
+  require_an_uplink_per_rack(cluster);
+  const int nodes = document.contains("nodes")
+                        ? count("nodes", document["nodes"])
+                        : static_cast<int>(std::max(cluster.link_mbit.size(), cluster.rack.size()));
   cluster.ranks = nodes * cluster.ranks_per_node;
   return cluster;
 }
@@ -171,6 +204,10 @@ std::string format_cluster(const Cluster& cluster) {
   document["latency_us"] = cluster.latency_us;
   document["send_overhead_us"] = cluster.send_overhead_us;
   document["receive_overhead_us"] = cluster.receive_overhead_us;
+  if (!cluster.rack.empty()) {
+    document["rack"] = cluster.rack;
+    document["uplink_mbit"] = cluster.uplink_mbit;
+  }
   return document.dump(-1, ' ', /*ensure_ascii=*/false, json::error_handler_t::replace);
 }
 

@@ -100,6 +100,12 @@ void announce(const TestbedLaunch& launch) {
                         counted(cluster.nodes(), "node"));
     line += slowest < fastest ? fmt::format("{:g} to ", slowest) : "";
     line += fmt::format("{:g} Mbit/s", fastest);
+    if (const std::vector<Rack> racks = simulated_platform(cluster).racks; !racks.empty()) {
+      const auto [thinnest, widest] = std::ranges::minmax(cluster.uplink_mbit);
+      line += fmt::format(", {} with uplinks of ", counted(racks.size(), "rack"));
+      line += thinnest < widest ? fmt::format("{:g} to ", thinnest) : "";
+      line += fmt::format("{:g} Mbit/s", widest);
+    }
   }
   line += launch.slow_factor ? fmt::format(", slow factor {}", *launch.slow_factor) : "";
   fmt::print(stderr, "{}\n", line);

@@ -22,6 +22,7 @@ constexpr std::size_t size_limit = 256 * MiB;
 constexpr double longest_us = 1e7;
 constexpr double slowest_mbit = 0.001;
 constexpr double fastest_mbit = 1e9;
+constexpr int max_rack_depth = 64;
 
 // A value together with the name that an error calls it by.
 class Field {
@@ -38,6 +39,8 @@ class Field {
     }
     return {value_[key], name};
   }
+
+  bool is_empty_list() const { return value_.is_array() && value_.empty(); }
 
   std::vector<Field> items() const {
     require(value_.is_array() && !value_.empty(), "a list that is not empty");
@@ -170,6 +173,67 @@ std::vector<RankSpeed> speeds_from(const std::vector<Field>& lines) {
   return speeds;
 }
 
+// A file's own numbers for its racks, which need not be consecutive.
+class RackNumbers {
+ public:
+  explicit RackNumbers(const std::vector<Field>& lines) {
+    for (const Field& line : lines) {
+      line["rack"].require(places_.try_emplace(line["rack"].whole_number(), places_.size()).second,
+                           "a number that no other rack has");
+    }
+  }
+
+  int operator()(const Field& number) const {
+    const auto found = places_.find(number.whole_number());
+    number.require(found != places_.end(), "a rack that the field racks lists");
+    return found->second;
+  }
+
+ private:
+  std::map<std::int64_t, int> places_;
+};
+
+void read_racks(const Field& file, Platform& platform) {
+  const std::vector<Field> lines = file.has("racks") && !file["racks"].is_empty_list()
+                                       ? file["racks"].items()
+                                       : std::vector<Field>{};
+  const RackNumbers place_of{lines};
+  for (const Field& line : lines) {
+    if (!line.has("uplink_mbit_s")) {
+      throw InputError(fmt::format("rack {} has no uplink: its field uplink_mbit_s is missing",
+                                   line["rack"].whole_number()));
+    }
+    Rack& rack = platform.racks.emplace_back(Rack{line["uplink_mbit_s"].rate()});
+    line.read_optional("latency_us", rack.latency, &Field::time);
+    line.read_optional("parent", rack.parent, place_of);
+  }
+  for (int first = 0; first < std::ssize(lines); ++first) {
+    int rack = first;
+    for (int depth = 1; (rack = platform.racks[rack].parent) != no_rack; ++depth) {
+      if (rack == first) {
+        throw InputError(fmt::format("rack {} is below itself: the racks' parents form a cycle",
+                                     lines[first]["rack"].whole_number()));
+      }
+      if (depth == max_rack_depth) {
+        throw InputError(fmt::format("the parents of rack {} form a cycle, or are over {} deep",
+                                     lines[first]["rack"].whole_number(), max_rack_depth));
+      }
+    }
+  }
+  std::map<int, Rank> first_on_node;
+  Rank rank = 0;
+  for (const Field& line : file["ranks"].items()) {
+    RankSpeed& speed = platform.speeds[rank];
+    line.read_optional("rack", speed.rack, place_of);
+    const Rank first = first_on_node.try_emplace(speed.node, rank).first->second;
+    if (platform[first].rack != speed.rack) {
+      throw InputError(fmt::format("ranks {} and {} share node {}, but are in different racks",
+                                   first, rank, line["node"].whole_number()));
+    }
+    ++rank;
+  }
+}
+
 Platform platform_from(const Field& file, std::optional<int> expected_ranks) {
   file["format"].require(file["format"].text() == format_name, fmt::format("\"{}\"", format_name));
   file["format_version"].require(file["format_version"].whole_number() == format_version,
@@ -187,6 +251,8 @@ Platform platform_from(const Field& file, std::optional<int> expected_ranks) {
   file.read_optional("node_protocol", platform.node_protocol, protocol_from);
   file.read_optional("node_overheads", platform.node_overheads, overheads_from);
   file.read_optional("port_queue_bytes", platform.port_queue, &Field::whole_number);
+  file.read_optional("fits_a_tree", platform.fits_a_tree, &Field::truth);
+  read_racks(file, platform);
   if (file.has("pairs")) {
     for (const Field& row : file["pairs"].item_per_rank(platform.ranks())) {
       for (const Field& pair : row.item_per_rank(platform.ranks())) {
@@ -223,12 +289,20 @@ std::string format_protocol(const Protocol& protocol) {
 }
 
 std::string format_rank(Rank rank, const RankSpeed& speed) {
-  return fmt::format(R"({{"rank": {}, "node": {}, "link_mbit_s": {}, "latency_us": {}, {}, )"
+  return fmt::format(R"({{"rank": {}, "node": {}, {}"link_mbit_s": {}, "latency_us": {}, {}, )"
                      R"("combine_mbit_s": {}}})",
-                     rank, speed.node, speed.link.mbit(), to_us(speed.latency),
+                     rank, speed.node,
+                     speed.rack == no_rack ? "" : fmt::format(R"("rack": {}, )", speed.rack),
+                     speed.link.mbit(), to_us(speed.latency),
                      format_overheads({speed.send_overhead, speed.receive_overhead, speed.gap,
                                        speed.send_per_byte, speed.receive_per_byte}),
                      speed.combine.mbit());
+}
+
+std::string format_rack(int number, const Rack& rack) {
+  return fmt::format(R"({{"rack": {}, "uplink_mbit_s": {}, "latency_us": {}{}}})", number,
+                     rack.uplink.mbit(), to_us(rack.latency),
+                     rack.parent == no_rack ? "" : fmt::format(R"(, "parent": {})", rack.parent));
 }
 
 std::string format_pairs_from(Rank from, const Platform& platform) {
@@ -240,10 +314,10 @@ std::string format_pairs_from(Rank from, const Platform& platform) {
 }
 
 template <class Format>
-std::string line_per_rank(std::string_view key, int ranks, Format format) {
+std::string list_of_lines(std::string_view key, int count, Format format) {
   std::vector<std::string> lines;
-  for (Rank rank = 0; rank < ranks; ++rank) {
-    lines.push_back(format(rank));
+  for (int line = 0; line < count; ++line) {
+    lines.push_back(format(line));
   }
   return fmt::format("\"{}\": [\n    {}\n  ]", key, join(lines, ",\n    "));
 }
@@ -270,10 +344,18 @@ std::string format_platform(const Platform& platform) {
   if (platform.port_queue) {
     fields.push_back(fmt::format(R"("port_queue_bytes": {})", *platform.port_queue));
   }
-  fields.push_back(line_per_rank("ranks", platform.ranks(),
+  if (!platform.fits_a_tree) {
+    fields.emplace_back(R"("fits_a_tree": false)");
+  }
+  if (!platform.racks.empty()) {
+    fields.push_back(list_of_lines("racks", static_cast<int>(platform.racks.size()), [&](int rack) {
+      return format_rack(rack, platform.racks[rack]);
+    }));
+  }
+  fields.push_back(list_of_lines("ranks", platform.ranks(),
                                  [&](Rank rank) { return format_rank(rank, platform[rank]); }));
   if (!platform.pairs.empty()) {
-    fields.push_back(line_per_rank("pairs", platform.ranks(),
+    fields.push_back(list_of_lines("pairs", platform.ranks(),
                                    [&](Rank rank) { return format_pairs_from(rank, platform); }));
   }
   return "{\n  " + join(fields, ",\n  ") + "\n}\n";

@@ -69,6 +69,50 @@ TEST(PlatformFile, TakesAByteOrderMarkCommentsAndAnyNodeNumbers) {
             read_platform(sample_path));
 }
 
+// Ranks 0 and 2 share a node.
+std::string racked_sample(const std::string& racks, const std::vector<int>& rack_of_rank) {
+  std::string text = sample_with("{", "{\"racks\": [" + racks + "],");
+  std::size_t place = 0;
+  for (const int rack : rack_of_rank) {
+    place = text.find("\"rank\":", place);
+    text.insert(place, "\"rack\": " + std::to_string(rack) + ", ");
+    place = text.find('}', place);
+  }
+  return text;
+}
+
+TEST(PlatformFile, ReadsRacksUnderAnyNumbers) {
+  Platform platform =
+      parse_platform(racked_sample(R"({"rack": 70, "uplink_mbit_s": 47.8, "parent": 5},
+                       {"rack": 5, "uplink_mbit_s": 100, "latency_us": 2})",
+                                   {70, 5, 70}),
+                     "text");
+  EXPECT_EQ(platform.racks,
+            (std::vector<Rack>{{Rate::of_mbit(47.8), {}, 1}, {Rate::of_mbit(100), Time{2000}}}));
+  EXPECT_EQ(platform[1].rack, 1);
+  EXPECT_EQ(platform[2].rack, 0);
+  EXPECT_TRUE(platform.fits_a_tree);
+  platform.fits_a_tree = false;
+  EXPECT_EQ(parse_platform(format_platform(platform), "text"), platform);
+  EXPECT_EQ(parse_platform(racked_sample("", {}), "text"), read_platform(sample_path));
+  EXPECT_TRUE(read_platform(sample_path).racks.empty());
+}
+
+TEST(PlatformFile, RefusesRacksThatFormNoTree) {
+  const std::string four = R"({"rack": 4, "uplink_mbit_s": 1)";
+  const std::string nine = R"(}, {"rack": 9, "uplink_mbit_s": 1)";
+  expect_refusal(racked_sample(R"({"rack": 4})", {4, 4, 4}), "rack 4 has no uplink");
+  expect_refusal(racked_sample(four + "}", {4, 3, 4}),
+                 "ranks[1].rack must be a rack that the field racks lists, not 3");
+  expect_refusal(racked_sample(four + R"(, "parent": 8})", {}), "racks[0].parent must be a rack");
+  expect_refusal(racked_sample(four + R"(, "parent": 9)" + nine + R"(, "parent": 4})", {}),
+                 "rack 4 is below itself");
+  expect_refusal(racked_sample(four + R"(, "parent": 9)" + nine + R"(, "parent": 9})", {}),
+                 "cycle");
+  expect_refusal(racked_sample(four + "}, " + four + "}", {}), "no other rack has, not 4");
+  expect_refusal(racked_sample(four + nine + "}", {4, 4, 9}), "ranks 0 and 2 share node");
+}
+
 TEST(PlatformFile, RefusalsNameTheField) {
   for (const char* rate : {"0", "-47.8", "\"fast\"", "null", "[1]", "1e30"}) {
     expect_refusal(sample_with("47.8", rate), "ranks[1].link_mbit_s must be a number");

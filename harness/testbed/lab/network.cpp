@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 #include <sys/mount.h>
 
+#include <set>
+
 #include "collectives/base/errors.hpp"
 #include "harness/testbed/lab/namespaces.hpp"
 #include "harness/testbed/process.hpp"
@@ -37,7 +39,7 @@ std::string token_bucket(double mbit, Bytes queue) {
 
 // Permanent, because all namespaces share one table of learnt neighbours, which by default
 // overflows at 32 nodes.
-std::string node_group(int nodes, const std::string& device) {
+std::string neighbour_entries(int nodes, const std::string& device) {
   std::string commands;
   for (int node = 0; node < nodes; ++node) {
     commands += fmt::format("neighbour add {} lladdr {} dev {} nud permanent\n", address(node),
@@ -46,7 +48,12 @@ std::string node_group(int nodes, const std::string& device) {
   return commands;
 }
 
-void build_switch(const Cluster& cluster) {
+std::set<int> racks_with_nodes(const Cluster& cluster) {
+  const auto listed = std::min<std::ptrdiff_t>(cluster.nodes(), std::ssize(cluster.rack));
+  return {cluster.rack.begin(), cluster.rack.begin() + listed};
+}
+
+void build_switches(const Cluster& cluster) {
   std::string links = fmt::format(
       "link set lo up\n"
       "link add br0 address {} type bridge\n"
@@ -54,15 +61,29 @@ void build_switch(const Cluster& cluster) {
       "link set br0 up\n",
       hardware_address(switch_number), address(switch_number));
   std::string queues;
+  for (const int rack : racks_with_nodes(cluster)) {
+    links += fmt::format(
+        "link add rack{0} type bridge\n"
+        "link set rack{0} up\n"
+        "link add up{0} type veth peer name down{0}\n"
+        "link set up{0} master rack{0} up\n"
+        "link set down{0} master br0 up\n",
+        rack);
+    for (const char* end : {"up", "down"}) {
+      queues += fmt::format("qdisc add dev {}{} handle {}: {}\n", end, rack, uplink_queue_handle,
+                            token_bucket(cluster.uplink_mbit_of(rack), cluster.port_queue));
+    }
+  }
   for (int node = 0; node < cluster.nodes(); ++node) {
     links += fmt::format(
         "link add port{0} type veth peer name eth0 address {1} netns {2}\n"
-        "link set port{0} master br0 up\n",
-        node, hardware_address(node), network_namespace_of(node_host(node)));
+        "link set port{0} master {3} up\n",
+        node, hardware_address(node), network_namespace_of(node_host(node)),
+        cluster.rack.empty() ? "br0" : fmt::format("rack{}", cluster.rack_of(node)));
     queues += fmt::format("qdisc add dev port{} {}\n", node,
                           token_bucket(cluster.link_mbit_of(node), cluster.port_queue));
   }
-  run_tool({"ip", "-batch", "-"}, links + node_group(cluster.nodes(), "br0"));
+  run_tool({"ip", "-batch", "-"}, links + neighbour_entries(cluster.nodes(), "br0"));
   run_tool({"tc", "-batch", "-"}, queues);
 }
 
@@ -74,7 +95,7 @@ void configure_node(const Cluster& cluster, int node) {
       "link set eth0 gso_max_size {} up\n"
       "route replace {} dev eth0 congctl cubic\n",
       address(node), largest_tcp_burst, subnet);
-  run_tool({"ip", "-batch", "-"}, link + node_group(cluster.nodes(), "eth0"));
+  run_tool({"ip", "-batch", "-"}, link + neighbour_entries(cluster.nodes(), "eth0"));
   run_tool(
       {"tc", "-batch", "-"},
       fmt::format("qdisc add dev eth0 {}\n", token_bucket(cluster.link_mbit_of(node), node_queue)));
@@ -111,6 +132,24 @@ nsenter --net="{folder}/node$1.net" tc qdisc change dev eth0 {outgoing} &&
   set_variable(rate_command_variable, path);
 }
 
+void install_uplink_rate_command(Bytes port_queue) {
+  constexpr const char* script = R"(#!/bin/sh
+PATH=$PATH:/usr/sbin:/sbin
+on_switch() {{ nsenter --net="{folder}/switch.net" "$@"; }}
+if [ $# -ne 2 ] || ! on_switch ip link show dev "up$1" >/dev/null 2>&1; then
+  echo "give the number of a rack of this lab and its uplink's new rate in Mbit/s" >&2
+  exit 2
+fi
+on_switch tc qdisc change dev "up$1" {bucket} && on_switch tc qdisc change dev "down$1" {bucket}
+)";
+  const std::string path = lab_folder + "/set-uplink-rate";
+  write_file(path,
+             fmt::format(script, fmt::arg("folder", lab_folder),
+                         fmt::arg("bucket", token_bucket("\"$2\"", port_queue))),
+             0755);
+  set_variable("COLLBENCH_SET_UPLINK_RATE", path);
+}
+
 }  // namespace
 
 std::string node_host(int node) {
@@ -122,12 +161,13 @@ void build_network(const Cluster& cluster) {
   for (int node = 0; node < cluster.nodes(); ++node) {
     add_host(node_host(node));
   }
-  build_switch(cluster);
+  build_switches(cluster);
   for (int node = 0; node < cluster.nodes(); ++node) {
     in_network_of(node_host(node), [&] { configure_node(cluster, node); });
   }
   name_hosts(cluster.nodes());
   install_rate_command(cluster.port_queue);
+  install_uplink_rate_command(cluster.port_queue);
 }
 
 void set_link_rate(int node, double mbit) {

@@ -34,7 +34,9 @@ void add_queue(nlmsghdr* message, SwitchCounters& counters) {
     if (field->rta_type == TCA_STATS) {
       tc_stats statistics{};
       std::memcpy(&statistics, RTA_DATA(field), sizeof statistics);
-      counters.sent += static_cast<Bytes>(statistics.bytes);
+      if (TC_H_MAJ(queue->tcm_handle) >> 16U != uplink_queue_handle) {
+        counters.sent += static_cast<Bytes>(statistics.bytes);
+      }
       counters.dropped_packets += statistics.drops;
     }
   }

@@ -106,7 +106,7 @@ ProgramCall simulator_command(const TestbedOptions& options, const TestbedLaunch
 
 int simulate(const TestbedOptions& options, const TestbedLaunch& launch) {
   const TemporaryFolder folder;
-  const ExitStatuses roll_call{folder.path()};
+  const ExitStatuses statuses{folder.path()};
   const ProgramCall command = simulator_command(options, launch, folder.path());
   const int simulator_status = wait_for(pass_stop_signals_to(start_child([&] {
     // Each rank loads its own copy of the libraries from there.
@@ -115,7 +115,7 @@ int simulate(const TestbedOptions& options, const TestbedLaunch& launch) {
     set_variable("TMPDIR", folder.path());
     return was_told_to_stop() ? 1 : become(command);
   })));
-  const auto [started, finished, status] = roll_call.result();
+  const auto [started, finished, status] = statuses.result();
   if (was_told_to_stop() && (started == 0 || finished < started)) {
     return 1;
   }

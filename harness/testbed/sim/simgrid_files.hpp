@@ -6,7 +6,8 @@
 
 namespace collbench {
 
-// A star: each node has a full-duplex link to a switch that never limits, and its own overheads.
+// A star, or a star of stars where all nodes are in racks that hang from the top switch. Links are
+// full duplex, switches never limit, and each node has its own overheads.
 std::string simgrid_platform(const Platform& platform);
 // The host of each rank, a line each.
 std::string simgrid_hosts(const Platform& platform);

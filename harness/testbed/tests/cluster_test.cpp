@@ -64,6 +64,9 @@ TEST(ClusterFile, NamesTheFieldThatIsWrong) {
       {R"("link_mbit": 1, "port_queue": 100)", "'port_queue' must be a size"},
       {R"("link_mbit": 1, "latency_us": -1)", "'latency_us'"},
       {R"("link_mbit": 1, "rank_per_node": 2)", "did you mean 'ranks_per_node'"},
+      {R"("link_mbit": 1, "rack": [3, 4])", "rack 3 has no uplink"},
+      {R"("link_mbit": 1, "rack": [0, 1.5], "uplink_mbit": 1)", "'rack[1]' must be a whole number"},
+      {R"("link_mbit": 1, "uplink_mbit": 5)", "'uplink_mbit[0]' is for an unknown rack"},
       {R"("link_mbit": 1,)", "line 1"}};
   for (const auto& fault : faults) {
     expect_refusal([&] { cluster_with(fault.first); }, fault.second);
@@ -71,6 +74,19 @@ TEST(ClusterFile, NamesTheFieldThatIsWrong) {
   expect_refusal([] { parse_cluster("[]", ""); }, "'format' is missing");
   expect_refusal([] { parse_cluster(R"({"format": "collbench-platform"})", ""); }, "'format' must");
   expect_refusal([] { load_cluster("mixd16"); }, "did you mean 'mixed16'");
+}
+
+TEST(ClusterFile, RepeatsRacksOverNodesAndUplinksOverRacks) {
+  const Cluster cluster = cluster_with(
+      R"("nodes": 5, "ranks_per_node": 2, "link_mbit": 100, "rack": [7, 1, 4], "uplink_mbit": [10, 20])");
+  EXPECT_EQ(parse_cluster(format_cluster(cluster), ""), cluster);
+  const Platform platform = simulated_platform(cluster);
+  EXPECT_EQ(platform.racks,
+            (std::vector<Rack>{
+                {Rate::of_mbit(10), 5us}, {Rate::of_mbit(20), 5us}, {Rate::of_mbit(10), 5us}}));
+  EXPECT_EQ(platform.path(0, 7), (Path{10us, Rate::of_mbit(100)}));
+  EXPECT_EQ(platform.path(4, 9), (Path{20us, Rate::of_mbit(10)}));
+  EXPECT_EQ(lab_platform(load_cluster("racks16")).path(0, 1).rate, Rate::of_mbit(47.8));
 }
 
 TEST(SlowFactor, SetsTheSlowestAgainstTheFastest) {
