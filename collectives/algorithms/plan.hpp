@@ -8,6 +8,9 @@
 #include "collectives/model/platform/platform.hpp"
 #include "collectives/schedule/builder.hpp"
 
+// The cost above each algorithm is for P equal ranks with m bytes each: a message of m bytes takes
+// alpha + m beta, and combining it takes m gamma. A rank sends one message and receives one at a
+// time. log P is to base 2 and rounded up, and local copies are left out.
 namespace collbench {
 
 struct Request {

@@ -5,7 +5,15 @@
 namespace collbench {
 
 // A rank lines the blocks up from its own on. In round k it gets as many again from the rank 2^k
-// after it, and at the end it rotates them into rank order. Takes ceil(log P) rounds for any P.
+// after it, and at the end it rotates them into rank order. Rank 1 of 5 holds:
+//
+//   at first   1
+//   round 0    1 2          from rank 2
+//   round 1    1 2 3 4      from rank 3
+//   round 2    1 2 3 4 0    from rank 0
+//
+// Cost: log P alpha + (P - 1) m beta, for any P.
+// Limits: every rank but 0 needs P m bytes of scratch, and copies them once.
 Plan bruck_allgather(const Request& /*request*/) {
   return {[](Builder& builder) {
     const int ranks = builder.problem().ranks;

@@ -7,6 +7,9 @@ namespace collbench {
 
 // Up a binomial tree and down again. Every rank has room for all blocks, so it gathers its
 // subtree's straight into its output.
+//
+// Cost: 2 log P alpha + (P - 1 + P log P) m beta, without segments.
+// Limits: the whole result crosses every level, so it suits short blocks only.
 Plan gather_bcast_allgather(const Request& request) {
   const Tree tree = knomial_tree(request.problem.ranks, 0, 2);
   return {

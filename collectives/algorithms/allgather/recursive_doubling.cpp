@@ -7,6 +7,13 @@ namespace collbench {
 
 // Ranks that differ in one bit swap all that they have, bit by bit. If P is no power of two, the
 // first ranks pair up and the even one acts for both, so what a rank has is always one range.
+//
+//   rank      0     1     2     3
+//   bit 1     01    01    23    23
+//   bit 2     0123  0123  0123  0123
+//
+// Cost: log P alpha + (P - 1) m beta.
+// Limits: if P is no power of two, a pair's odd rank waits for one more message, of P m bytes.
 Plan recursive_doubling_allgather(const Request& /*request*/) {
   return {[](Builder& builder) {
     const Problem& problem = builder.problem();

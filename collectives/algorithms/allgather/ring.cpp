@@ -3,6 +3,9 @@
 namespace collbench {
 
 // In each of P - 1 rounds a rank passes its newest block to the next rank.
+//
+// Cost: (P - 1)(alpha + m beta).
+// Limits: every block crosses nearly every link, so the slowest link sets the pace.
 Plan ring_allgather(const Request& /*request*/) {
   return {[](Builder& builder) {
     const Problem& problem = builder.problem();

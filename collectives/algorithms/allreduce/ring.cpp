@@ -44,6 +44,12 @@ void build_ring(Builder& builder, Bytes segment) {
 
 // Chunk c starts at rank c and goes round the ring twice: first collecting every rank's
 // contribution, then as the result. Each rank sends less than two vectors' worth.
+//
+//   chunk 0 of 4 ranks:   0 -> 1 -> 2 -> 3 -> 0 -> 1 -> 2
+//                         \__ combined __/\__ passed on _/
+//
+// Cost: 2 (P - 1) alpha + (P - 1) / P m (2 beta + gamma), without segments.
+// Limits: the operation must be commutative, and the slowest link sets the pace.
 Plan ring_allreduce(const Request& request) {
   const Problem& problem = request.problem;
   if (!problem.commutative && problem.ranks > 1) {

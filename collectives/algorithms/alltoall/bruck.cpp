@@ -10,6 +10,14 @@ namespace collbench {
 //
 // The textbook rotates all blocks before and after, and unpacks each message. Here a block stays
 // where it arrived until its next hop, so it is copied once a hop and once at the end.
+//
+//   distance   1 2 3 4 5
+//   hops by 1  x   x   x
+//   hops by 2    x x
+//   hops by 4        x x
+//
+// Cost: about log P (alpha + P m beta / 2).
+// Limits: scratch for about P log P blocks, and at most 65,536 ranks.
 Plan bruck_alltoall(const Request& request) {
   // Each rank copies P log P blocks, a step each: here a million.
   constexpr int max_ranks = 65536;

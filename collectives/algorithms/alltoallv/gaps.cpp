@@ -51,12 +51,19 @@ Plan with_pauses(const Request& request, Pause pause) {
 }  // namespace
 
 // Pauses are drawn from 0 to twice the gap, so that senders fall out of step.
+//
+// Cost: at least P m beta + alpha on average, for equal blocks and the default gap.
+// Limits: pauses that happen to be long idle the link, and senders may still meet at a receiver.
 Plan backoff_alltoallv(const Request& request) {
   return with_pauses(request, [](Time gap, std::size_t, Random& random) {
     return Time{random.below(2 * gap.count() + 1)};
   });
 }
 
+// The first block leaves at once, and each further one a gap after the one before.
+//
+// Cost: (P - 1)(alpha + m beta) for equal blocks and the default gap.
+// Limits: it paces the sender's link only, so it does not protect a receiver that many send to.
 Plan fixed_gap_alltoallv(const Request& request) {
   return with_pauses(request, [](Time gap, std::size_t sends_so_far, Random&) {
     return sends_so_far == 0 ? Time::zero() : gap;

@@ -3,6 +3,9 @@
 namespace collbench {
 
 // Everything is posted at once and in rank order, so all ranks turn to rank 0 first.
+//
+// Cost: at least (P - 1)(alpha + m beta) for equal blocks.
+// Limits: the ranks' messages pile up at one switch port after another, and can overflow it.
 Plan linear_alltoallv(const Request& /*request*/) {
   return {[](Builder& builder) {
     const Problem& problem = builder.problem();

@@ -4,6 +4,9 @@ namespace collbench {
 
 // In round d a rank sends to the rank d after it and receives from the rank d before it, and it
 // finishes both before the next round. Empty blocks are left out.
+//
+// Cost: (P - 1)(alpha + m beta) for equal blocks.
+// Limits: a rank's round lasts as long as its larger block, so unequal blocks leave links idle.
 Plan pairwise_alltoallv(const Request& /*request*/) {
   return {[](Builder& builder) {
     const Problem& problem = builder.problem();

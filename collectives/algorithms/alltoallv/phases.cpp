@@ -68,6 +68,13 @@ void build_phases(Builder& builder, const std::vector<Turn>& turns, int phases) 
 
 // Whole blocks, largest first, each join the first phase in which their sender and their receiver
 // are free. A barrier separates the phases, so each lasts as long as its largest block.
+//
+//   phase 1   A ======> X   B ===> Y
+//   barrier
+//   phase 2                 B ===> Z
+//
+// Cost: (P - 1)(alpha + m beta) + (P - 2) log P alpha for equal blocks.
+// Limits: every rank needs all counts, and a port with a small block idles for the phase's rest.
 Plan phases_alltoallv(const Request& request) {
   const int ranks = request.problem.ranks;
   std::vector<Transfer> blocks = request.problem.traffic->transfers();

@@ -37,6 +37,12 @@ void add_block(Transfer block, int ranks, const Parameters& parameters,
 
 // Each receiver asks for its pieces with tokens, `queue` bytes at a time. It needs neither speeds
 // nor the counts of others, but it may ask a sender that is busy.
+//
+//   receiver   token, token ->          token ->          token ->
+//   senders                   <- piece          <- piece          <- piece
+//
+// Cost: about (P - 1)(m / s)(2 alpha + s beta) for equal blocks, in pieces of s bytes.
+// Limits: a receiver gets at most `queue` bytes a round trip.
 Plan receiver_driven_alltoallv(const Request& request) {
   return {[parameters = request.parameters](Builder& builder) {
     const Traffic& traffic = *builder.problem().traffic;

@@ -29,10 +29,18 @@ Plan rotate(std::int64_t width) {
 
 }  // namespace
 
+// Everything is posted at once, and each rank starts with another peer.
+//
+// Cost: (P - 1)(alpha + m beta) for equal blocks.
+// Limits: nothing holds a sender back, so unequal blocks can overflow a switch port.
 Plan rotated_alltoallv(const Request& request) {
   return rotate(request.problem.ranks);
 }
 
+// The same order, with `window` sends and `window` receives in flight.
+//
+// Cost: (P - 1)(alpha + m beta) for equal blocks.
+// Limits: a send under the eager limit ends without its receiver, so the window does not hold it.
 Plan windowed_alltoallv(const Request& request) {
   return rotate(*request.parameters.window);
 }

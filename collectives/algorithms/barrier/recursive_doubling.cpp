@@ -6,6 +6,9 @@ namespace collbench {
 
 // Ranks that differ in one bit swap tokens, bit by bit. A rank past the last power of two reports
 // to a proxy below it, which releases it at the end.
+//
+// Cost: log P alpha.
+// Limits: one alpha more if P is no power of two.
 Plan recursive_doubling_barrier(const Request& /*request*/) {
   return {[](Builder& builder) {
     const int ranks = builder.problem().ranks;

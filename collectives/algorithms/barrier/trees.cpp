@@ -28,10 +28,14 @@ Plan report_and_release(Tree tree) {
 
 }  // namespace
 
+// Cost: 2 (P - 1) alpha.
+// Limits: rank 0 handles every message.
 Plan linear_barrier(const Request& request) {
   return report_and_release(flat_tree(request.problem.ranks, 0));
 }
 
+// Cost: at most 2 (k - 1) log_k P alpha for radix k, which is 2 log P alpha for the binomial tree.
+// Limits: the way up and the way down cannot overlap.
 Plan tree_barrier(const Request& request) {
   return report_and_release(knomial_tree(request.problem.ranks, 0, *request.parameters.radix));
 }

@@ -3,6 +3,9 @@
 namespace collbench {
 
 // The root posts a send to every other rank at once.
+//
+// Cost: (P - 1)(alpha + m beta).
+// Limits: the root's link carries every copy.
 Plan linear_bcast(const Request& /*request*/) {
   return {[](Builder& builder) {
     const Problem& problem = builder.problem();

@@ -71,6 +71,15 @@ class ScatterAllgather {
 
 // A binomial tree scatters one chunk to each rank, and the chunks then go round a ring. No rank
 // sends more than twice the message, however many ranks there are.
+//
+//   position        0     1     2     3
+//   scattered       abcd  b     cd    d
+//   ring, round 1   abcd  ab    bcd   cd
+//   ring, round 2   abcd  abd   abcd  bcd
+//   ring, round 3   abcd  abcd  abcd  abcd
+//
+// Cost: (log P + P - 1) alpha + 2 (P - 1) / P m beta.
+// Limits: its P rounds pay only for long messages, and the slowest link sets the ring's pace.
 Plan scatter_allgather_bcast(const Request& /*request*/) {
   return {[](Builder& builder) {
     ScatterAllgather phases{builder};

@@ -3,6 +3,9 @@
 namespace collbench {
 
 // Every rank sends its block straight to the root, which posts all receives at once.
+//
+// Cost: (P - 1)(alpha + m beta).
+// Limits: all blocks reach the root's switch port together, and can overflow its queue.
 Plan linear_gather(const Request& /*request*/) {
   return {[](Builder& builder) {
     const Problem& problem = builder.problem();

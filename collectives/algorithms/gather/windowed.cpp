@@ -4,6 +4,9 @@ namespace collbench {
 
 // The root invites `window` senders at a time, each with a token. Merely posting the receives
 // late would hold nobody back: MPI sends short messages without waiting for them.
+//
+// Cost: at most (P - 1)(2 alpha + m beta); a wider window hides the tokens behind the blocks.
+// Limits: senders are invited in rank order, so a late one keeps its place in the window.
 Plan windowed_gather(const Request& request) {
   return {[width = *request.parameters.window](Builder& builder) {
     const Problem& problem = builder.problem();

@@ -35,6 +35,9 @@ void require_partner(const Problem& problem) {
 }
 
 // The partner returns what it got. An empty message travels too.
+//
+// Cost: 2 (alpha + m beta), of which results give half.
+// Limits: like the overlap schemes below, it needs two ranks.
 Plan blocking_pingpong(const Request& request) {
   require_partner(request.problem);
   return {[](Builder& builder) {
@@ -49,18 +52,22 @@ Plan blocking_pingpong(const Request& request) {
   }};
 }
 
+// Cost: max(alpha + m beta, compute), or their sum if the message needs its sender inside MPI.
 Plan sender_overlap(const Request& request) {
   return message_and_work(request, Work::during_message, Work::none);
 }
 
+// Cost: max(alpha + m beta, compute), or their sum if the message needs its receiver inside MPI.
 Plan receiver_overlap(const Request& request) {
   return message_and_work(request, Work::none, Work::during_message);
 }
 
+// Cost: max(alpha + m beta, compute), or their sum if the message needs either end inside MPI.
 Plan both_overlap(const Request& request) {
   return message_and_work(request, Work::during_message, Work::during_message);
 }
 
+// Cost: alpha + m beta + compute, or less if the send returns before the message has arrived.
 Plan blocking_overlap(const Request& request) {
   return message_and_work(request, Work::after_message, Work::none);
 }
