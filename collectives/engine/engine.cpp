@@ -28,7 +28,7 @@ bool Engine::run_staged(const ReadyPlan& plan, const Arguments& call, const Call
   return true;
 }
 
-bool Engine::call_anew(const Arguments& call) {
+bool Engine::call_uncached(const Arguments& call) {
   const bool by_peer = has_traffic(call.collective);
   ++calls_;
   if (by_peer && backoffs_[call.collective].skips_this_call()) {
@@ -46,13 +46,13 @@ bool Engine::call_anew(const Arguments& call) {
   }
   ReadyPlan* plan = cache_.find(key);
   if (by_peer) {
-    backoffs_[call.collective].note(plan != nullptr && (plan->runnable || plan->monitor));
+    backoffs_[call.collective].record(plan != nullptr && (plan->runnable || plan->monitor));
   }
   if ((combines(call.collective) && !can_combine(call, *layout)) ||
       (plan == nullptr && !admission_.admits(key, calls_))) {
     // For a reduction both answers are final.
     if (combines(call.collective) && layout->has_stable_handles) {
-      call_cache_.add(call, declined_, *layout);
+      call_cache_.add(call, pass_on_plan_, *layout);
     }
     return pass_on(call);
   }

@@ -36,7 +36,7 @@ class Engine {
       known->plan->last_used = ++calls_;
       return run(*known->plan, call, known->layout);
     }
-    return call_anew(call);
+    return call_uncached(call);
   }
 
   // A pinned plan is the caller's promise of the same arguments on all ranks at each run. It
@@ -76,7 +76,7 @@ class Engine {
   }
 
   bool run_staged(const ReadyPlan& plan, const Arguments& call, const CallLayout& layout);
-  bool call_anew(const Arguments& call);
+  bool call_uncached(const Arguments& call);
   bool run_monitored(ReadyPlan& plan, const Arguments& call, const CallLayout& layout);
   bool finish_empty(const Arguments& call);
   std::unique_ptr<ReadyPlan> make_plan(const PlanKey& key, const Arguments& call,
@@ -95,8 +95,8 @@ class Engine {
   PlanCache cache_;
   std::map<const void*, Pinned> pinned_;
   CallCache call_cache_;
-  // Where the shortcuts of calls that will never get a plan lead.
-  ReadyPlan declined_;
+  // The call cache points here for calls that will never get a plan.
+  ReadyPlan pass_on_plan_;
   Admission admission_;
   ByCollective<Backoff> backoffs_;
   Staging staging_;

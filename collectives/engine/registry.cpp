@@ -92,7 +92,7 @@ bool can_have_engine(MPI_Comm comm) {
 }
 
 // Each rank's number in MPI_COMM_WORLD. Nothing for a communicator that is never served: processes
-// of another job need not run collbench at all, and each side sees such strangers.
+// of another job need not run collbench at all, and each job sees that the other is there.
 std::vector<Rank> members_in_world(MPI_Comm comm) {
   int inter = 0;
   check_mpi(PMPI_Comm_test_inter(comm, &inter));

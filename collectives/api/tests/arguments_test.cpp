@@ -82,10 +82,10 @@ class Mapping {
 
 TEST_F(Arguments, BcastBetweenDifferentTypes) {
   const Ints values = counting(30'000);
-  int turn = 0;
+  int step = 0;
   under_every_variant(Collective::bcast, [&] {
     for (const int root : {0, ranks - 1}) {
-      Described mine{rank + turn++, 30'000};
+      Described mine{rank + step++, 30'000};
       if (rank == root) {
         mine.fill(values);
       }
@@ -115,12 +115,12 @@ TEST_F(Arguments, BcastDoesNotWriteAtTheRoot) {
 
 TEST_F(Arguments, GatherBetweenDifferentTypes) {
   constexpr int ints = 3000;
-  int turn = 0;
+  int step = 0;
   for (const Collective collective : {Collective::gather, Collective::gatherv}) {
     under_every_variant(collective, [&] {
-      const int root = ++turn % ranks;
-      Described mine{rank + turn, ints};
-      Described all{turn / 2, ints, ranks};
+      const int root = ++step % ranks;
+      Described mine{rank + step, ints};
+      Described all{step / 2, ints, ranks};
       mine.fill(counting(ints, rank * ints));
       const Ints counts(ranks, all.count);
       Ints starts(ranks);
@@ -154,10 +154,10 @@ TEST_F(Arguments, GatherWithMoreRoomThanIsSent) {
 
 TEST_F(Arguments, AlltoallvBetweenDifferentTypesWithBlocksInReverse) {
   constexpr int ints = 3000;
-  int turn = 0;
+  int step = 0;
   under_every_variant(Collective::alltoallv, [&] {
-    Described in{rank + ++turn, ints, ranks};
-    Described out{2 * rank + turn, ints, ranks};
+    Described in{rank + ++step, ints, ranks};
+    Described out{2 * rank + step, ints, ranks};
     Ints send_starts;
     Ints starts;
     Ints wanted;
@@ -272,20 +272,20 @@ TEST_F(Arguments, DisplacementsPastTwoGibibytes) {
   Ints counts(ranks, 1);
   Ints starts = counting(ranks);
   starts[1] = far;
-  double turn = 0;
+  double step = 0;
   under_every_variant(Collective::alltoallv, [&] {
-    in.as<double>()[starts[0]] = in.as<double>()[far] = ++turn + rank;
+    in.as<double>()[starts[0]] = in.as<double>()[far] = ++step + rank;
     alltoallv(in.as<double>(), counts.data(), starts.data(), MPI_DOUBLE, out.as<double>(),
               counts.data(), starts.data(), MPI_DOUBLE, world);
-    EXPECT_TRUE(rank > 1 || out.as<double>()[far] == turn + 1);
+    EXPECT_TRUE(rank > 1 || out.as<double>()[far] == step + 1);
   });
   // The last rank is silent, where there are more than two.
   counts.back() = ranks > 2 ? 0 : 1;
   under_every_variant(Collective::gatherv, [&] {
-    const double mine = ++turn + rank;
+    const double mine = ++step + rank;
     gatherv(&mine, counts[rank], MPI_DOUBLE, out.as<double>(), counts.data(), starts.data(),
             MPI_DOUBLE, 0, world);
-    EXPECT_TRUE(rank != 0 || out.as<double>()[far] == turn + 1);
+    EXPECT_TRUE(rank != 0 || out.as<double>()[far] == step + 1);
   });
 }
 
@@ -380,7 +380,7 @@ TEST_F(Arguments, PairsWithAndWithoutPadding) {
       double value;
       int index;
     } padded[2] = {{1.0 * rank, rank}, {-1.0 * rank, rank}};
-    // The second call takes the shortcut.
+    // The second call is found in the call cache.
     allreduce(MPI_IN_PLACE, padded, 2, MPI_DOUBLE_INT, MPI_MAXLOC, world);
     allreduce(MPI_IN_PLACE, padded, 2, MPI_DOUBLE_INT, MPI_MAXLOC, world);
     EXPECT_EQ((Ints{padded[0].index, padded[1].index}), (Ints{ranks - 1, 0}));

@@ -162,7 +162,7 @@ TEST(PlanCache, DropsThePlanUsedLongestAgo) {
   EXPECT_EQ(cache.find({.bytes = 1}), nullptr);
 }
 
-TEST(Admission, NeverChangesItsMindAboutAReduction) {
+TEST(Admission, ItsFirstAnswerForAReductionIsFinal) {
   Admission admission;
   std::vector<bool> first;
   for (int call = 0; call < 300; ++call) {
@@ -189,14 +189,14 @@ TEST(Backoff, StopsComparingCountsThatNeverMatch) {
   for (int call = 0; call < 20'000; ++call) {
     if (!backoff.skips_this_call()) {
       ++compared;
-      backoff.note(false);
+      backoff.record(false);
     }
   }
   EXPECT_LT(compared, 20'000 / 100);
 }
 
-// The first call at which a watch is surprised, or 0.
-int first_surprise(const std::function<int(int)>& microseconds_of_call) {
+// The first call at which the monitor reports a change, or 0.
+int first_change(const std::function<int(int)>& microseconds_of_call) {
   CallTimeMonitor monitor{from_us(10)};
   for (int call = 1; call < 200; ++call) {
     if (monitor.is_due() && monitor.has_changed_after(from_us(microseconds_of_call(call)))) {
@@ -207,9 +207,9 @@ int first_surprise(const std::function<int(int)>& microseconds_of_call) {
 }
 
 TEST(CallTimeMonitor, NoticesALastingChangeSoonButNoStall) {
-  EXPECT_NEAR(first_surprise([](int call) { return call < 50 ? 1000 : 1500; }), 54, 2);
-  EXPECT_NEAR(first_surprise([](int call) { return call < 50 ? 1500 : 1000; }), 54, 2);
-  EXPECT_EQ(first_surprise([](int call) { return call % 7 < 2 ? 9000 : 1000 + call; }), 0);
+  EXPECT_NEAR(first_change([](int call) { return call < 50 ? 1000 : 1500; }), 54, 2);
+  EXPECT_NEAR(first_change([](int call) { return call < 50 ? 1500 : 1000; }), 54, 2);
+  EXPECT_EQ(first_change([](int call) { return call % 7 < 2 ? 9000 : 1000 + call; }), 0);
 }
 
 }  // namespace

@@ -16,12 +16,12 @@ class CallTimeMonitor {
   bool is_due() { return --calls_until_due_ == 0; }
   // After each call that was due. True when several in a row were unusually slow or fast.
   bool has_changed_after(Time took);
-  // The last surprise is the usual time from now on.
+  // Makes the changed time the usual one.
   void accept() { usual_ = changed_time_; }
 
  private:
   bool is_usual(Time took) const;
-  void rest();
+  void schedule_next_timing();
 
   Time timing_cost_;
   // The first call pays for connections and page faults.

@@ -7,7 +7,7 @@
 
 namespace collbench {
 
-// What one rank makes of its own arguments. Peers may see other types and other gaps.
+// How one rank's arguments lay its data out. Peers may see other types and other gaps.
 struct CallLayout {
   // Left empty where MPI ignores the side.
   TypeShape send;

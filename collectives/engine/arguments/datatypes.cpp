@@ -15,23 +15,23 @@ namespace {
 class SelfComm {
  public:
   MPI_Comm handle() {
-    if (alone == nullptr) {
+    if (communicator == nullptr) {
       // A duplicate would run the application's attribute callbacks.
-      alone = new Communicator{Communicator::borrow(MPI_COMM_SELF).split(0)};
+      communicator = new Communicator{Communicator::borrow(MPI_COMM_SELF).split(0)};
     }
-    return alone->handle();
+    return communicator->handle();
   }
-  void release() { delete std::exchange(alone, nullptr); }
+  void release() { delete std::exchange(communicator, nullptr); }
 
  private:
   static inline std::mutex mutex;
   // Not destroyed at exit, when MPI may be gone.
-  static inline Communicator* alone = nullptr;
+  static inline Communicator* communicator = nullptr;
   std::lock_guard<std::mutex> lock_{mutex};
 };
 
 // For calls that any number of threads may make on it at once.
-MPI_Comm returning_errors() {
+MPI_Comm comm_returning_errors() {
   return SelfComm{}.handle();
 }
 
@@ -200,7 +200,7 @@ void pack(const void* elements, int count, MPI_Datatype type, Bytes size, std::b
   }
   int position = 0;
   check_mpi(
-      PMPI_Pack(elements, count, type, packed, to_count(size), &position, returning_errors()));
+      PMPI_Pack(elements, count, type, packed, to_count(size), &position, comm_returning_errors()));
 }
 
 void unpack(const std::byte* packed, Bytes size, void* elements, int count, MPI_Datatype type) {
@@ -208,8 +208,8 @@ void unpack(const std::byte* packed, Bytes size, void* elements, int count, MPI_
     return send_to_self(packed, 1, run_of_bytes(size).get(), elements, count, type);
   }
   int position = 0;
-  check_mpi(
-      PMPI_Unpack(packed, to_count(size), &position, elements, count, type, returning_errors()));
+  check_mpi(PMPI_Unpack(packed, to_count(size), &position, elements, count, type,
+                        comm_returning_errors()));
 }
 
 bool is_predefined(MPI_Op op) {
@@ -226,7 +226,7 @@ bool can_reduce(MPI_Datatype type, MPI_Op op) {
 }
 
 void reserve_datatype_handles() {
-  returning_errors();
+  comm_returning_errors();
 }
 
 void release_datatype_handles() {

@@ -26,7 +26,7 @@ class UserBlocks {
   Bytes size() const { return blocks_.empty() ? 0 : blocks_.back().offset + blocks_.back().size; }
 
   // MPI libraries also judge a buffer by its first byte.
-  bool start_on_host() const {
+  bool starts_in_host_memory() const {
     return blocks_.empty() || is_host_memory(address(blocks_.front(), shape_.first_byte));
   }
 
@@ -95,8 +95,9 @@ void run_packed(Runnable& runnable, const Arguments& call, const CallLayout& lay
 }  // namespace
 
 bool lies_in_host_memory(const ReadyPlan& plan, const Arguments& call, const CallLayout& layout) {
-  return (call.in_place() || UserBlocks{call.send, layout.send, plan.sent}.start_on_host()) &&
-         UserBlocks{call.receive, layout.receive, plan.received}.start_on_host();
+  return (call.in_place() ||
+          UserBlocks{call.send, layout.send, plan.sent}.starts_in_host_memory()) &&
+         UserBlocks{call.receive, layout.receive, plan.received}.starts_in_host_memory();
 }
 
 const std::byte* Staging::packed_input(const ReadyPlan& plan, const Arguments& call,

@@ -9,10 +9,10 @@ namespace {
 // Fewer than the cache holds, so that a cycle too long for the cache does not look like repeats.
 constexpr std::size_t refusals_remembered = PlanCache::max_plans / 2;
 constexpr std::int64_t calls_per_plan = 64;
-constexpr std::int64_t plans_on_credit = 32;
+constexpr std::int64_t max_burst_of_plans = 32;
 constexpr std::size_t reductions_per_magnitude = 24;
 constexpr int tries_after_pause = 4;
-constexpr int longest_pause = 1024;
+constexpr int max_pause = 1024;
 
 }  // namespace
 
@@ -20,9 +20,9 @@ bool Admission::admits(const PlanKey& key, std::int64_t calls) {
   if (combines(key.collective)) {
     return admits_reduction(key);
   }
-  if (int& trusted = has_traffic(key.collective) ? trusted_patterns_ : trusted_sizes_;
-      trusted > 0) {
-    --trusted;
+  if (int& free_plans = has_traffic(key.collective) ? free_pattern_plans_ : free_size_plans_;
+      free_plans > 0) {
+    --free_plans;
     return true;
   }
   return admits_repeat(key.digest(), calls);
@@ -46,10 +46,10 @@ bool Admission::admits_reduction(const PlanKey& key) {
 bool Admission::admits_repeat(std::uint64_t digest, std::int64_t calls) {
   recently_refused_.resize(refusals_remembered);
   if (std::exchange(recently_refused_[digest % refusals_remembered], digest) != digest ||
-      paid_off_at_ - calls >= plans_on_credit * calls_per_plan) {
+      bucket_full_at_ - calls >= max_burst_of_plans * calls_per_plan) {
     return false;
   }
-  paid_off_at_ = std::max(paid_off_at_, calls) + calls_per_plan;
+  bucket_full_at_ = std::max(bucket_full_at_, calls) + calls_per_plan;
   return true;
 }
 
@@ -61,13 +61,13 @@ bool Backoff::skips_this_call() {
   return true;
 }
 
-void Backoff::note(bool was_useful) {
+void Backoff::record(bool was_useful) {
   if (was_useful) {
     *this = {};
   } else if (--tries_left_ == 0) {
     tries_left_ = tries_after_pause;
     pause_left_ = next_pause_;
-    next_pause_ = std::min(2 * next_pause_, longest_pause);
+    next_pause_ = std::min(2 * next_pause_, max_pause);
   }
 }
 

@@ -22,11 +22,11 @@ class Admission {
   bool admits_repeat(std::uint64_t digest, std::int64_t calls);
 
   // So many get a plan at first sight; later ones must come again.
-  int trusted_sizes_ = 64;
-  int trusted_patterns_ = 8;
+  int free_size_plans_ = 64;
+  int free_pattern_plans_ = 8;
   std::vector<std::uint64_t> recently_refused_;
-  // Each plan for a repeat is paid off by later calls.
-  std::int64_t paid_off_at_ = 0;
+  // A token bucket: the call count at which all plans for repeats have been earned.
+  std::int64_t bucket_full_at_ = 0;
   std::map<std::pair<Collective, int>, std::vector<std::uint64_t>> reductions_by_magnitude_;
 };
 
@@ -35,15 +35,15 @@ class Backoff {
  public:
   bool skips_this_call();
   // Whether the comparison found a plan to run.
-  void note(bool was_useful);
+  void record(bool was_useful);
 
  private:
   static constexpr int first_tries = 16;
-  static constexpr int shortest_pause = 16;
+  static constexpr int min_pause = 16;
 
   int tries_left_ = first_tries;
   int pause_left_ = 0;
-  int next_pause_ = shortest_pause;
+  int next_pause_ = min_pause;
 };
 
 }  // namespace collbench

@@ -9,7 +9,7 @@
 namespace collbench {
 namespace {
 
-// Every transfer is vouched for by one rank: its sender or, in a gatherv, the root.
+// Every transfer is reported by one rank: its sender or, in a gatherv, the root.
 template <class Visit>
 void each_own_transfer(const Arguments& call, const CallLayout& layout, const Communicator& ranks,
                        Visit visit) {
@@ -31,7 +31,7 @@ std::vector<Block> one_block(Bytes size) {
   return size > 0 ? std::vector{Block{0, 0, size}} : std::vector<Block>{};
 }
 
-void note_blocks(ReadyPlan& plan, const Problem& problem, Rank rank) {
+void record_blocks(ReadyPlan& plan, const Problem& problem, Rank rank) {
   plan.sent = one_block(problem.input_size(rank));
   plan.received = one_block(problem.output_size(rank));
   if (problem.collective == Collective::alltoallv) {
@@ -103,16 +103,16 @@ void prepare_plan(ReadyPlan& plan, const Variant& variant, const Problem& proble
   }
   plan.runnable = std::move(prepared.runnable);
   plan.variant = variant.name();
-  note_blocks(plan, problem, ranks.rank());
+  record_blocks(plan, problem, ranks.rank());
   plan.footprint = ranks.max(memory_needed_by(plan, prepared.compiled.get()));
 }
 
 Bytes busiest_rank(const Problem& problem) {
-  Bytes most = 0;
+  Bytes max_size = 0;
   for (Rank rank = 0; rank < problem.ranks; ++rank) {
-    most = std::max({most, problem.input_size(rank), problem.output_size(rank)});
+    max_size = std::max({max_size, problem.input_size(rank), problem.output_size(rank)});
   }
-  return most;
+  return max_size;
 }
 
 }  // namespace collbench

@@ -57,7 +57,7 @@ class Gather final : public Copying {
     for (Bytes at = 0; at < size_; at += chunk_) {
       const ShmRing::SlotRange range = ring_.next_slots(std::min(chunk_, size_ - at));
       if (is_root_) {
-        keep_own(block, all, at, range.size);
+        copy_own_block(block, all, at, range.size);
         collect(range, all + at);
       } else {
         ring_.post(range, block + at);
@@ -68,7 +68,7 @@ class Gather final : public Copying {
   }
 
  private:
-  void keep_own(const std::byte* block, std::byte* all, Bytes at, Bytes size) const {
+  void copy_own_block(const std::byte* block, std::byte* all, Bytes at, Bytes size) const {
     if (!in_place_) {
       std::memcpy(all + root_ * size_ + at, block + at, size);
     }

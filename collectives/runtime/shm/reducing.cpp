@@ -27,9 +27,9 @@ class Reducing : public Runnable {
     return static_cast<const std::byte*>(in_place_ ? call.output : call.input);
   }
 
-  // Combines the same stretch of every rank's note, with `own` standing for this rank's.
-  void fold(const SlotRange& range, Bytes offset, Bytes size, const std::byte* own,
-            std::byte* result) {
+  // Combines the same bytes of every rank's message, with `own` standing for this rank's.
+  void combine_operands(const SlotRange& range, Bytes offset, Bytes size, const std::byte* own,
+                        std::byte* result) {
     const auto operand = [&](Rank rank) {
       return rank == ring_.rank() ? own : ring_.read(rank, range) + offset;
     };
@@ -50,20 +50,21 @@ class Reducing : public Runnable {
 };
 
 // Each rank that wants the result computes all of it: one hop, but P operands to read.
-class Whole final : public Reducing {
+class WholeReduction final : public Reducing {
  public:
-  Whole(const Problem& problem, ShmRing& ring) : Reducing{problem, ring, chunk_size(problem)} {}
+  WholeReduction(const Problem& problem, ShmRing& ring)
+      : Reducing{problem, ring, chunk_size(problem)} {}
 
   void run(const Call& call) override {
     combine_.select(call);
     const std::byte* const input = input_of(call);
     auto* const output = static_cast<std::byte*>(call.output);
-    // Offering a chunk ahead hides the time that a note takes to arrive.
-    SlotRange range = offer(input, 0);
+    // Posting a chunk ahead hides the time that a message takes to arrive.
+    SlotRange range = post_chunk(input, 0);
     for (Bytes at = 0; at < size_; at += chunk_) {
-      const SlotRange next = at + chunk_ < size_ ? offer(input, at + chunk_) : SlotRange{};
+      const SlotRange next = at + chunk_ < size_ ? post_chunk(input, at + chunk_) : SlotRange{};
       if (wants_result_) {
-        fold(range, 0, range.size, own_operand(range, input + at), output + at);
+        combine_operands(range, 0, range.size, own_operand(range, input + at), output + at);
       }
       ring_.finish(range);
       range = next;
@@ -72,7 +73,7 @@ class Whole final : public Reducing {
   }
 
  private:
-  SlotRange offer(const std::byte* input, Bytes at) {
+  SlotRange post_chunk(const std::byte* input, Bytes at) {
     const SlotRange range = ring_.next_slots(std::min(chunk_, size_ - at));
     if (others_want_result_) {
       ring_.post(range, input + at);
@@ -94,9 +95,9 @@ class Whole final : public Reducing {
 };
 
 // Each rank computes one slice of every chunk and posts it: two hops, but the work is shared.
-class Sliced final : public Reducing {
+class SlicedReduction final : public Reducing {
  public:
-  Sliced(const Problem& problem, ShmRing& ring)
+  SlicedReduction(const Problem& problem, ShmRing& ring)
       : Reducing{problem, ring, ShmRing::max_message}, element_size_{problem.element_size} {}
 
   void run(const Call& call) override {
@@ -119,14 +120,14 @@ class Sliced final : public Reducing {
     const Bytes end = std::min(size, begin + slice);
 
     const SlotRange operands = ring_.next_slots(size);
-    std::byte* const message = ring_.draft(operands);
+    std::byte* const message = ring_.write_buffer(operands);
     std::memcpy(message, input, begin);
     std::memcpy(message + end, input + end, size - end);
     ring_.post(operands);
 
     const SlotRange results = ring_.next_slots(slice);
     if (begin < end) {
-      fold(operands, begin, end - begin, input + begin, ring_.draft(results));
+      combine_operands(operands, begin, end - begin, input + begin, ring_.write_buffer(results));
       ring_.post(results);
     }
     for (Rank rank = 0; wants_result_ && rank * slice < size; ++rank) {
@@ -151,9 +152,9 @@ bool is_worth_slicing(const Problem& problem) {
 
 Prepared shared_reduction(const Problem& problem, ShmRing& ring) {
   if (is_worth_slicing(problem)) {
-    return {.runnable = std::make_unique<Sliced>(problem, ring), .detail = "sliced"};
+    return {.runnable = std::make_unique<SlicedReduction>(problem, ring), .detail = "sliced"};
   }
-  return {.runnable = std::make_unique<Whole>(problem, ring), .detail = "whole"};
+  return {.runnable = std::make_unique<WholeReduction>(problem, ring), .detail = "whole"};
 }
 
 }  // namespace collbench

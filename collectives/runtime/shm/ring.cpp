@@ -33,9 +33,9 @@ ShmRing::ShmRing(const Communicator& ranks, const Placement& placement)
     : window_{ranks, placement, sizeof(RankSlots)},
       rank_{window_.own_part()},
       ranks_{window_.parts()},
-      mine_{&slots_of(rank_)},
+      own_slots_{&slots_of(rank_)},
       communicator_{ranks.messages()->handle()} {
-  // Maps the pages of all flags now. Left to the first lap, the faults slow its calls one by one.
+  // Maps the pages of all flags now. Otherwise each of the first calls would take a page fault.
   for (Rank rank = 0; rank < ranks_; ++rank) {
     for (const Head& head : slots_of(rank).heads) {
       await(head.posted, 0);
@@ -43,11 +43,11 @@ ShmRing::ShmRing(const Communicator& ranks, const Placement& placement)
   }
 }
 
-void ShmRing::await(const Counter& counter, std::int64_t least) const {
+void ShmRing::await(const Counter& counter, std::int64_t min_value) const {
   const int polls = is_oversubscribed() ? 1 : polls_per_progress;
   while (true) {
     for (int i = 0; i < polls; ++i) {
-      if (counter.load(std::memory_order_acquire) >= least) {
+      if (counter.load(std::memory_order_acquire) >= min_value) {
         return;
       }
       pause_briefly();
@@ -59,21 +59,21 @@ void ShmRing::await(const Counter& counter, std::int64_t least) const {
 }
 
 void ShmRing::await_room(const SlotRange& range) {
-  constexpr auto lap = static_cast<std::int64_t>(slots);
+  constexpr auto capacity = static_cast<std::int64_t>(slots);
   std::int64_t slowest = std::numeric_limits<std::int64_t>::max();
   for (Rank rank = 0; rank < ranks_; ++rank) {
     const Counter& finished = slots_of(rank).finished;
-    await(finished, range.end - lap);
+    await(finished, range.end - capacity);
     slowest = std::min(slowest, finished.load(std::memory_order_acquire));
   }
-  writable_end_ = slowest + lap;
+  writable_end_ = slowest + capacity;
 }
 
 void ShmRing::reclaim_next(Bytes size) {
-  prefetch_for_writing(&mine_->head(next_slot_).posted);
+  prefetch_for_writing(&own_slots_->head(next_slot_).posted);
   if (is_worth_prefetching(size)) {
-    const std::byte* const message = message_in(*mine_, {.first = next_slot_, .size = size});
-    for (Bytes at = 0; at < size; at += line) {
+    const std::byte* const message = message_in(*own_slots_, {.first = next_slot_, .size = size});
+    for (Bytes at = 0; at < size; at += cache_line) {
       prefetch_for_writing(message + at);
     }
   }

@@ -13,9 +13,9 @@ namespace {
 
 using enum Collective;
 
-// Who is where, seen from one rank. The root leads its own node, which saves a hop.
-struct Layout {
-  Layout(const Placement& placement, const Problem& problem, Rank rank)
+// Each node's ranks and leader, seen from one rank. The root leads its own node, which saves a hop.
+struct NodeLayout {
+  NodeLayout(const Placement& placement, const Problem& problem, Rank rank)
       : members(placement.nodes()), leaders{placement.leaders}, node{placement.node_of[rank]} {
     for (Rank each = 0; each < problem.ranks; ++each) {
       members[placement.node_of[each]].push_back(each);
@@ -24,18 +24,19 @@ struct Layout {
       root_node = placement.node_of[problem.root];
       leaders[root_node] = problem.root;
     }
-    leads = leaders[node] == rank;
+    is_leader = leaders[node] == rank;
   }
 
   std::vector<std::vector<Rank>> members;
   std::vector<Rank> leaders;
   int node;
   int root_node = 0;
-  bool leads = false;
+  bool is_leader = false;
 };
 
 // The problem among this node's ranks, rooted at its leader.
-Problem within(Problem problem, const Layout& layout, Collective collective, bool in_place) {
+Problem node_problem(Problem problem, const NodeLayout& layout, Collective collective,
+                     bool in_place) {
   const std::vector<Rank>& members = layout.members[layout.node];
   problem.collective = collective;
   problem.ranks = static_cast<int>(members.size());
@@ -46,7 +47,7 @@ Problem within(Problem problem, const Layout& layout, Collective collective, boo
 }
 
 // The problem among the leaders. Each finds its node's share where it leaves the result.
-Problem between(Problem problem, const Layout& layout) {
+Problem leader_problem(Problem problem, const NodeLayout& layout) {
   problem.ranks = static_cast<int>(layout.leaders.size());
   problem.root = layout.root_node;
   problem.in_place = true;
@@ -61,18 +62,18 @@ Problem between(Problem problem, const Layout& layout) {
   return problem;
 }
 
-const char* algorithm_for(const Problem& upper) {
-  if (combines(upper.collective) && !upper.commutative) {
+const char* algorithm_for(const Problem& among_leaders) {
+  if (combines(among_leaders.collective) && !among_leaders.commutative) {
     // The speed-aware trees do not keep rank order.
-    return upper.collective == reduce ? "binomial" : "recursive-doubling";
+    return among_leaders.collective == reduce ? "binomial" : "recursive-doubling";
   }
-  return upper.collective == gatherv ? "saturating" : "pipeline";
+  return among_leaders.collective == gatherv ? "saturating" : "pipeline";
 }
 
 // Uses the whole communicator, so that no root needs one made for its own set of leaders.
-std::unique_ptr<Runnable> run_among_leaders(const Plan& plan, const Problem& upper,
-                                            const Layout& layout, const RunContext& context) {
-  Schedule schedule = schedule_of(plan, upper, layout.node);
+std::unique_ptr<Runnable> leader_execution(const Plan& plan, const Problem& among_leaders,
+                                           const NodeLayout& layout, const RunContext& context) {
+  Schedule schedule = schedule_of(plan, among_leaders, layout.node);
   for (Step& step : schedule.steps) {
     if (step.peer != no_rank) {
       step.peer = layout.leaders[step.peer];
@@ -80,37 +81,37 @@ std::unique_ptr<Runnable> run_among_leaders(const Plan& plan, const Problem& upp
   }
   return std::make_unique<Execution>(
       std::make_shared<const CompiledSchedule>(std::move(schedule), context.communicator,
-                                               upper.element_size),
+                                               among_leaders.element_size),
       context.scratch);
 }
 
 // Up within the node, across between the leaders, down within the node: whichever of them apply.
 class TwoLevel final : public Runnable {
  public:
-  TwoLevel(const Problem& problem, const Problem& upper, const Layout& layout, ShmRing& ring,
-           std::unique_ptr<Runnable> across, const RunContext& context)
+  TwoLevel(const Problem& problem, const Problem& among_leaders, const NodeLayout& layout,
+           ShmRing& ring, std::unique_ptr<Runnable> across, const RunContext& context)
       : across_{std::move(across)}, block_size_{problem.bytes}, staging_{context.scratch} {
     const Rank rank = context.communicator.rank();
     const bool gathers = problem.collective == gather;
     if (gathers && rank == problem.root) {
-      share_offset_ = upper.gathered_block(layout.node).offset;
-      note_arrival_order(layout);
+      share_offset_ = among_leaders.gathered_block(layout.node).offset;
+      record_arrival_order(layout);
     }
     if (!arrival_order_.empty()) {
       staging_size_ = problem.output_size(rank);
-    } else if (layout.leads && problem.output_size(rank) == 0) {
-      staging_size_ = upper.input_size(layout.node);
+    } else if (layout.is_leader && problem.output_size(rank) == 0) {
+      staging_size_ = among_leaders.input_size(layout.node);
     }
     if (problem.is_in_place(rank)) {
       input_offset_ = problem.input_in_output(rank).offset;
     }
     if (problem.collective != bcast) {
-      const bool in_place = problem.is_in_place(rank) && layout.leads && staging_size_ == 0;
-      const Problem upward = within(problem, layout, gathers ? gather : reduce, in_place);
+      const bool in_place = problem.is_in_place(rank) && layout.is_leader && staging_size_ == 0;
+      const Problem upward = node_problem(problem, layout, gathers ? gather : reduce, in_place);
       up_ = prepare_within_node(upward, ring).runnable;
     }
     if (problem.collective == bcast || problem.collective == allreduce) {
-      down_ = prepare_within_node(within(problem, layout, bcast, false), ring).runnable;
+      down_ = prepare_within_node(node_problem(problem, layout, bcast, false), ring).runnable;
     }
   }
 
@@ -136,7 +137,7 @@ class TwoLevel final : public Runnable {
   }
 
  private:
-  void note_arrival_order(const Layout& layout) {
+  void record_arrival_order(const NodeLayout& layout) {
     for (const std::vector<Rank>& members : layout.members) {
       arrival_order_.insert(arrival_order_.end(), members.begin(), members.end());
     }
@@ -174,16 +175,17 @@ Prepared prepare_two_level(const Problem& problem, const RunContext& context,
     throw Unsupported("a non-commutative operation needs consecutive ranks on each node");
   }
   const Rank rank = context.communicator.rank();
-  const Layout layout{placement, problem, rank};
-  const Problem upper = between(problem, layout);
-  const Algorithm& algorithm = find_algorithm(upper.collective, algorithm_for(upper));
+  const NodeLayout layout{placement, problem, rank};
+  const Problem among_leaders = leader_problem(problem, layout);
+  const Algorithm& algorithm =
+      find_algorithm(among_leaders.collective, algorithm_for(among_leaders));
   // Every rank plans, so that all of them refuse what the planner does.
-  const Plan plan =
-      algorithm.planner({upper, context.platform.subset(layout.leaders), algorithm.defaults});
+  const Plan plan = algorithm.planner(
+      {among_leaders, context.platform.subset(layout.leaders), algorithm.defaults});
   ShmRing& ring = node_group.ring(context.communicator);
-  auto across = layout.leads ? run_among_leaders(plan, upper, layout, context) : nullptr;
-  return {.runnable =
-              std::make_unique<TwoLevel>(problem, upper, layout, ring, std::move(across), context),
+  auto across = layout.is_leader ? leader_execution(plan, among_leaders, layout, context) : nullptr;
+  return {.runnable = std::make_unique<TwoLevel>(problem, among_leaders, layout, ring,
+                                                 std::move(across), context),
           .detail = plan.detail};
 }
 

@@ -27,7 +27,7 @@ class LocalCopy final : public Runnable {
 }  // namespace
 
 Bytes chunk_size(const Problem& problem) {
-  // The reader idles during the first chunk, and each chunk costs a flag's journey.
+  // The reader idles during the first chunk, and each chunk costs a cache miss on its flag.
   constexpr Bytes chunks_wanted = 8;
   const auto share = std::bit_floor(static_cast<std::uint64_t>(problem.bytes / chunks_wanted));
   return std::clamp(static_cast<Bytes>(share), 8 * KiB, 32 * KiB);

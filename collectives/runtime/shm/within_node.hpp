@@ -15,7 +15,7 @@ Prepared shared_bcast(const Problem& problem, ShmRing& ring);
 Prepared shared_gather(const Problem& problem, ShmRing& ring);
 Prepared shared_reduction(const Problem& problem, ShmRing& ring);
 
-// How much of a message goes into one note.
+// How many bytes of a call's data go into one message on the ring.
 Bytes chunk_size(const Problem& problem);
 
 }  // namespace collbench

@@ -160,8 +160,8 @@ TEST_F(Shared, ARootThatRunsAheadWaitsForItsReaders) {
   }
 }
 
-TEST_F(Shared, NotesOfEveryKindSurviveManyLaps) {
-  // Either side of a tiny note, a short one, a slot and a chunk.
+TEST_F(Shared, MessagesOfEverySizeSurviveSlotReuse) {
+  // Either side of a tiny message, a short one, a slot and a chunk.
   const Bytes sizes[] = {56, 60, 1024, 1028, 4096, 4100, 8192, 8196};
   for (int call = 0; call < 200; ++call) {
     const Collective collective = std::array{bcast, gather, allreduce}[call % 3];
@@ -212,7 +212,7 @@ TEST_F(Shared, AWaitingRankKeepsMpiProgressing) {
   MPI_Wait(&request, MPI_STATUS_IGNORE);
 }
 
-TEST_F(Shared, TakesElementsAsLargeAsANoteAndNoLarger) {
+TEST_F(Shared, TakesElementsAsLargeAsAMessageAndNoLarger) {
   EXPECT_NO_THROW(prepare({reduce, ranks.size(), 0, MiB, 64 * KiB}));
   EXPECT_THROW(prepare({reduce, ranks.size(), 0, MiB, 128 * KiB}), Unsupported);
 }
@@ -239,7 +239,7 @@ TEST_F(TwoLevels, WorkOnNodesOfConsecutiveRanks) {
   EXPECT_THROW(prepare({bcast, ranks.size(), 0, 8}), Unsupported);
 }
 
-TEST_F(TwoLevels, WorkOnRanksDealtOutInTurn) {
+TEST_F(TwoLevels, WorkOnRanksPlacedRoundRobin) {
   pretended_node = me % 2;
   call_at_random(150, 20, false);
   EXPECT_THROW(prepare({reduce, ranks.size(), 0, 8, 4, /*commutative=*/false}), Unsupported);
