@@ -15,7 +15,7 @@ struct Medians {
   double preload = 0;
 };
 
-// The doors take turns at going first, so that drift and each other's traces hit both alike.
+// The entry points take turns at going first, so that drift and warm caches affect both alike.
 template <class Measure>
 Medians alternate(const CommandLine& line, Measure measure) {
   // Connections, page faults and the preload's planning.
@@ -24,14 +24,14 @@ Medians alternate(const CommandLine& line, Measure measure) {
   std::vector<double> library;
   std::vector<double> preload;
   const double start = local_us();
-  const auto goes_on = [&](int pairs) {
+  const auto should_continue = [&](int pairs) {
     if (line.iterations > 0) {
       return pairs < line.iterations;
     }
     return pairs < min_pairs ||
-           (pairs < max_pairs && largest_of_ranks(local_us() - start) < 1e6 * line.seconds);
+           (pairs < max_pairs && max_over_ranks(local_us() - start) < 1e6 * line.seconds);
   };
-  for (int pairs = 0; goes_on(pairs); ++pairs) {
+  for (int pairs = 0; should_continue(pairs); ++pairs) {
     for (const bool is_library : {pairs % 2 == 0, pairs % 2 != 0}) {
       (is_library ? library : preload)
           .push_back(measure(is_library ? EntryPoint::library : EntryPoint::preload));
@@ -40,21 +40,22 @@ Medians alternate(const CommandLine& line, Measure measure) {
   return {median(library), median(preload)};
 }
 
-void say_mean(const std::string& label, const std::vector<double>& ratios) {
+void print_mean(const std::string& label, const std::vector<double>& ratios) {
   double logarithms = 0;
   for (const double ratio : ratios) {
     logarithms += std::log(ratio);
   }
   if (!ratios.empty()) {
-    say("geometric mean, {}: {:.3f} (worst {:.3f})\n", label,
-        std::exp(logarithms / static_cast<double>(ratios.size())), std::ranges::min(ratios));
+    print_once("geometric mean, {}: {:.3f} (worst {:.3f})\n", label,
+               std::exp(logarithms / static_cast<double>(ratios.size())), std::ranges::min(ratios));
   }
 }
 
 }  // namespace
 
 void compare(const CommandLine& line) {
-  say("{:<10} {:>9} {:>12} {:>12} {:>7}\n", "collective", "bytes", "PMPI_us", "MPI_us", "ratio");
+  print_once("{:<10} {:>9} {:>12} {:>12} {:>7}\n", "collective", "bytes", "PMPI_us", "MPI_us",
+             "ratio");
   std::vector<double> all;
   std::vector<double> short_ones;
   for (const std::string& collective : line.collectives) {
@@ -65,25 +66,25 @@ void compare(const CommandLine& line) {
       const auto [library, preload] = alternate(
           line, [&](EntryPoint entry_point) { return stopwatch.time(exchange, entry_point); });
       const double ratio = library / preload;
-      say("{:<10} {:>9} {:>12.3f} {:>12.3f} {:>7.3f}\n", collective, bytes, library, preload,
-          ratio);
+      print_once("{:<10} {:>9} {:>12.3f} {:>12.3f} {:>7.3f}\n", collective, bytes, library, preload,
+                 ratio);
       ratios.push_back(ratio);
       all.push_back(ratio);
       if (bytes <= largest_short_size) {
         short_ones.push_back(ratio);
       }
     }
-    say_mean(collective, ratios);
+    print_mean(collective, ratios);
   }
-  say_mean("up to 1 KiB", short_ones);
-  say_mean("all", all);
+  print_mean("up to 1 KiB", short_ones);
+  print_mean("all", all);
 }
 
 // On MPI_COMM_SELF the library does next to nothing, so a difference there is the preload's own.
 void measure_overhead(const CommandLine& line) {
   constexpr int calls = 1000;
-  say("{:<10} {:>9} {:>6} {:>10} {:>10} {:>9}\n", "collective", "bytes", "comm", "PMPI_ns",
-      "MPI_ns", "added_ns");
+  print_once("{:<10} {:>9} {:>6} {:>10} {:>10} {:>9}\n", "collective", "bytes", "comm", "PMPI_ns",
+             "MPI_ns", "added_ns");
   for (const std::string& collective : line.collectives) {
     for (const std::int64_t bytes : line.sizes) {
       for (MPI_Comm comm : {MPI_COMM_SELF, MPI_COMM_WORLD}) {
@@ -95,14 +96,14 @@ void measure_overhead(const CommandLine& line) {
           for (int i = 0; i < calls; ++i) {
             exchange.call(entry_point);
           }
-          const double each_ns = largest_of_ranks(local_us() - start) * 1000 / calls;
-          if (largest_of_ranks(exchange.is_right() ? 0 : 1) > 0) {
+          const double each_ns = max_over_ranks(local_us() - start) * 1000 / calls;
+          if (max_over_ranks(exchange.is_right() ? 0 : 1) > 0) {
             throw WrongResult(collective + " gave a wrong result");
           }
           return each_ns;
         });
-        say("{:<10} {:>9} {:>6} {:>10.1f} {:>10.1f} {:>9.1f}\n", collective, bytes,
-            comm == MPI_COMM_SELF ? "self" : "world", library, preload, preload - library);
+        print_once("{:<10} {:>9} {:>6} {:>10.1f} {:>10.1f} {:>9.1f}\n", collective, bytes,
+                   comm == MPI_COMM_SELF ? "self" : "world", library, preload, preload - library);
       }
     }
   }

@@ -15,7 +15,7 @@ void measure_overhead(const CommandLine& line);
 void adapt(const CommandLine& line);
 
 template <class... Values>
-void say(fmt::format_string<Values...> format, Values&&... values) {
+void print_once(fmt::format_string<Values...> format, Values&&... values) {
   if (world_rank() == 0) {
     fmt::print(format, std::forward<Values>(values)...);
     std::fflush(stdout);

@@ -13,11 +13,11 @@ void run(const CommandLine& line) {
     case CommandLine::Experiment::adapt:
       return adapt(line);
     case CommandLine::Experiment::help:
-      return say("{}", usage);
+      return print_once("{}", usage);
   }
 }
 
-int complain(const std::exception& error, int status) {
+int report_error(const std::exception& error, int status) {
   if (world_rank() == 0) {
     fmt::print(stderr, "collbench-application: {}\n", error.what());
   }
@@ -33,9 +33,9 @@ int main(int argc, char** argv) {
   try {
     application::run(application::parse_command_line(argc, argv));
   } catch (const application::WrongResult& error) {
-    status = application::complain(error, 1);
+    status = application::report_error(error, 1);
   } catch (const std::invalid_argument& error) {
-    status = application::complain(error, 2);
+    status = application::report_error(error, 2);
   }
   MPI_Finalize();
   return status;

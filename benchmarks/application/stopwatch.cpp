@@ -4,38 +4,21 @@
 
 #include <algorithm>
 #include <chrono>
-#include <limits>
+
+#include "collectives/runtime/mpi/clock_offset.hpp"
 
 namespace application {
 namespace {
 
-constexpr int clock_trips = 20;
 // Nearer to a deadline than this, a yield might overshoot it.
 constexpr double spin_us = 5;
 
-// From the quickest round trip, in which the teacher most nearly read its clock half way.
-double offset_from(int teacher) {
-  double quickest = std::numeric_limits<double>::max();
-  double offset = 0;
-  for (int trip = 0; trip < clock_trips; ++trip) {
-    double theirs = 0;
-    const double start = local_us();
-    PMPI_Sendrecv(nullptr, 0, MPI_BYTE, teacher, 0, &theirs, 1, MPI_DOUBLE, teacher, 0,
-                  MPI_COMM_WORLD, MPI_STATUS_IGNORE);
-    if (const double took = local_us() - start; took < quickest) {
-      quickest = took;
-      offset = theirs - (start + took / 2);
-    }
-  }
-  return offset;
+std::chrono::nanoseconds local_time() {
+  return std::chrono::steady_clock::now().time_since_epoch();
 }
 
-void teach(int learner) {
-  for (int trip = 0; trip < clock_trips; ++trip) {
-    PMPI_Recv(nullptr, 0, MPI_BYTE, learner, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
-    const double mine = local_us();
-    PMPI_Send(&mine, 1, MPI_DOUBLE, learner, 0, MPI_COMM_WORLD);
-  }
+double in_us(std::chrono::nanoseconds time) {
+  return std::chrono::duration<double, std::micro>{time}.count();
 }
 
 }  // namespace
@@ -47,12 +30,11 @@ int world_rank() {
 }
 
 double local_us() {
-  using Clock = std::chrono::steady_clock;
-  static const Clock::time_point origin = Clock::now();
-  return std::chrono::duration<double, std::micro>{Clock::now() - origin}.count();
+  static const std::chrono::nanoseconds origin = local_time();
+  return in_us(local_time() - origin);
 }
 
-double largest_of_ranks(double value) {
+double max_over_ranks(double value) {
   PMPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
   return value;
 }
@@ -63,24 +45,21 @@ double median(std::vector<double> values) {
 }
 
 Stopwatch::Stopwatch() {
-  int ranks = 0;
-  PMPI_Comm_size(MPI_COMM_WORLD, &ranks);
-  if (world_rank() != 0) {
-    offset_us_ = offset_from(0);
+  // From rank 0's present, since a double holds no nanoseconds of a long uptime.
+  std::int64_t origin = local_time().count();
+  PMPI_Bcast(&origin, 1, MPI_INT64_T, 0, MPI_COMM_WORLD);
+  offset_ = collbench::measure_clock_offset(MPI_COMM_WORLD, local_time).offset -
+            std::chrono::nanoseconds{origin};
+  std::vector<double> broadcast_times(9);
+  for (double& took : broadcast_times) {
+    const double last_ready = max_over_ranks(now_us());
+    took = max_over_ranks(now_us() - last_ready);
   }
-  for (int learner = 1; world_rank() == 0 && learner < ranks; ++learner) {
-    teach(learner);
-  }
-  std::vector<double> spreading(9);
-  for (double& took : spreading) {
-    const double last_ready = largest_of_ranks(now_us());
-    took = largest_of_ranks(now_us() - last_ready);
-  }
-  notice_us_ = 2 * median(spreading) + spin_us;
+  start_delay_us_ = 2 * median(broadcast_times) + spin_us;
 }
 
 double Stopwatch::now_us() const {
-  return local_us() + offset_us_;
+  return in_us(local_time() + offset_);
 }
 
 void Stopwatch::wait_until(double deadline_us) const {
@@ -93,14 +72,14 @@ void Stopwatch::wait_until(double deadline_us) const {
 
 double Stopwatch::time(Exchange& exchange, EntryPoint entry_point) const {
   exchange.refill();
-  const double start = largest_of_ranks(now_us()) + notice_us_;
+  const double start = max_over_ranks(now_us()) + start_delay_us_;
   wait_until(start);
   exchange.call(entry_point);
   const double end = now_us();
   // The next messages would otherwise reach a peer that is still inside a short call.
   wait_until(end + spin_us);
-  const double took = largest_of_ranks(end - start);
-  if (largest_of_ranks(exchange.is_right() ? 0 : 1) > 0) {
+  const double took = max_over_ranks(end - start);
+  if (max_over_ranks(exchange.is_right() ? 0 : 1) > 0) {
     throw WrongResult(entry_point == EntryPoint::library ? "a PMPI_ call gave a wrong result"
                                                          : "an MPI_ call gave a wrong result");
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <stdexcept>
 #include <vector>
 
@@ -25,14 +26,14 @@ class Stopwatch {
   double now_us() const;
   void wait_until(double deadline_us) const;
 
-  double offset_us_ = 0;
+  std::chrono::nanoseconds offset_{};
   // Long enough for all ranks to learn of the start.
-  double notice_us_ = 0;
+  double start_delay_us_ = 0;
 };
 
 int world_rank();
 double local_us();
-double largest_of_ranks(double value);
+double max_over_ranks(double value);
 double median(std::vector<double> values);
 
 }  // namespace application

@@ -4,8 +4,8 @@
 #include <stdexcept>
 
 #include "collectives/runtime/mpi/handles.hpp"
+#include "collectives/runtime/mpi/synced_clock.hpp"
 #include "collectives/runtime/runnable.hpp"
-#include "harness/timing/synced_clock.hpp"
 
 namespace collbench {
 

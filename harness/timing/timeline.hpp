@@ -4,7 +4,7 @@
 
 #include "collectives/model/predictor/message.hpp"
 #include "collectives/runtime/executor/execution.hpp"
-#include "harness/timing/synced_clock.hpp"
+#include "collectives/runtime/mpi/synced_clock.hpp"
 
 namespace collbench {
 

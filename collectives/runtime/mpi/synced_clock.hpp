@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "collectives/runtime/mpi/clock.hpp"
+#include "collectives/runtime/mpi/clock_offset.hpp"
 #include "collectives/runtime/mpi/communicator.hpp"
 
 namespace collbench {
@@ -30,20 +31,13 @@ class SyncedClock {
   Time error() const { return error_; }
 
  private:
-  struct Reading {
-    Time local{};
-    Time offset{};
-    Time error{};
-  };
-
   void synchronise();
-  void learn_from(Rank teacher);
-  void teach(Rank learner) const;
+  void update(const ClockOffset& measured);
 
   Communicator ranks_;
   std::function<Time()> local_;
-  std::optional<Reading> first_;
-  Reading latest_;
+  std::optional<ClockOffset> first_;
+  ClockOffset latest_;
   double drift_ = 0;
   Time error_{};
   Time started_{};
