@@ -37,29 +37,18 @@ std::shared_ptr<const Traffic> traffic_of_blocks(const trace::CollectiveCall& ca
 }
 
 Problem problem_of(const trace::CollectiveCall& call, int ranks) {
-  Problem problem{.ranks = ranks,
-                  .root = call.root,
-                  .bytes = call.bytes,
-                  .element_size = std::max(call.element_size, Bytes{1}),
-                  .commutative = call.commutative,
-                  .traffic = call.blocks.empty() ? call.traffic : traffic_of_blocks(call, ranks)};
-  switch (call.operation) {
-    case Operation::scatterv:
-    case Operation::allgatherv:
-    case Operation::reduce_scatter:
-      problem.collective = Collective::alltoallv;
-      break;
-    case Operation::scan:
-    case Operation::exscan:
-      problem.collective = Collective::allreduce;
-      break;
-    case Operation::new_communicator:
-      // The members must agree on a number for it.
-      return {.collective = Collective::allreduce, .ranks = ranks, .bytes = 4, .element_size = 4};
-    default:
-      problem.collective = parse_collective(trace::name_of(call.operation));
+  const Collective collective = trace::spec_of(call.operation).replayed_as;
+  if (call.operation == Operation::new_communicator) {
+    // The members must agree on a number for it.
+    return {.collective = collective, .ranks = ranks, .bytes = 4, .element_size = 4};
   }
-  return problem;
+  return {.collective = collective,
+          .ranks = ranks,
+          .root = call.root,
+          .bytes = call.bytes,
+          .element_size = std::max(call.element_size, Bytes{1}),
+          .commutative = call.commutative,
+          .traffic = call.blocks.empty() ? call.traffic : traffic_of_blocks(call, ranks)};
 }
 
 const char* textbook_variant(const Problem& problem) {

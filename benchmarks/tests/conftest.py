@@ -1,6 +1,7 @@
 import contextlib
 import csv
 import os
+import shutil
 import signal
 import subprocess
 import time
@@ -73,6 +74,15 @@ def preloaded(build, launch):
         return done
 
     return run
+
+
+@pytest.fixture
+def mpi4py_program(launch):
+    # An mpi4py from elsewhere would be built for another MPI.
+    python = Path(shutil.which("mpirun")).with_name("python3")
+    if not python.exists() or launch(python, "-c", "import mpi4py").returncode != 0:
+        pytest.skip(f"needs mpi4py in {python}")
+    return [python, "-m", "mpi4py", Path(__file__).parent / "applications" / "collectives.py"]
 
 
 class Job:

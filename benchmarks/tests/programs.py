@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 APPLICATIONS = Path(__file__).parent / "applications"
+FORTRAN_BINDINGS = ["MPIF_H", "MPI", "MPI_F08"]
 
 
 def report_in(text):
@@ -25,3 +26,8 @@ def compile_with(compiler, program, *words):
         pytest.skip(f"needs the compiler behind {compiler}")
     assert done.returncode == 0, done.stderr
     return program
+
+
+def compile_fortran(program, source, binding, *flags):
+    words = [f"-D{binding}", f"-J{program.parent}", *flags, APPLICATIONS / source]
+    return compile_with("mpif90", program, *words)

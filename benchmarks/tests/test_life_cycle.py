@@ -2,7 +2,7 @@
 
 import pytest
 from conftest import ROOT
-from programs import APPLICATIONS, compile_with, report_in
+from programs import APPLICATIONS, FORTRAN_BINDINGS, compile_fortran, compile_with, report_in
 
 MESSAGES = "bcast=binomial,allreduce=ring,reduce=binomial,gather=linear"
 SHARED = "bcast=shared,allreduce=shared,reduce=shared,gather=shared"
@@ -49,6 +49,14 @@ def test_a_legal_program_is_served(preloaded, program, case, variants, ranks):
     done = preloaded(program, case, ranks=ranks, **forcing(variants))
     assert done.stdout.count("ok") == ranks
     assert calls(done)[0] > 0
+
+
+@pytest.mark.parametrize("binding", FORTRAN_BINDINGS)
+def test_a_fortran_delete_callback_may_make_a_collective_call(preloaded, tmp_path, binding):
+    program = compile_fortran(tmp_path / "a", "life_cycle.F90", binding)
+    # Calls in the callbacks, and those on a communicator of one rank, go to the library.
+    for case, handled in {"free": 2, "disconnect": 2, "idup": 6}.items():
+        assert calls(preloaded(program, case, **forcing(MESSAGES)))[0] == 2 * handled, case
 
 
 @pytest.mark.usefixtures("needs_open_mpi")

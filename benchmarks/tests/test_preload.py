@@ -3,7 +3,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from programs import APPLICATIONS, compile_with, report_in
+from programs import APPLICATIONS, FORTRAN_BINDINGS, compile_fortran, compile_with, report_in
 
 SAMPLE_TUNING = Path(__file__).parents[2] / "collectives/selection/tests/tuning_v1.json"
 FORCED = {
@@ -44,20 +44,15 @@ def test_only_the_named_collectives_are_forced(preloaded, c_program):
     }
 
 
-@pytest.mark.parametrize("binding", ["MPIF_H", "MPI", "MPI_F08"])
+@pytest.mark.parametrize("binding", FORTRAN_BINDINGS)
 def test_fortran_calls_are_handled(preloaded, tmp_path, binding):
-    words = [f"-D{binding}", APPLICATIONS / "collectives.F90"]
-    program = compile_with("mpif90", tmp_path / "a", *words)
+    program = compile_fortran(tmp_path / "a", "collectives.F90", binding)
     report = report_in(preloaded(program, **FORCE_ALL).stderr)
     assert report == {collective: (2, 0, 2, variant) for collective, variant in FORCED.items()}
 
 
-def test_mpi4py_calls_are_handled(preloaded, launch):
-    # An mpi4py from elsewhere would be built for another MPI.
-    python = Path(shutil.which("mpirun")).with_name("python3")
-    if not python.exists() or launch(python, "-c", "import mpi4py").returncode != 0:
-        pytest.skip(f"needs mpi4py in {python}")
-    done = preloaded(python, "-m", "mpi4py", APPLICATIONS / "collectives.py", **FORCE_ALL)
+def test_mpi4py_calls_are_handled(preloaded, mpi4py_program):
+    done = preloaded(*mpi4py_program, **FORCE_ALL)
     report = report_in(done.stderr)
     assert {collective: line[3] for collective, line in report.items()} == FORCED
     assert all(handled >= 2 and passed_on == 0 for handled, passed_on, *_ in report.values())

@@ -1,4 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp tracing/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(collbench_preload SHARED ${sources})
 target_link_libraries(collbench_preload PRIVATE collbench_recorder ${CMAKE_DL_LIBS})
 # Without this symbol the flags are those of the precompiled headers.

@@ -1,3 +1,4 @@
+// MPI_Init and MPI_Finalize, which start and end the engines and the recording.
 #include "collectives/preload/lifetime.hpp"
 
 #include <algorithm>
@@ -6,8 +7,9 @@
 
 #include "collectives/base/text.hpp"
 #include "collectives/engine/registry.hpp"
-#include "collectives/preload/tracing/recording.hpp"
+#include "collectives/preload/wrap.hpp"
 #include "collectives/runtime/native/forced.hpp"
+#include "collectives/trace/record/recording.hpp"
 
 namespace collbench::preload {
 
@@ -20,20 +22,17 @@ ForcingSession* forcing = nullptr;
 bool saw_init = false;
 
 // Some Fortran compilers and other tools start MPI under names that the preload does not replace.
-[[gnu::destructor]] void tell_if_bypassed() {
+[[gnu::destructor]] void warn_if_bypassed() {
   int started = 0;
-  if (!saw_init && !trace_folder_setting().empty() && PMPI_Initialized(&started) == MPI_SUCCESS &&
-      started != 0) {
+  if (!saw_init && !trace::trace_folder_setting().empty() &&
+      PMPI_Initialized(&started) == MPI_SUCCESS && started != 0) {
     std::fputs(
         "collbench: COLLBENCH_TRACE: no trace, since the program started MPI past the preload\n",
         stderr);
   }
 }
 
-}  // namespace
-
-void before_init() {
-  saw_init = true;
+void prepare_forcing() {
   // It slows the start and changes one of Open MPI's settings, so it is opened only on demand.
   const auto forces_library = [](const std::string& item) {
     return names_forced_variant(trim(std::string_view{item}.substr(item.find('=') + 1)));
@@ -44,14 +43,12 @@ void before_init() {
   }
 }
 
-int after_init(int code) {
-  if (code != MPI_SUCCESS) {
-    return code;
-  }
+// Collective.
+int start_up() {
   return guarded(MPI_COMM_WORLD, [] {
     const Settings settings = Settings::from_environment(Idle::pass_on);
     // A rank without settings takes part too: launchers often pass variables to some hosts only.
-    std::array<int, 2> wanted{!settings.is_empty(), !trace_folder_setting().empty()};
+    std::array<int, 2> wanted{!settings.is_empty(), !trace::trace_folder_setting().empty()};
     check_mpi(PMPI_Allreduce(MPI_IN_PLACE, wanted.data(), 2, MPI_INT, MPI_MAX, MPI_COMM_WORLD));
     const auto [wants_engine, wants_trace] = wanted;
     if (wants_engine != 0) {
@@ -60,15 +57,16 @@ int after_init(int code) {
       is_active = true;
     }
     if (wants_trace != 0) {
-      start_recording();
+      trace::start_recording();
     }
     return MPI_SUCCESS;
   });
 }
 
-void before_finalize() {
+// Collective.
+void shut_down() {
   guarded(MPI_COMM_WORLD, [] {
-    finish_recording();
+    trace::finish_recording();
     // Before the application's callbacks, whose order beside ours may differ between ranks.
     if (std::exchange(is_active, false)) {
       shut_down_engines();
@@ -78,12 +76,54 @@ void before_finalize() {
   delete std::exchange(forcing, nullptr);
 }
 
-int free_communicator(MPI_Comm* comm, int (*free)(MPI_Comm*)) {
-  if (!is_active || comm == nullptr) {
-    return free(comm);
+template <class Initialise>
+int initialise_with(Initialise initialise) {
+  // The next library's Fortran function may call our C function.
+  if (std::exchange(saw_init, true)) {
+    return initialise();
   }
-  const FreeInProgress freeing{*comm};
-  return free(comm);
+  prepare_forcing();
+  const int code = initialise();
+  return code == MPI_SUCCESS ? start_up() : code;
 }
+
+template <FunctionName name, class... Arguments>
+void initialise_from_fortran(MPI_Fint* error, Arguments... arguments) {
+  set_fortran_error(error, initialise_with([&] {
+                      MPI_Fint code = MPI_SUCCESS;
+                      NextFunction<name, void, Arguments..., MPI_Fint*>::call(arguments..., &code);
+                      return code;
+                    }));
+}
+
+}  // namespace
+
+extern "C" int MPI_Init(int* argc, char*** argv) {
+  return initialise_with([&] { return call_next<"MPI_Init">(argc, argv); });
+}
+
+extern "C" int MPI_Init_thread(int* argc, char*** argv, int required, int* provided) {
+  return initialise_with(
+      [&] { return call_next<"MPI_Init_thread">(argc, argv, required, provided); });
+}
+
+extern "C" int MPI_Finalize() {
+  shut_down();
+  return call_next<"MPI_Finalize">();
+}
+
+#define COLLBENCH_FORTRAN_LIFETIME(suffix, ...)                                              \
+  extern "C" void mpi_init##suffix(MPI_Fint* error) {                                        \
+    initialise_from_fortran<"mpi_init" #suffix>(error);                                      \
+  }                                                                                          \
+  extern "C" void mpi_init_thread##suffix(void* required, void* provided, MPI_Fint* error) { \
+    initialise_from_fortran<"mpi_init_thread" #suffix>(error, required, provided);           \
+  }                                                                                          \
+  extern "C" void mpi_finalize##suffix(MPI_Fint* error) {                                    \
+    shut_down();                                                                             \
+    NextFunction<"mpi_finalize" #suffix, void, MPI_Fint*>::call(error);                      \
+  }
+
+COLLBENCH_EACH_FORTRAN_SUFFIX(COLLBENCH_FORTRAN_LIFETIME)
 
 }  // namespace collbench::preload

@@ -23,10 +23,6 @@ void refuse_if_packed(const std::filesystem::path& path) {
 
 }  // namespace
 
-std::string name_of(Operation operation) {
-  return std::string{operation_names[static_cast<int>(operation)]};
-}
-
 std::string file_of_rank(const std::string& folder, Rank rank) {
   return std::filesystem::path{folder} / fmt::format("rank-{}.trace", rank);
 }

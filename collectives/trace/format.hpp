@@ -21,12 +21,6 @@ inline constexpr std::int64_t no_request = 0;
 // A wildcard's source or tag.
 inline constexpr int any = -1;
 
-// By Operation.
-inline constexpr std::string_view operation_names[] = {
-    "barrier",        "bcast",      "gather",   "gatherv",         "scatter", "scatterv",
-    "allgather",      "allgatherv", "alltoall", "alltoallv",       "reduce",  "allreduce",
-    "reduce_scatter", "scan",       "exscan",   "new_communicator"};
-
 std::string file_of_rank(const std::string& folder, Rank rank);
 
 // The ranks that have a file in the folder, in order. Throws InputError if it cannot be listed.

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "collectives/schedule/traffic.hpp"
+#include "collectives/trace/operation.hpp"
 
 // What a program did, as the preload recorded it. Messages and collectives are already matched.
 namespace collbench::trace {
@@ -54,29 +55,6 @@ struct Event {
   // Computation between the calls of a poll. Zero if the rank was only spinning.
   Time work{};
 };
-
-// The numbers are part of the file format.
-enum class Operation : std::uint8_t {
-  barrier,
-  bcast,
-  gather,
-  gatherv,
-  scatter,
-  scatterv,
-  allgather,
-  allgatherv,
-  alltoall,
-  alltoallv,  // MPI_Alltoallw too
-  reduce,
-  allreduce,
-  reduce_scatter,  // MPI_Reduce_scatter_block too
-  scan,
-  exscan,
-  new_communicator,  // MPI_Comm_dup, MPI_Comm_split and the like, on the parent
-};
-
-// "bcast", "reduce_scatter": where collbench has the collective, the same name.
-std::string name_of(Operation operation);
 
 // One collective call, shared by its members. Ranks here count within the communicator.
 struct CollectiveCall {

@@ -160,13 +160,13 @@ class EventReader {
   }
 
   void read_collective(std::string_view word) {
-    const auto* const name = std::ranges::find(operation_names, word);
-    if (name == std::end(operation_names)) {
+    const std::optional<Operation> operation = operation_named(word);
+    if (!operation) {
       lines_.refuse(fmt::format("'{}' is no kind of line", word.substr(0, 40)));
     }
     const Membership member = membership();
     const CollectiveCall layout{
-        .operation = static_cast<Operation>(name - operation_names),
+        .operation = *operation,
         .communicator = member.communicator,
         .root = rank_in(member.communicator, "the root"),
         .bytes = lines_.number("the size", 0, largest_quantity),

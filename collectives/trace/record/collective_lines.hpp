@@ -4,20 +4,17 @@
 #include "collectives/trace/record/recorder.hpp"
 
 // The lines of blocking collectives. Arguments that MPI ignores on this rank are never read.
-namespace collbench::preload {
+namespace collbench::trace {
 
 // A rank's own block: from `own` or, if that is MPI_IN_PLACE, from the list of all blocks.
-void record_block(Record& record, trace::Operation operation, const Side& own, const Side& all,
-                  int root, MPI_Comm comm);
+void record_block(Record& record, Operation operation, const Side& own, const Side& all, int root,
+                  MPI_Comm comm);
 
 // `own` is the vector, or in a reduce-scatter the rank's block of it.
-void record_reduction(Record& record, trace::Operation operation, const Side& own, MPI_Op op,
-                      int root, MPI_Comm comm);
+void record_reduction(Record& record, Operation operation, const Side& own, MPI_Op op, int root,
+                      MPI_Comm comm);
 
 // `types`, if given, has a type for each peer.
-void record_row(Record& record, const Side& sent, const MPI_Datatype* types, MPI_Comm comm);
+void record_alltoallv(Record& record, const Side& sent, Handles<MPI_Datatype> types, MPI_Comm comm);
 
-// Makes and records a call of one of the collectives that collbench can serve itself.
-int record_served(const Arguments& call, int (*make)(const Arguments&));
-
-}  // namespace collbench::preload
+}  // namespace collbench::trace

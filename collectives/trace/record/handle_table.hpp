@@ -4,7 +4,7 @@
 #include <unordered_map>
 #include <vector>
 
-namespace collbench::preload {
+namespace collbench::trace {
 
 // What is known about the program's live requests or matched messages. `Entry` has a `number` that
 // grows with time.
@@ -44,4 +44,4 @@ class HandleTable {
   std::unordered_map<Handle, std::vector<Entry>> entries_;
 };
 
-}  // namespace collbench::preload
+}  // namespace collbench::trace

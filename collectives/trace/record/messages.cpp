@@ -2,11 +2,11 @@
 
 #include <utility>
 
-namespace collbench::preload {
+namespace collbench::trace {
 namespace {
 
 bool has_line(const Envelope& envelope) {
-  return envelope.peer != MPI_PROC_NULL && envelope.communicator != trace::no_communicator;
+  return envelope.peer != MPI_PROC_NULL && envelope.communicator != no_communicator;
 }
 
 void write_message(Record& record, const Envelope& envelope, std::int64_t request) {
@@ -14,12 +14,12 @@ void write_message(Record& record, const Envelope& envelope, std::int64_t reques
   if (is_send) {
     record.line("send", communicator, peer, tag, bytes, mode, request);
   } else {
-    record.line("receive", communicator, peer == MPI_ANY_SOURCE ? trace::any : peer,
-                tag == MPI_ANY_TAG ? trace::any : tag, request);
+    record.line("receive", communicator, peer == MPI_ANY_SOURCE ? any : peer,
+                tag == MPI_ANY_TAG ? any : tag, request);
   }
 }
 
-Envelope placed(Record& record, Envelope envelope, MPI_Comm comm) {
+Envelope with_communicator(Record& record, Envelope envelope, MPI_Comm comm) {
   if (envelope.peer != MPI_PROC_NULL) {
     envelope.communicator = record.number_of(comm);
   }
@@ -28,7 +28,7 @@ Envelope placed(Record& record, Envelope envelope, MPI_Comm comm) {
 
 // Whether its messages were counted as unmodelled.
 bool is_foreign(const Envelope& envelope) {
-  return envelope.peer != MPI_PROC_NULL && envelope.communicator == trace::no_communicator;
+  return envelope.peer != MPI_PROC_NULL && envelope.communicator == no_communicator;
 }
 
 constexpr std::string_view of_unmodelled = " of an unmodelled request";
@@ -36,21 +36,22 @@ constexpr std::string_view of_unmodelled = " of an unmodelled request";
 }  // namespace
 
 void record_blocking(Record& record, Envelope envelope, MPI_Comm comm) {
-  envelope = placed(record, envelope, comm);
+  envelope = with_communicator(record, envelope, comm);
   if (has_line(envelope)) {
-    write_message(record, envelope, trace::no_request);
+    write_message(record, envelope, no_request);
   }
 }
 
 void record_probe(Record& record, const MPI_Status& status, MPI_Comm comm) {
-  const Envelope envelope = placed(record, incoming(status), comm);
+  const Envelope envelope = with_communicator(record, incoming(status), comm);
   if (has_line(envelope)) {
     record.line("probe", envelope.communicator, envelope.peer, envelope.tag);
   }
 }
 
 KnownRequest record_start(Record& record, Envelope envelope, MPI_Comm comm) {
-  KnownRequest request{.number = record.next_request(), .envelope = placed(record, envelope, comm)};
+  KnownRequest request{.number = record.next_request(),
+                       .envelope = with_communicator(record, envelope, comm)};
   if (has_line(request.envelope)) {
     request.started_as = request.number;
     write_message(record, request.envelope, request.number);
@@ -62,7 +63,7 @@ void record_wait(Record& record, const KnownRequest& request, const MPI_Status& 
   if (is_foreign(request.envelope)) {
     record.unmodelled(of_unmodelled);
   }
-  if (request.started_as == trace::no_request) {
+  if (request.started_as == no_request) {
     return;
   }
   int was_cancelled = 0;
@@ -79,7 +80,7 @@ void record_wait(Record& record, const KnownRequest& request, const MPI_Status& 
 void remember_persistent(Record& record, Envelope envelope, MPI_Comm comm, MPI_Request handle) {
   recorder->requests.add(handle, {.number = record.next_request(),
                                   .is_persistent = true,
-                                  .envelope = placed(record, envelope, comm)});
+                                  .envelope = with_communicator(record, envelope, comm)});
 }
 
 void record_restart(Record& record, MPI_Request before, MPI_Request after) {
@@ -108,10 +109,10 @@ void record_completion(Record& record, MPI_Request handle, const MPI_Status& sta
     return;
   }
   record_wait(record, *request, status);
-  request->started_as = trace::no_request;
+  request->started_as = no_request;
   if (!request->is_persistent && !stays) {
     recorder->requests.remove(handle, request);
   }
 }
 
-}  // namespace collbench::preload
+}  // namespace collbench::trace

@@ -3,10 +3,10 @@
 #include "collectives/trace/record/recorder.hpp"
 
 // The lines of point-to-point calls. A message with MPI_PROC_NULL has none.
-namespace collbench::preload {
+namespace collbench::trace {
 
 inline Envelope outgoing(int count, MPI_Datatype type, int peer, int tag,
-                         trace::SendMode mode = trace::SendMode::standard) {
+                         SendMode mode = SendMode::standard) {
   return {true, peer, tag, bytes_of(count, type), mode};
 }
 
@@ -19,16 +19,13 @@ inline Envelope incoming(const MPI_Status& status) {
 }
 
 // For a call that gives a status. Only that resolves a wildcard, so it is never ignored.
-template <class Call, class Describe>
-[[gnu::always_inline]] inline int traced_with(MPI_Status* given, const char* name, Call call,
-                                              Describe describe) {
-  if (recorder == nullptr) [[likely]] {
-    return call(given);
-  }
+template <class Describe>
+int record_with_status(const PendingCall& call, Statuses status, Describe describe) {
   MPI_Status own;
-  MPI_Status* const status = given == MPI_STATUS_IGNORE ? &own : given;
-  return record_call(
-      name, [=] { return call(status); }, [=](Record& record) { describe(record, *status); });
+  if (status.are_ignored()) {
+    status.replace_with(&own);
+  }
+  return record_call(call, [&](Record& record) { describe(record, status[0]); });
 }
 
 void record_blocking(Record& record, Envelope envelope, MPI_Comm comm);
@@ -46,4 +43,4 @@ void record_restart(Record& record, MPI_Request before, MPI_Request after);
 void record_completion(Record& record, MPI_Request handle, const MPI_Status& status,
                        bool stays = false);
 
-}  // namespace collbench::preload
+}  // namespace collbench::trace

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-namespace collbench::preload {
+namespace collbench::trace {
 
 Recorder* recorder = nullptr;
 
@@ -78,7 +78,7 @@ void Record::found_nothing() {
 
 int Record::number_of(MPI_Comm comm) {
   if (comm == MPI_COMM_WORLD) {
-    return trace::world_communicator;
+    return world_communicator;
   }
   if (const auto known = recorder->communicators.find(comm);
       known != recorder->communicators.end()) {
@@ -87,13 +87,17 @@ int Record::number_of(MPI_Comm comm) {
   int is_inter = 0;
   PMPI_Comm_test_inter(comm, &is_inter);
   unmodelled(is_inter != 0 ? " on an intercommunicator" : " on an unknown communicator");
-  return trace::no_communicator;
+  return no_communicator;
 }
 
 std::int64_t Record::next_request() {
   const std::int64_t number = recorder->last_request.load(std::memory_order_relaxed) + 1;
   recorder->last_request.store(number, std::memory_order_relaxed);
   return number;
+}
+
+int trace_unmodelled(const PendingCall& call) {
+  return record_call(call, [](Record& record) { record.unmodelled(); });
 }
 
 Bytes bytes_of(std::int64_t count, MPI_Datatype type) {
@@ -104,4 +108,4 @@ Bytes bytes_of(std::int64_t count, MPI_Datatype type) {
   return count * size;
 }
 
-}  // namespace collbench::preload
+}  // namespace collbench::trace

@@ -8,10 +8,11 @@
 
 #include "collectives/runtime/mpi/clock.hpp"
 #include "collectives/trace/format.hpp"
+#include "collectives/trace/record/call.hpp"
 #include "collectives/trace/record/handle_table.hpp"
 #include "collectives/trace/record/trace_file.hpp"
 
-namespace collbench::preload {
+namespace collbench::trace {
 
 // One side of a message, as the program's arguments give it.
 struct Envelope {
@@ -19,14 +20,14 @@ struct Envelope {
   int peer = MPI_PROC_NULL;
   int tag = 0;
   Bytes bytes = 0;
-  trace::SendMode mode = trace::SendMode::standard;
-  int communicator = trace::no_communicator;
+  SendMode mode = SendMode::standard;
+  int communicator = no_communicator;
 };
 
 struct KnownRequest {
   std::int64_t number = 0;
   // Its number in the file while there is something to wait for.
-  std::int64_t started_as = trace::no_request;
+  std::int64_t started_as = no_request;
   bool is_persistent = false;
   Envelope envelope;
 };
@@ -49,9 +50,9 @@ struct Recorder {
     Time between{};
   } polls;
 
-  std::unordered_map<MPI_Comm, int> communicators{{MPI_COMM_WORLD, trace::world_communicator},
-                                                  {MPI_COMM_SELF, trace::self_communicator}};
-  int last_communicator = trace::self_communicator;
+  std::unordered_map<MPI_Comm, int> communicators{{MPI_COMM_WORLD, world_communicator},
+                                                  {MPI_COMM_SELF, self_communicator}};
+  int last_communicator = self_communicator;
   HandleTable<MPI_Request, KnownRequest> requests;
   HandleTable<MPI_Message, KnownRequest> messages;
   // Read without the mutex as a call begins.
@@ -100,9 +101,9 @@ class Record {
 };
 
 // Makes the call and, if it succeeds, has `describe` write it into a Record.
-template <class Call, class Describe>
-[[gnu::noinline]] int record_call(const char* name, Call call, Describe describe) {
-  const CallStart start{name};
+template <class Describe>
+int record_call(const PendingCall& call, Describe describe) {
+  const CallStart start{call.name()};
   const int code = call();
   Record record{start};
   if (code == MPI_SUCCESS) {
@@ -113,14 +114,9 @@ template <class Call, class Describe>
   return code;
 }
 
-template <class Call, class Describe>
-[[gnu::always_inline]] inline int traced(const char* name, Call call, Describe describe) {
-  if (recorder == nullptr) [[likely]] {
-    return call();
-  }
-  return record_call(name, call, describe);
-}
+// A call that no model covers is only timed and named.
+int trace_unmodelled(const PendingCall& call);
 
 Bytes bytes_of(std::int64_t count, MPI_Datatype type);
 
-}  // namespace collbench::preload
+}  // namespace collbench::trace

@@ -10,7 +10,7 @@
 
 #include "collectives/base/errors.hpp"
 
-namespace collbench::preload {
+namespace collbench::trace {
 
 // Not stdio, whose buffer a forked child would write a second time.
 TraceFile::TraceFile(std::string path)
@@ -53,4 +53,4 @@ void TraceFile::note_failure() {
   failure_ = fmt::format("cannot write {}: {}", path_, std::strerror(errno));
 }
 
-}  // namespace collbench::preload
+}  // namespace collbench::trace

@@ -7,7 +7,7 @@
 
 #include "collectives/base/units.hpp"
 
-namespace collbench::preload {
+namespace collbench::trace {
 
 // One rank's file, behind a buffer of fixed size. After a failed write it drops everything, so the
 // program goes on and the reader finds the file cut off.
@@ -65,4 +65,4 @@ class TraceFile {
   std::array<char, 64 * KiB> buffer_;
 };
 
-}  // namespace collbench::preload
+}  // namespace collbench::trace

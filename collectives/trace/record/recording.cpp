@@ -1,4 +1,4 @@
-#include "collectives/preload/tracing/recording.hpp"
+#include "collectives/trace/record/recording.hpp"
 
 #include <fmt/core.h>
 
@@ -9,12 +9,11 @@
 
 #include "collectives/base/errors.hpp"
 #include "collectives/base/text.hpp"
-#include "collectives/preload/tracing/fortran_redirect.hpp"
+#include "collectives/runtime/mpi/clock_offset.hpp"
 #include "collectives/runtime/mpi/placement.hpp"
-#include "collectives/trace/record/clock_offset.hpp"
 #include "collectives/trace/record/recorder.hpp"
 
-namespace collbench::preload {
+namespace collbench::trace {
 namespace {
 
 struct Recording {
@@ -27,6 +26,14 @@ struct Recording {
 // Not destroyed at exit, when MPI may be gone.
 Recording* recording = nullptr;
 
+// Collective. One rank measures for its node, so that the node's ranks agree exactly.
+Time offset_to_first_rank(const Communicator& ranks) {
+  const Communicator node = ranks.on_this_node();
+  const Communicator leaders = ranks.split(node.is_first() ? 0 : 1);
+  return node.broadcast(node.is_first() ? measure_clock_offset(leaders.handle(), now).offset
+                                        : Time{});
+}
+
 void prepare_folder(const std::string& folder) {
   std::error_code error;
   std::filesystem::create_directories(folder, error);
@@ -38,14 +45,9 @@ void prepare_folder(const std::string& folder) {
 // Throws InputError on all ranks or on none.
 void open_files(Recording& opening) {
   const Communicator& ranks = opening.ranks;
-  ranks.agree_on_input([] {
-    if (redirect_fortran_calls() == Redirection::failed) {
-      throw InputError("the calls of MPI's Fortran library cannot be reached on this system");
-    }
-  });
   ranks.on_first_rank([&] {
     prepare_folder(opening.folder);
-    if (!trace::ranks_with_files(opening.folder).empty()) {
+    if (!ranks_with_files(opening.folder).empty()) {
       throw InputError(fmt::format("{} holds a trace already; remove it or name another folder",
                                    opening.folder));
     }
@@ -54,7 +56,7 @@ void open_files(Recording& opening) {
     // Again, since the folder may be on each node's own disk.
     prepare_folder(opening.folder);
     opening.own_recorder =
-        std::make_unique<Recorder>(trace::file_of_rank(opening.folder, opening.ranks.rank()));
+        std::make_unique<Recorder>(file_of_rank(opening.folder, opening.ranks.rank()));
   });
 }
 
@@ -70,9 +72,9 @@ void write_heading(const Communicator& ranks, Time clock_offset, Recorder& fresh
   check_mpi(PMPI_Get_processor_name(host, &length));
   const std::int64_t run =
       ranks.broadcast(Time{std::chrono::system_clock::now().time_since_epoch()}.count());
-  fresh.file.put(fmt::format("{} {}\nrun {} {} {}\nhost {}\nprogram {}\n", trace::format_name,
-                             trace::format_version, run, ranks.rank(), ranks.size(),
-                             on_one_line(host), on_one_line(program_invocation_short_name)));
+  fresh.file.put(fmt::format("{} {}\nrun {} {} {}\nhost {}\nprogram {}\n", format_name,
+                             format_version, run, ranks.rank(), ranks.size(), on_one_line(host),
+                             on_one_line(program_invocation_short_name)));
   // On disk at once, so that the file of a program that crashes says what it is.
   fresh.file.flush();
   const bool shares_cores = detect_oversubscription(ranks);
@@ -87,7 +89,7 @@ void write_heading(const Communicator& ranks, Time clock_offset, Recorder& fresh
   fresh.file.put('\n');
 }
 
-void tell_outcome(const Recording& ended) {
+void print_outcome(const Recording& ended) {
   const TraceFile& file = ended.own_recorder->file;
   const std::string failure = ended.ranks.first_text(file.failure());
   Bytes size = file.size();
@@ -101,9 +103,9 @@ void tell_outcome(const Recording& ended) {
   }
   fmt::print(stderr, "collbench: the trace is in {} (ranks: {}, bytes: {})\n", ended.folder,
              ended.ranks.size(), size);
-  if (size > trace::largest_trace) {
+  if (size > largest_trace) {
     fmt::print(stderr, "collbench: that is over the {} that can be replayed; trace a shorter run\n",
-               format_bytes(trace::largest_trace));
+               format_bytes(largest_trace));
   }
 }
 
@@ -146,13 +148,12 @@ void finish_recording() {
   {
     const CallStart start{"MPI_Finalize"};
     const Time drift = offset_to_first_rank(ended->ranks) - ended->clock_offset;
-    const bool missed_fortran = redirect_fortran_calls() != Redirection::not_needed;
     Record record{start};
-    record.line("finish", drift.count(), missed_fortran, ended->own_recorder->overlaps);
+    record.line("finish", drift.count(), /*missed_fortran=*/false, ended->own_recorder->overlaps);
   }
   recorder = nullptr;
   ended->own_recorder->file.close();
-  tell_outcome(*ended);
+  print_outcome(*ended);
 }
 
-}  // namespace collbench::preload
+}  // namespace collbench::trace

@@ -2,7 +2,7 @@
 
 #include <string>
 
-namespace collbench::preload {
+namespace collbench::trace {
 
 // COLLBENCH_TRACE on this rank. Empty if it is not set.
 std::string trace_folder_setting();
@@ -14,4 +14,4 @@ void start_recording();
 // Collective, first in MPI_Finalize. Does nothing without a recording.
 void finish_recording();
 
-}  // namespace collbench::preload
+}  // namespace collbench::trace
