@@ -6,7 +6,7 @@
 namespace collbench {
 
 // No schedule for the problem is faster than this on links without a burst allowance: the larger
-// of what the busiest link and what the messages' overheads and latencies demand.
+// of what the links and what the messages' overheads and latencies demand.
 // A problem with traffic must hold all counts.
 Time lower_bound(const Problem& problem, const Platform& platform);
 

@@ -27,7 +27,7 @@ enum class Collective : std::uint8_t {
 };
 
 // Whose blocks a receiver ends with.
-enum class Sources : std::uint8_t { root, all };
+enum class Sources : std::uint8_t { root, all, up_to_self };
 
 // Who ends with data. The partner is the rank before the root.
 enum class Receivers : std::uint8_t { root, all, partner, root_and_partner };

@@ -25,6 +25,8 @@ RankRange Problem::sources_of(Rank rank) const {
   switch (spec().sources) {
     case Sources::root:
       return {root, root + 1};
+    case Sources::up_to_self:
+      return {0, rank + 1};
     case Sources::all:
       break;
   }

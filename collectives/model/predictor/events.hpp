@@ -13,7 +13,7 @@ namespace collbench {
 enum class EventKind : std::uint8_t {
   entry,         // of a rank into the call
   step_done,     // of a step
-  at_switch,     // a packet reaches the receiver's port
+  at_switch,     // a packet reaches its next switch port
   next_packet,   // a connection without a window may send again
   acknowledged,  // a packet no longer counts against its connection's window
   injection,     // a send step has paid its overhead

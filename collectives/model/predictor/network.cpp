@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "collectives/model/platform/nodes.hpp"
-
 namespace collbench {
 namespace {
 
@@ -18,7 +16,7 @@ constexpr Bytes sender_queue = 16 * KiB;
 
 }  // namespace
 
-Time Network::Link::serve(Time work, Time now) {
+Time Network::Port::serve(Time work, Time now) {
   clock = std::max(clock, now - allowance) + work;
   return std::max(clock, now);
 }
@@ -27,14 +25,14 @@ Network::Network(const Platform& platform, EventQueue& events, Bytes packet_size
     : platform_{platform},
       events_{events},
       packet_size_{packet_size},
-      has_sockets_{platform.network_protocol.buffer > 0} {
-  for (const Node& node : nodes_of(platform)) {
-    outward_.push_back(link_of(node.link));
+      has_sockets_{platform.network_protocol.buffer > 0},
+      topology_{platform} {
+  for (PortId port = 0; port < topology_.port_count(); ++port) {
+    ports_.push_back(port_of(topology_.rate_of_port(port)));
   }
-  inward_ = outward_;
 }
 
-Network::Link Network::link_of(Rate rate) const {
+Network::Port Network::port_of(Rate rate) const {
   return {rate, rate.time_for(platform_.burst), rate.time_for(packet_size_),
           rate.time_for(backlog)};
 }
@@ -45,18 +43,26 @@ void Network::reserve(std::size_t messages) {
 }
 
 // A pair that was measured faster than one of its links has the last word.
-Time Network::work_at(const Link& link, const Packet& packet) const {
+Time Network::work_at(const Port& port, const Packet& packet) const {
   return std::min(packet.work,
-                  packet.size == packet_size_ ? link.full_packet : link.rate.time_for(packet.size));
+                  packet.size == packet_size_ ? port.full_packet : port.rate.time_for(packet.size));
 }
 
 Network::ConnectionId Network::connect(Rank from, Rank to) {
   const Path path = platform_.path(from, to);
+  std::int32_t first_uplink = 0;
+  if (topology_[topology_.node_of(from)].parent != topology_[topology_.node_of(to)].parent) {
+    const std::vector<PortId> route = topology_.route(platform_[from].node, platform_[to].node);
+    first_uplink = static_cast<std::int32_t>(uplink_ports_.size());
+    uplink_ports_.insert(uplink_ports_.end(), route.begin() + 1, route.end() - 1);
+    uplink_ports_.push_back(none);
+  }
   connections_.push_back(
       {.path = path,
        .from_node = platform_[from].node,
        .to_node = platform_[to].node,
-       .own = platform_.share_node(from, to) ? Link{path.rate} : link_of(path.rate),
+       .first_uplink = first_uplink,
+       .own = platform_.share_node(from, to) ? Port{path.rate} : port_of(path.rate),
        .window = std::max(first_window, 2 * packet_size_)});
   return static_cast<ConnectionId>(connections_.size()) - 1;
 }
@@ -91,6 +97,7 @@ Network::Packet Network::cut_packet(ConnectionId id) {
   // As a difference, so that rounding does not add up over a message's packets.
   const Time work_done = connection.path.rate.time_for(front.next_byte);
   Packet packet{id, none, size, work_done - std::exchange(front.work_done, work_done)};
+  packet.next_uplink = connection.first_uplink;
   if (front.next_byte == front.piece.to) {
     packet.ends = std::exchange(connection.first, front.behind);
   }
@@ -110,9 +117,9 @@ Network::PacketId Network::keep(const Packet& packet) {
 
 std::optional<Network::Delivery> Network::next_packet(ConnectionId id, Time now) {
   Packet packet = cut_packet(id);
-  Link& link = outward_[connections_[id].from_node];
-  const Time wait = link.wait(now);
-  packet.left_sender = link.serve(work_at(link, packet), now);
+  Port& port = ports_[up_port(connections_[id].from_node)];
+  const Time wait = port.wait(now);
+  packet.left_sender = port.serve(work_at(port, packet), now);
   if (wait == Time::zero()) {
     return cross_switch(packet, now);
   }
@@ -122,42 +129,56 @@ std::optional<Network::Delivery> Network::next_packet(ConnectionId id, Time now)
 
 void Network::fill_window(ConnectionId id, Time now) {
   Connection& connection = connections_[id];
-  Link& link = outward_[connection.from_node];
+  Port& port = ports_[up_port(connection.from_node)];
   while (connection.first != none && connection.unacknowledged < connection.window &&
          connection.at_sender < sender_queue) {
     Packet packet = cut_packet(id);
     connection.unacknowledged += packet.size;
     connection.at_sender += packet.size;
-    const Time starts = now + link.wait(now);
-    packet.left_sender = link.serve(work_at(link, packet), now);
+    const Time starts = now + port.wait(now);
+    packet.left_sender = port.serve(work_at(port, packet), now);
     events_.add(starts, EventKind::at_switch, keep(packet));
   }
 }
 
 std::optional<Network::Delivery> Network::at_switch(PacketId id, Time now) {
   free_packets_.push_back(id);
-  return cross_switch(Packet{packets_[id]}, now);
+  return cross_switch(packets_[id], now);
 }
 
-// The switch cuts through: the receiver's link takes a packet up when its first byte comes.
-std::optional<Network::Delivery> Network::cross_switch(const Packet& packet, Time now) {
-  Connection& connection = connections_[packet.connection];
-  Link& link = inward_[connection.to_node];
-  if (platform_.port_queue && link.clock > now) {
-    overflows_a_queue_ |= link.wait(now) > link.rate.time_for(*platform_.port_queue);
+Time Network::pass_port(Port& port, const Packet& packet, Time now) {
+  if (platform_.port_queue && port.clock > now) {
+    overflows_a_queue_ |= port.wait(now) > port.rate.time_for(*platform_.port_queue);
   }
-  const Time through = std::max({link.serve(work_at(link, packet), now),
+  return port.serve(work_at(port, packet), now);
+}
+
+// Switches cut through: the next link takes a packet up when its first byte comes.
+std::optional<Network::Delivery> Network::cross_switch(Packet packet, Time now) {
+  while (uplink_ports_[packet.next_uplink] != none) {
+    Port& uplink = ports_[uplink_ports_[packet.next_uplink++]];
+    const Time wait = uplink.wait(now);
+    packet.left_uplinks = std::max(packet.left_uplinks, pass_port(uplink, packet, now));
+    if (wait > Time::zero()) {
+      events_.add(now + wait, EventKind::at_switch, keep(packet));
+      return std::nullopt;
+    }
+  }
+  Connection& connection = connections_[packet.connection];
+  Port& port = ports_[down_port(connection.to_node)];
+  const Time through = std::max({pass_port(port, packet, now), packet.left_uplinks,
                                  connection.own.serve(packet.work, now), packet.left_sender});
   if (!has_sockets_) {
-    connection.resumes = std::max(packet.left_sender, through - link.full_backlog);
+    connection.resumes = std::max({now, packet.left_sender, through - port.full_backlog});
     connection.is_sending = connection.first != none;
     if (connection.is_sending) {
       events_.add(connection.resumes, EventKind::next_packet, packet.connection);
     }
   } else if (packet.size > 0) {
     // Only queues delay it. A window is taken to cover the latency, as the measured rate did.
-    const Time way_back =
-        outward_[connection.to_node].wait(now) + inward_[connection.from_node].wait(now);
+    Time way_back{};
+    topology_.each_port(connection.to_node, connection.from_node,
+                        [&](PortId back) { way_back += ports_[back].wait(now); });
     events_.add(through + way_back, EventKind::acknowledged, keep(packet));
     connection.at_sender -= packet.size;
     fill_window(packet.connection, now);

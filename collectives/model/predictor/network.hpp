@@ -3,12 +3,12 @@
 #include <optional>
 #include <vector>
 
-#include "collectives/model/platform/platform.hpp"
+#include "collectives/model/platform/topology.hpp"
 #include "collectives/model/predictor/events.hpp"
 
 namespace collbench {
 
-// The predictor's links: one out of each node and one into it, around a switch that drops nothing.
+// The predictor's links: both ports of each link of the topology, and switches that drop nothing.
 //
 // A connection carries the data of one ordered pair of ranks in order, and links serve packets
 // first come, first served. How many packets a connection may have under way decides its share:
@@ -54,7 +54,7 @@ class Network {
   static constexpr std::int32_t none = -1;
 
   // A token bucket, as a clock that may lag behind the present by its burst allowance.
-  struct Link {
+  struct Port {
     Rate rate;
     Time allowance{};
     Time full_packet{};
@@ -75,10 +75,12 @@ class Network {
 
   struct Connection {
     Path path;
-    int from_node;
-    int to_node;
+    LinkId from_node;
+    LinkId to_node;
+    // Its uplink ports are those from here in uplink_ports_ up to the next `none`.
+    std::int32_t first_uplink;
     // Holds a pair to its own rate where that is below both links'.
-    Link own;
+    Port own;
     Bytes window = 0;
     Bytes unacknowledged = 0;
     Bytes at_sender = 0;
@@ -97,21 +99,26 @@ class Network {
     // At the connection's own rate.
     Time work;
     Time left_sender{};
+    // Where in uplink_ports_ it has got to, and when the uplinks before are through with it.
+    std::int32_t next_uplink = 0;
+    Time left_uplinks{};
   };
 
-  Link link_of(Rate rate) const;
-  Time work_at(const Link& link, const Packet& packet) const;
+  Port port_of(Rate rate) const;
+  Time work_at(const Port& port, const Packet& packet) const;
   Packet cut_packet(ConnectionId id);
   void fill_window(ConnectionId id, Time now);
   PacketId keep(const Packet& packet);
-  std::optional<Delivery> cross_switch(const Packet& packet, Time now);
+  Time pass_port(Port& port, const Packet& packet, Time now);
+  std::optional<Delivery> cross_switch(Packet packet, Time now);
 
   const Platform& platform_;
   EventQueue& events_;
   Bytes packet_size_;
   bool has_sockets_;
-  std::vector<Link> outward_;
-  std::vector<Link> inward_;
+  Topology topology_;
+  std::vector<Port> ports_;
+  std::vector<PortId> uplink_ports_{none};
   std::vector<Connection> connections_;
   std::vector<Queued> queued_;
   std::vector<Packet> packets_;
