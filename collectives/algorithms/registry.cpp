@@ -19,6 +19,7 @@ AlgorithmTable allgather_algorithms();
 AlgorithmTable alltoall_algorithms();
 AlgorithmTable pingpong_algorithms();
 AlgorithmTable overlap_algorithms();
+AlgorithmTable scan_algorithms();
 
 namespace {
 
@@ -40,6 +41,7 @@ constexpr auto table_makers = std::to_array<TableMaker>({
     {Collective::alltoall, alltoall_algorithms},
     {Collective::pingpong, pingpong_algorithms},
     {Collective::overlap, overlap_algorithms},
+    {Collective::scan, scan_algorithms},
 });
 static_assert(has_row_for_each_collective(table_makers));
 

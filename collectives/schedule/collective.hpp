@@ -24,6 +24,7 @@ enum class Collective : std::uint8_t {
   alltoall,
   pingpong,
   overlap,
+  scan,
 };
 
 // Whose blocks a receiver ends with.
@@ -97,6 +98,8 @@ inline constexpr auto collective_specs = std::to_array<CollectiveSpec>({
      Input::one_block, Output::in_rank_order, InPlace::never, 1, Offered::in_default_run},
     {Collective::overlap, "overlap", Sources::root, Receivers::partner,
      Input::one_block, Output::in_rank_order, InPlace::never, 1, Offered::in_default_run},
+    {Collective::scan, "scan", Sources::up_to_self, Receivers::all,
+     Input::one_block, Output::reduced, InPlace::optional, 1, Offered::when_named},
 });
 // clang-format on
 

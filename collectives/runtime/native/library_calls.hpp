@@ -42,6 +42,8 @@ inline constexpr auto library_calls = std::to_array<LibraryCall>({
                             a.output(), a.receive.count, a.receive.type, a.comm); }},
     {Collective::pingpong, nullptr},
     {Collective::overlap, nullptr},
+    {Collective::scan, [](const Arguments& a) {
+       return PMPI_Scan(a.send.buffer, a.output(), a.send.count, a.send.type, a.op, a.comm); }},
 });
 // clang-format on
 static_assert(has_row_for_each_collective(library_calls));

@@ -1,0 +1,15 @@
+#include "collectives/algorithms/registry.hpp"
+#include "collectives/algorithms/scan/planners.hpp"
+
+namespace collbench {
+
+AlgorithmTable scan_algorithms() {
+  std::vector<Algorithm> algorithms{
+      textbook("chain", "Pipeline through the ranks in order", chain_scan, {.segment = 16 * KiB}),
+      textbook("recursive-doubling", "Partial results at doubling distances",
+               recursive_doubling_scan),
+  };
+  return {.algorithms = std::move(algorithms), .library_like = {"recursive-doubling", "chain"}};
+}
+
+}  // namespace collbench
