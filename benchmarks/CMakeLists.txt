@@ -6,7 +6,8 @@ add_subdirectory(micro)
 collbench_layer(cli UNOPTIMISED FOLDERS cli LINKS collbench_schedule CLI11::CLI11)
 target_compile_definitions(collbench_cli PRIVATE COLLBENCH_VERSION="${PROJECT_VERSION}")
 
-collbench_layer(commands FOLDERS common sweep run tune predict explain calibrate
+collbench_layer(commands
+  FOLDERS common sweep run list calibrate tune predict explain print_pattern testbeds
   LINKS collbench_cli collbench_patterns collbench_harness collbench_trace)
 collbench_tests(tuning tune/tests LINKS collbench_commands)
 

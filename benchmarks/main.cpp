@@ -5,7 +5,7 @@
 #include <cstring>
 #include <optional>
 
-#include "benchmarks/cli/commands.hpp"
+#include "benchmarks/common/subcommands.hpp"
 #include "benchmarks/common/session.hpp"
 #include "benchmarks/tune/ompi_launch.hpp"
 #include "collectives/base/errors.hpp"
@@ -31,14 +31,14 @@ int main(int argc, char** argv) {
   std::signal(SIGXFSZ, SIG_IGN);
   // MPI starts before parsing, so that bad usage gets one message and not one a rank.
   std::optional<Session> session;
-  if (needs_mpi(arguments)) {
+  const std::vector<Subcommand> subcommands = all_subcommands(arguments);
+  if (needs_mpi(arguments, subcommands)) {
     launch_as_ompi_rules_need(arguments);
     session.emplace();
   }
   try {
-    const Command command = parse_command_line(arguments, share_config);
-    refuse_lone_rank(command);
-    const int status = std::visit([](const auto& options) { return execute(options); }, command);
+    const auto [chosen, text] = parse_command_line(arguments, subcommands, share_config);
+    const int status = chosen != nullptr ? chosen->execute() : print_once(text);
     if (is_output_rank()) {
       flush_standard_output();
     }

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "benchmarks/cli/commands.hpp"
+#include "benchmarks/calibrate/options.hpp"
 #include "benchmarks/common/table.hpp"
 #include "collectives/base/errors.hpp"
 #include "collectives/base/text.hpp"

@@ -10,6 +10,7 @@
 #include "collectives/base/text.hpp"
 #include "collectives/runtime/mpi/clock.hpp"
 #include "collectives/runtime/mpi/placement.hpp"
+#include "harness/testbed/testbed.hpp"
 
 namespace collbench {
 
@@ -19,7 +20,7 @@ Session::Session() : forcing_{std::in_place} {
 }
 
 Session::~Session() {
-  // The launcher ends all ranks once one has exited with a failure: let the speaker finish first.
+  // The launcher ends all ranks once one has exited with a failure: let rank 0 finish first.
   std::fflush(nullptr);
   PMPI_Barrier(MPI_COMM_WORLD);
   forcing_.reset();
@@ -30,13 +31,15 @@ void Session::abort() const {
   PMPI_Abort(MPI_COMM_WORLD, 1);
 }
 
-bool needs_mpi(const std::vector<std::string>& arguments) {
+bool needs_mpi(const Arguments& arguments, const std::vector<Subcommand>& subcommands) {
   if (std::getenv("OMPI_COMM_WORLD_SIZE") != nullptr || std::getenv("PMI_SIZE") != nullptr) {
     return true;
   }
   const auto is_help = [](const std::string& word) { return word == "-h" || word == "--help"; };
-  return !arguments.empty() &&
-         (arguments[0] == "run" || arguments[0] == "calibrate" || arguments[0] == "tune") &&
+  const auto is_named_and_measures = [&](const Subcommand& subcommand) {
+    return subcommand.needs_mpi && subcommand.name == arguments[0];
+  };
+  return !arguments.empty() && std::ranges::any_of(subcommands, is_named_and_measures) &&
          std::ranges::none_of(arguments, is_help);
 }
 
@@ -47,12 +50,8 @@ std::string share_config(const std::string& path) {
   return ranks.broadcast_list(text);
 }
 
-void refuse_lone_rank(const Command& command) {
-  const auto* const run = std::get_if<RunOptions>(&command);
-  const bool measures = run != nullptr ? !run->dry_run && !run->benchmark.list_tests
-                                       : std::holds_alternative<CalibrateOptions>(command) ||
-                                             std::holds_alternative<TuneOptions>(command);
-  if (!measures || current_testbed() || Communicator::duplicate(MPI_COMM_WORLD).size() > 1) {
+void refuse_lone_rank() {
+  if (current_testbed() || Communicator::duplicate(MPI_COMM_WORLD).size() > 1) {
     return;
   }
   constexpr const char* other_mpi = "use the mpirun of the MPI that collbench was built with";
@@ -79,6 +78,13 @@ bool is_output_rank() {
     PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
   }
   return rank == 0;
+}
+
+int print_once(const std::string& text) {
+  if (is_output_rank()) {
+    fmt::print("{}", text);
+  }
+  return 0;
 }
 
 }  // namespace collbench

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "benchmarks/cli/options.hpp"
+#include "benchmarks/cli/command_line.hpp"
 #include "collectives/runtime/native/forced.hpp"
 
 namespace collbench {
@@ -25,16 +25,18 @@ class Session {
 };
 
 // Whether the command measures, or the process is one rank of a launch.
-bool needs_mpi(const std::vector<std::string>& arguments);
+bool needs_mpi(const Arguments& arguments, const std::vector<Subcommand>& subcommands);
 
 // Collective. Only rank 0 reads the file.
 std::string share_config(const std::string& path);
 
-// Throws InputError if the command measures, and a launch of several ranks has fallen apart into
-// worlds of one.
-void refuse_lone_rank(const Command& command);
+// Throws InputError if a launch of several ranks has fallen apart into worlds of one.
+void refuse_lone_rank();
 
 // Whether this is the one process that prints.
 bool is_output_rank();
+
+// On that process alone. Returns the exit status 0.
+int print_once(const std::string& text);
 
 }  // namespace collbench

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "benchmarks/cli/commands.hpp"
+#include "benchmarks/explain/options.hpp"
 #include "benchmarks/common/session.hpp"
 #include "benchmarks/explain/explanation.hpp"
 #include "benchmarks/sweep/axes.hpp"

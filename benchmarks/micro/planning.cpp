@@ -45,7 +45,7 @@ std::vector<Transfer> transfers_of(const Case& timed) {
   };
   const bool dense = timed.ranks <= max_ranks_with_dense_traffic;
   for (Rank from = 0; from < timed.ranks; ++from) {
-    if (timed.algorithm->collective == Collective::gatherv) {
+    if (has_traffic(timed.algorithm->collective) && has_root(timed.algorithm->collective)) {
       add(from, 0);
       continue;
     }

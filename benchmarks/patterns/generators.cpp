@@ -65,7 +65,7 @@ Transfers hotspot(PatternSettings& settings, int ranks, Random&) {
   return dense(ranks, [&](Rank, Rank to) { return to < hot ? full : rest; });
 }
 
-// The targets stand in the middle of equal stretches of ranks.
+// The targets stand in the middle of equal ranges of ranks.
 Transfers incast(PatternSettings& settings, int ranks, Random&) {
   const std::int64_t targets = settings.whole_number("targets", std::min(3, ranks), 1, ranks);
   std::vector<Bytes> column(ranks, share_of_full(settings.number("rest", 1.0 / 16, 0, 1)));

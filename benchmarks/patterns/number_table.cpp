@@ -151,7 +151,7 @@ void NumberTable::refuse_for_lack_of_rows() const {
   file_.refuse(1, "there are no rows of numbers");
 }
 
-// A title or a row of names. A row of numbers with a slip in it is neither.
+// A title or a row of names. A row of numbers with a typo in it is neither.
 bool NumberTable::is_heading(const Cells& line) const {
   const auto words = std::ranges::count_if(line, is_text);
   if (words == 1 && line.size() > 1 && is_text(line.front()) && has_index_) {

@@ -68,7 +68,7 @@ void name_winner(std::vector<Row>& rows) {
 }  // namespace
 
 Plan plan_for_prediction(const Variant& variant, const Problem& problem, const Platform& platform) {
-  if (variant.family == "auto") {
+  if (variant.kind == VariantKind::automatic) {
     const Variant chosen = choose_variant(problem, platform, nullptr, SelectionMode::benchmark);
     if (chosen.planner == nullptr) {
       throw Unsupported(fmt::format("it chooses {}, which has no schedule", chosen.name()));

@@ -1,4 +1,4 @@
-#include "benchmarks/cli/commands.hpp"
+#include "benchmarks/predict/options.hpp"
 #include "benchmarks/common/session.hpp"
 #include "benchmarks/predict/predictions.hpp"
 

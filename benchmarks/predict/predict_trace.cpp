@@ -84,7 +84,7 @@ std::vector<Variant> chosen_variants(const SweepOptions& options) {
   }
   std::vector<Variant> variants = select_variants(all_collectives(), options.variants);
   std::erase_if(variants,
-                [](const Variant& one) { return one.planner == nullptr && one.family != "auto"; });
+                [](const Variant& one) { return one.planner == nullptr && one.kind != VariantKind::automatic; });
   if (variants.empty()) {
     throw InputError("--variants names none that has a schedule to replay");
   }

@@ -2,7 +2,7 @@
 
 #include <cstddef>
 
-#include "benchmarks/cli/options.hpp"
+#include "benchmarks/predict/options.hpp"
 
 // The two forms of `collbench predict`. Both throw InputError.
 namespace collbench {

@@ -30,16 +30,16 @@ int collective_tag(std::int32_t call) {
 }
 
 // What is kept of one rank's calls beside their steps.
-struct Script {
+struct RankReplay {
   // Of the call that each step comes from.
   std::vector<std::int32_t> positions;
   // Time that passes in holds, which the predictor takes for waiting.
   TimeSplit held;
 };
 
-class ScriptWriter {
+class RankReplayBuilder {
  public:
-  ScriptWriter(const trace::Trace& trace, Rank rank, ReplayedCollectives& collectives,
+  RankReplayBuilder(const trace::Trace& trace, Rank rank, ReplayedCollectives& collectives,
                double compute_factor, StepGraph::Draft& steps)
       : trace_{trace},
         rank_{rank},
@@ -48,7 +48,7 @@ class ScriptWriter {
         steps_{steps} {}
 
   // `probes` holds, for each of the rank's events, how often its message is probed for.
-  Script write(const std::vector<int>& probes) && {
+  RankReplay write(const std::vector<int>& probes) && {
     const std::vector<trace::Event>& events = trace_.events[rank_];
     step_of_.resize(events.size(), no_step);
     for (EventId id = 0; id < std::ssize(events); ++id) {
@@ -65,7 +65,7 @@ class ScriptWriter {
       }
     }
     steps_.end_rank();
-    return std::move(script_);
+    return std::move(replay_);
   }
 
  private:
@@ -75,8 +75,8 @@ class ScriptWriter {
 
   StepId append(const Step& step) {
     steps_.add(step);
-    script_.positions.push_back(position_);
-    return static_cast<StepId>(script_.positions.size()) - 1;
+    replay_.positions.push_back(position_);
+    return static_cast<StepId>(replay_.positions.size()) - 1;
   }
 
   // The step starts once the program has come this far.
@@ -90,7 +90,7 @@ class ScriptWriter {
 
   // MPI makes progress during a hold.
   void hold(Time span, Time TimeSplit::*part) {
-    script_.held.*part += span;
+    replay_.held.*part += span;
     frontier_ = {start({.action = Action::hold_for, .delay = span})};
   }
 
@@ -167,7 +167,7 @@ class ScriptWriter {
   ReplayedCollectives& collectives_;
   double compute_factor_;
   StepGraph::Draft& steps_;
-  Script script_;
+  RankReplay replay_;
   // What must be done before the program goes on.
   std::vector<StepId> frontier_;
   std::vector<StepId> step_of_;
@@ -206,11 +206,11 @@ std::string why_stuck(const trace::Trace& trace) {
 Replay replay(const trace::Trace& trace, ReplayedCollectives& collectives, const Platform& platform,
               Model model, double compute_factor) {
   const std::vector<std::vector<int>> probes = count_probes(trace);
-  std::vector<Script> scripts;
+  std::vector<RankReplay> replays;
   StepGraph::Draft steps;
   for (Rank rank = 0; rank < trace.ranks(); ++rank) {
-    scripts.push_back(
-        ScriptWriter{trace, rank, collectives, compute_factor, steps}.write(probes[rank]));
+    replays.push_back(
+        RankReplayBuilder{trace, rank, collectives, compute_factor, steps}.write(probes[rank]));
   }
   Prediction prediction;
   try {
@@ -218,11 +218,11 @@ Replay replay(const trace::Trace& trace, ReplayedCollectives& collectives, const
   } catch (const Deadlock& deadlock) {
     const auto stuck = std::ranges::find_if(deadlock.stuck_at, [](StepId id) { return id >= 0; });
     const auto rank = static_cast<Rank>(stuck - deadlock.stuck_at.begin());
-    trace::refuse_at(rank, scripts[rank].positions[*stuck], why_stuck(trace));
+    trace::refuse_at(rank, replays[rank].positions[*stuck], why_stuck(trace));
   }
   Replay result{.finish = prediction.finish, .overflows_a_queue = prediction.overflows_a_queue};
   for (Rank rank = 0; rank < trace.ranks(); ++rank) {
-    TimeSplit& split = result.ranks.emplace_back(scripts[rank].held);
+    TimeSplit& split = result.ranks.emplace_back(replays[rank].held);
     split.compute += prediction.rank_cpu[rank].compute;
     // What the CPU did during a hold is already counted there.
     split.overhead =

@@ -3,18 +3,18 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 
 #include "benchmarks/predict/cell_prediction.hpp"
 #include "benchmarks/predict/predictions.hpp"
 #include "collectives/base/errors.hpp"
+#include "collectives/selection/library_guess.hpp"
+#include "collectives/selection/traffic_shape.hpp"
 
 namespace collbench {
 namespace {
 
 using trace::Operation;
-
-// From here on, libraries trade more messages for fewer bytes.
-constexpr Bytes long_block = 64 * KiB;
 
 // Collectives with uneven blocks, as who sends what to whom.
 std::shared_ptr<const Traffic> traffic_of_blocks(const trace::CollectiveCall& call, int ranks) {
@@ -36,8 +36,16 @@ std::shared_ptr<const Traffic> traffic_of_blocks(const trace::CollectiveCall& ca
   return std::make_shared<Traffic>(ranks, std::move(transfers));
 }
 
+// The collective of the operation's name, if collbench has it.
+std::optional<Collective> collective_of(Operation operation) {
+  const std::string name = trace::name_of(operation);
+  const auto spec = std::ranges::find(collective_specs, name, &CollectiveSpec::name);
+  return spec == collective_specs.end() ? std::nullopt : std::optional{spec->collective};
+}
+
 Problem problem_of(const trace::CollectiveCall& call, int ranks) {
-  const Collective collective = trace::spec_of(call.operation).replayed_as;
+  const Collective collective =
+      collective_of(call.operation).value_or(trace::spec_of(call.operation).replayed_as);
   if (call.operation == Operation::new_communicator) {
     // The members must agree on a number for it.
     return {.collective = collective, .ranks = ranks, .bytes = 4, .element_size = 4};
@@ -49,28 +57,6 @@ Problem problem_of(const trace::CollectiveCall& call, int ranks) {
           .element_size = std::max(call.element_size, Bytes{1}),
           .commutative = call.commutative,
           .traffic = call.blocks.empty() ? call.traffic : traffic_of_blocks(call, ranks)};
-}
-
-const char* textbook_variant(const Problem& problem) {
-  const bool is_long = problem.bytes >= long_block;
-  switch (problem.collective) {
-    case Collective::bcast:
-    case Collective::reduce:
-      return problem.commutative ? "binomial" : "linear";
-    case Collective::gather:
-    case Collective::scatter:
-      return is_long ? "linear" : "binomial";
-    case Collective::allreduce:
-      return is_long && problem.commutative ? "rabenseifner" : "recursive-doubling";
-    case Collective::barrier:
-      return "dissemination";
-    case Collective::allgather:
-      return is_long ? "ring" : "bruck";
-    case Collective::alltoall:
-      return is_long ? "pairwise" : "linear";
-    default:
-      return "linear";
-  }
 }
 
 void build_prefix_chain(Builder& builder) {
@@ -110,20 +96,27 @@ ReplayedCollectives::Priced ReplayedCollectives::plan(const trace::CollectiveCal
     }
     return Priced{std::move(*schedules), trace::name_of(call.operation) + " as " + name};
   };
-  if (call.operation == Operation::scan || call.operation == Operation::exscan) {
+  const bool is_prefix = call.operation == Operation::scan || call.operation == Operation::exscan;
+  if (is_prefix && !collective_of(call.operation)) {
     return priced({build_prefix_chain}, "chain");
   }
   for (const Variant& variant : chosen_) {
     try {
-      if (name_of(variant.collective) == trace::name_of(call.operation)) {
+      if (variant.collective == collective_of(call.operation)) {
         return priced(plan_for_prediction(variant, problem, members), variant.name());
       }
     } catch (const Unsupported&) {
       continue;
     }
   }
-  const Algorithm& textbook = find_algorithm(problem.collective, textbook_variant(problem));
-  return priced(textbook.planner({problem, members, textbook.defaults}), textbook.name);
+  const GuessKey key{call.communicator, problem.collective, problem.commutative,
+                     std::bit_width(static_cast<std::uint64_t>(rule_size(problem)))};
+  auto guess = guesses_.find(key);
+  if (guess == guesses_.end() || !guess->second.serves(problem, members)) {
+    guess = guesses_.insert_or_assign(key, guess_library_choice(reduce_problem(problem, members)))
+                .first;
+  }
+  return priced(plan_for_prediction(guess->second, problem, members), guess->second.name());
 }
 
 const std::vector<Schedule>& ReplayedCollectives::schedules_for(std::int32_t call) {

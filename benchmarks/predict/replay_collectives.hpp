@@ -10,7 +10,7 @@
 namespace collbench {
 
 // The schedules that stand in for a trace's collective calls. The library's own algorithm is
-// unknown, so a textbook one takes its place unless the user names another.
+// unknown, so a guess at it takes its place unless the user names another.
 class ReplayedCollectives {
  public:
   // Of `chosen`, the first that serves a call is taken.
@@ -30,6 +30,8 @@ class ReplayedCollectives {
   };
   using Shape = std::tuple<trace::Operation, std::int32_t, Rank, Bytes, Bytes, bool,
                            std::vector<Bytes>, const Traffic*>;
+  // Communicator, collective, whether it commutes, and the power of two of the size.
+  using GuessKey = std::tuple<std::int32_t, Collective, bool, int>;
 
   Priced plan(const trace::CollectiveCall& call);
 
@@ -37,6 +39,7 @@ class ReplayedCollectives {
   const Platform& platform_;
   std::vector<Variant> chosen_;
   std::map<Shape, Priced> by_shape_;
+  std::map<GuessKey, Variant> guesses_;
   std::vector<const Priced*> by_call_;
   // A call is planned for all members when the first comes to it, long before the replay has
   // counted their steps.

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "benchmarks/cli/options.hpp"
+#include "benchmarks/predict/options.hpp"
 #include "collectives/model/platform/platform.hpp"
 
 namespace collbench {

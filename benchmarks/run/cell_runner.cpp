@@ -15,7 +15,7 @@ bool needs_speeds(const Cell& cell, const SamplingOptions& sampling) {
 
 }  // namespace
 
-CellSpec contest_for(const Sweep& sweep, const Cell& cell, const RunOptions& options) {
+CellSpec cell_spec_for(const Sweep& sweep, const Cell& cell, const RunOptions& options) {
   const SamplingOptions& sampling = options.sampling;
   CellSpec spec{.roots = sweep.roots(cell),
                 .arrivals = sweep.arrival(cell).rows,
@@ -73,7 +73,7 @@ CellResult CellRunner::run(const Cell& cell, const CellObserver& observer) {
   }
 
   CellResult result;
-  CellSpec spec = contest_for(sweep_, cell, options_);
+  CellSpec spec = cell_spec_for(sweep_, cell, options_);
   spec.memory = memory_;
   spec.problem_at = [&](Rank root) { return result.problem = sweep_.problem(cell, root); };
   // A communicator of its own, so that no message of a failed variant reaches a later cell.

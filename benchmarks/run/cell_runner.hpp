@@ -1,5 +1,6 @@
 #pragma once
 
+#include "benchmarks/run/options.hpp"
 #include "benchmarks/run/run_environment.hpp"
 #include "benchmarks/sweep/sweep.hpp"
 #include "harness/results/json_files.hpp"
@@ -24,7 +25,7 @@ struct CellObserver {
 };
 
 // All but its problem and its memory.
-CellSpec contest_for(const Sweep& sweep, const Cell& cell, const RunOptions& options);
+CellSpec cell_spec_for(const Sweep& sweep, const Cell& cell, const RunOptions& options);
 std::vector<CaseKey> keys_of(const Sweep& sweep, const Cell& cell,
                              const RunEnvironment& environment, const SamplingOptions& sampling);
 

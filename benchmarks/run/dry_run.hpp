@@ -1,6 +1,6 @@
 #pragma once
 
-#include "benchmarks/cli/options.hpp"
+#include "benchmarks/run/options.hpp"
 #include "collectives/runtime/mpi/communicator.hpp"
 
 namespace collbench {

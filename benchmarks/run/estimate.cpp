@@ -15,7 +15,7 @@ namespace {
 // A dry run of thousands of cases must stay quick.
 constexpr std::size_t max_steps_to_estimate = 20'000;
 
-struct Sketch {
+struct CallForecast {
   std::vector<MemoryNeed> needs;
   // Unknown for what is no schedule, or too long a one.
   std::optional<Time> call;
@@ -32,7 +32,7 @@ std::vector<MemoryNeed> need_of_each(int ranks, Need need) {
 }
 
 // Throws Unsupported.
-Sketch sketch_of(const Variant& variant, const Problem& problem, const Platform& platform) {
+CallForecast forecast_of(const Variant& variant, const Problem& problem, const Platform& platform) {
   if (variant.planner == nullptr) {
     if (variant.check) {
       variant.check(problem, platform, variant.parameters);
@@ -43,20 +43,20 @@ Sketch sketch_of(const Variant& variant, const Problem& problem, const Platform&
   const WallClock::time_point begun = WallClock::now();
   const Plan plan = variant.planner({problem, platform, variant.parameters});
   const Schedule of_root = schedule_of(plan, problem, problem.root);
-  Sketch sketch{.planning = WallClock::now() - begun};
+  CallForecast forecast{.planning = WallClock::now() - begun};
   if (const auto schedules = schedules_within(max_steps_to_estimate, plan, problem)) {
-    sketch.needs = need_of_each(
+    forecast.needs = need_of_each(
         problem.ranks, [&](Rank rank) { return need_of_case(problem, rank, &(*schedules)[rank]); });
-    sketch.call = predict(*schedules, platform).finish;
-    return sketch;
+    forecast.call = predict(*schedules, platform).finish;
+    return forecast;
   }
   // The rank half-way round has a large subtree in most trees, and stands for the others.
   const Schedule of_other =
       schedule_of(plan, problem, (problem.root + problem.ranks / 2) % problem.ranks);
-  sketch.needs = need_of_each(problem.ranks, [&](Rank rank) {
+  forecast.needs = need_of_each(problem.ranks, [&](Rank rank) {
     return need_of_case(problem, rank, rank == problem.root ? &of_root : &of_other);
   });
-  return sketch;
+  return forecast;
 }
 
 // What the harness spends around a call.
@@ -82,7 +82,7 @@ HarnessCosts harness_costs(const CellSpec& spec, const Problem& problem, const P
 }
 
 // Plays the stopping rule, with no variant ever settling.
-void add_sampling_times(std::vector<CaseEstimate>& cases, const std::vector<Sketch>& sketches,
+void add_sampling_times(std::vector<CaseEstimate>& cases, const std::vector<CallForecast>& forecasts,
                         const CellSpec& spec, const HarnessCosts& costs, Time usual_call) {
   std::vector<Measurement> unsettled(cases.size());
   for (std::size_t i = 0; i < cases.size(); ++i) {
@@ -95,11 +95,11 @@ void add_sampling_times(std::vector<CaseEstimate>& cases, const std::vector<Sket
         continue;
       }
       // A start is announced, set some way ahead, and tallied.
-      const Time sample = sketches[i].call.value_or(usual_call) + costs.last_arrival +
+      const Time sample = forecasts[i].call.value_or(usual_call) + costs.last_arrival +
                           5 * costs.agreement + (spec.fresh_buffers ? costs.buffers : Time{});
       Time turn = spec.stopping.samples_in_round(round, sample) * sample + costs.buffers;
       if (round == 0 || spec.roots.size() > 1) {
-        turn += sketches[i].planning + spec.warmup * sample;
+        turn += forecasts[i].planning + spec.warmup * sample;
       }
       cases[i].time += turn;
       elapsed += turn;
@@ -107,11 +107,11 @@ void add_sampling_times(std::vector<CaseEstimate>& cases, const std::vector<Sket
   }
 }
 
-Time usual_call_of(const std::vector<Sketch>& sketches, Time otherwise) {
+Time usual_call_of(const std::vector<CallForecast>& forecasts, Time otherwise) {
   std::vector<double> known_us;
-  for (const Sketch& sketch : sketches) {
-    if (sketch.call) {
-      known_us.push_back(to_us(*sketch.call));
+  for (const CallForecast& forecast : forecasts) {
+    if (forecast.call) {
+      known_us.push_back(to_us(*forecast.call));
     }
   }
   return known_us.empty() ? otherwise : from_us(median(known_us));
@@ -123,28 +123,28 @@ CellEstimate estimate_cell(const Sweep& sweep, const Cell& cell, const RunOption
                            const Platform& platform, MemoryBudget budget) {
   const bool is_throttled = throttles(sweep.speeds(cell));
   const Platform speeds = is_throttled ? with_speeds(platform, sweep.speeds(cell)) : platform;
-  const CellSpec spec = contest_for(sweep, cell, options);
+  const CellSpec spec = cell_spec_for(sweep, cell, options);
   const Problem problem = sweep.problem(cell, spec.roots[0]);
   const std::vector<MemoryNeed> buffers =
       need_of_each(problem.ranks, [&](Rank rank) { return need_of_buffers(problem, rank); });
 
   std::vector<CaseEstimate> cases(cell.variants.size(), {.memory = budget.peak_of(buffers)});
-  std::vector<Sketch> sketches(cases.size());
+  std::vector<CallForecast> forecasts(cases.size());
   for (std::size_t i = 0; i < cases.size(); ++i) {
     try {
       MemoryBudget{budget}.admit(buffers);
       if (is_throttled && !cell.variants[i]->can_be_throttled) {
         throw Unsupported("--speeds cannot slow its messages");
       }
-      sketches[i] = sketch_of(*cell.variants[i], problem, speeds);
-      cases[i].memory = budget.peak_of(sketches[i].needs);
-      budget.admit(sketches[i].needs);
+      forecasts[i] = forecast_of(*cell.variants[i], problem, speeds);
+      cases[i].memory = budget.peak_of(forecasts[i].needs);
+      budget.admit(forecasts[i].needs);
     } catch (const Unsupported& why) {
       cases[i].why_skipped = why.what();
     }
   }
-  add_sampling_times(cases, sketches, spec, harness_costs(spec, problem, platform, buffers),
-                     usual_call_of(sketches, 2 * lower_bound(problem, speeds)));
+  add_sampling_times(cases, forecasts, spec, harness_costs(spec, problem, platform, buffers),
+                     usual_call_of(forecasts, 2 * lower_bound(problem, speeds)));
   return {std::move(cases), budget.peak()};
 }
 

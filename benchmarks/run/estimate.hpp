@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "benchmarks/run/options.hpp"
 #include "benchmarks/sweep/sweep.hpp"
 #include "harness/supervision/memory_budget.hpp"
 

@@ -23,7 +23,7 @@ RankCountRun::RankCountRun(const RunOptions& options, const Communicator& world,
                               : world.split(world.rank() < count ? 0 : 1)} {
   world.agree_on_input([&] {
     if (world.rank() < count) {
-      is_oversubscribed_ = collbench::detect_oversubscription(ranks_);
+      is_oversubscribed_ = detect_oversubscription(ranks_);
       environment_.emplace(ranks_, launch);
       sweep_.emplace(options.sweep, ranks_);
     }

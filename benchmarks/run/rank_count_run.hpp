@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "benchmarks/run/options.hpp"
 #include "benchmarks/run/cell_runner.hpp"
 #include "harness/supervision/watchdog.hpp"
 
@@ -30,7 +31,7 @@ class RankCountRun {
 
   // All below is for members only.
   const Communicator& ranks() const { return ranks_; }
-  bool detect_oversubscription() const { return is_oversubscribed_; }
+  bool is_oversubscribed() const { return is_oversubscribed_; }
   Sweep& sweep() { return *sweep_; }
   std::vector<CaseKey> keys(const Cell& cell) const;
 

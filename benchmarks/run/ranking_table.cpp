@@ -24,7 +24,7 @@ std::string ratio_cell(Row::Number ratio) {
 
 std::string gain_cell(const Row& row) {
   const bool is_within_noise = row.speedup_low && *row.speedup_low <= 1 && *row.speedup_high >= 1;
-  if (row.key.variant == "native" && row.speedup) {
+  if (row.key.kind == VariantKind::library && row.speedup) {
     return "-";
   }
   return ratio_cell(row.speedup) + (is_within_noise ? " (tie)" : "");
@@ -56,7 +56,7 @@ std::string ties_cell(const std::vector<Row>& ranked) {
   return join(names, ", ");
 }
 
-std::string format_troubles(const std::vector<FinishedCell>& cells) {
+std::string format_skips_and_faults(const std::vector<FinishedCell>& cells) {
   std::map<std::string, int> skipped;
   std::string faults;
   for (const auto& [title, rows] : cells) {
@@ -107,7 +107,7 @@ std::string format_winners(const std::vector<FinishedCell>& cells) {
     table.add({title, winner.key.source, winner.key.variant, time_cell(winner.median_us),
                gain_cell(winner), bound_cell(winner), ties_cell(ranked)});
   }
-  return "\nWinners\n" + table.text() + format_troubles(cells);
+  return "\nWinners\n" + table.text() + format_skips_and_faults(cells);
 }
 
 }  // namespace collbench

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <deque>
 
-#include "benchmarks/cli/commands.hpp"
+#include "benchmarks/run/options.hpp"
 #include "benchmarks/run/dry_run.hpp"
 #include "benchmarks/run/run_recorder.hpp"
 #include "benchmarks/run/sweep_settings.hpp"
@@ -28,7 +28,7 @@ std::optional<WallClock::time_point> deadline_of(const RunOptions& options,
          from_us(*options.time_limit_seconds * 1e6);
 }
 
-void refuse_misfits(const RunOptions& options, const std::optional<Testbed>& testbed, int ranks) {
+void refuse_conflicting_flags(const RunOptions& options, const std::optional<Testbed>& testbed, int ranks) {
   const ConfigLines& lines = options.sweep.config_lines;
   lines.check({"--memory-limit"}, [&] { parse_memory_limit(options.memory_limit); });
   if (testbed && !options.sweep.speeds.empty()) {
@@ -39,11 +39,11 @@ void refuse_misfits(const RunOptions& options, const std::optional<Testbed>& tes
     throw InputError(lines.place_of({"--ranks"}) +
                      "with lab and sim, give --ranks before the --, beside --cluster");
   }
-  const int most = rank_counts(options.sweep.ranks, ranks).back();
-  if (most > ranks && !options.dry_run) {
+  const int max_ranks = rank_counts(options.sweep.ranks, ranks).back();
+  if (max_ranks > ranks && !options.dry_run) {
     throw InputError(
         lines.place_of({"--ranks"}) +
-        fmt::format("--ranks asks for {0} ranks, but the launch has {1}: use mpirun -np {0}", most,
+        fmt::format("--ranks asks for {0} ranks, but the launch has {1}: use mpirun -np {0}", max_ranks,
                     ranks));
   }
 }
@@ -57,14 +57,14 @@ class Run {
           return RunEnvironment{world, options.sweep.platform, options.sweep.tuning};
         })} {
     for (const int count : rank_counts(options.sweep.ranks, world.size())) {
-      stages_.emplace_back(options, world, environment_, count);
+      runs_.emplace_back(options, world, environment_, count);
     }
     describe();
     select_cases();
   }
 
   int list() {
-    world_.on_first_rank([&] { bridge_->print_list(); });
+    world_.on_first_rank([&] { google_benchmark_->print_list(); });
     return 0;
   }
 
@@ -73,7 +73,7 @@ class Run {
     const std::optional<Testbed>& testbed = environment_.testbed();
     const StopRequests requests{deadline_of(options_, testbed)};
     watchdog_.emplace(from_us(options_.watchdog_seconds * 1e6), world_.rank());
-    if (bridge_) {
+    if (google_benchmark_) {
       report_to_google_benchmark();
     }
     while (finish_next_cell()) {
@@ -81,7 +81,7 @@ class Run {
     watchdog_.reset();
     world_.on_first_rank([&] {
       recorder_->finish(stop_);
-      bridge_->check_written();
+      google_benchmark_->check_written();
     });
     const bool is_failure =
         world_.any(stop_ == Stop::signal || (recorder_ && recorder_->has_faults()));
@@ -92,40 +92,40 @@ class Run {
   void describe() {
     Launch& launch = metadata_.launch = describe_launch(world_, options_.arguments);
     launch.node_kind = environment_.node_kind();
-    launch.oversubscribed = stages_.back().detect_oversubscription();
+    launch.oversubscribed = runs_.back().is_oversubscribed();
     if (const std::optional<Testbed>& testbed = environment_.testbed()) {
       metadata_.part = testbed->series.part;
       metadata_.parts = testbed->series.parts;
     }
     world_.on_first_rank([&] {
-      metadata_.settings = settings_of(options_, stages_.back().sweep(), launch, environment_);
+      metadata_.settings = settings_of(options_, runs_.back().sweep(), launch, environment_);
     });
   }
 
   void select_cases() {
     world_.on_first_rank([&] {
-      warn_of_collectives_left_out(options_.sweep, stages_.back().sweep());
+      warn_of_collectives_left_out(options_.sweep, runs_.back().sweep());
       std::vector<std::string> names;
-      for (RankCountRun& stage : stages_) {
-        std::ranges::move(stage.sweep().case_names(), std::back_inserter(names));
+      for (RankCountRun& run : runs_) {
+        std::ranges::move(run.sweep().case_names(), std::back_inserter(names));
       }
       options_.sweep.config_lines.check({"--benchmark_filter"},
-                                        [&] { bridge_.emplace(names, options_.benchmark); });
+                                        [&] { google_benchmark_.emplace(names, options_.benchmark); });
     });
     const auto selected =
-        world_.broadcast_list(bridge_ ? bridge_->selected() : std::vector<std::size_t>{});
+        world_.broadcast_list(google_benchmark_ ? google_benchmark_->selected() : std::vector<std::size_t>{});
     std::size_t first = 0;
-    for (RankCountRun& stage : stages_) {
-      first = world_.broadcast(stage.is_member() ? stage.sweep().keep(selected, first) : 0);
+    for (RankCountRun& run : runs_) {
+      first = world_.broadcast(run.is_member() ? run.sweep().keep(selected, first) : 0);
     }
   }
 
   void open_files() {
     world_.on_first_rank([&] {
       std::vector<CaseKey> keys;
-      for (RankCountRun& stage : stages_) {
-        for (const Cell& cell : stage.sweep().cells()) {
-          std::ranges::move(stage.keys(cell), std::back_inserter(keys));
+      for (RankCountRun& run : runs_) {
+        for (const Cell& cell : run.sweep().cells()) {
+          std::ranges::move(run.keys(cell), std::back_inserter(keys));
         }
       }
       recorder_.emplace(options_, metadata_, environment_.testbed(), keys);
@@ -137,7 +137,7 @@ class Run {
     const Row unreached{.status = Status::skipped, .reason = "the run stopped before this case"};
     const std::vector<FinishedCell>& cells = recorder_->cells();
     std::size_t next_row = 0;
-    bridge_->run([&]() -> const Row& {
+    google_benchmark_->run([&]() -> const Row& {
       if (cells.empty() || next_row == cells.back().rows.size()) {
         if (!finish_next_cell()) {
           return unreached;
@@ -150,13 +150,13 @@ class Run {
 
   // False once there is none, or the run has stopped.
   bool finish_next_cell() {
-    while (next_stage_ < stages_.size() && stop_ == Stop::none) {
-      RankCountRun& stage = stages_[next_stage_];
+    while (next_run_ < runs_.size() && stop_ == Stop::none) {
+      RankCountRun& run = runs_[next_run_];
       // The ranks that wait must hear of it too.
       std::exception_ptr failure;
       try {
-        if (stage.is_member() && next_cell_ < stage.sweep().cells().size()) {
-          finish_cell(stage, stage.sweep().cells()[next_cell_++]);
+        if (run.is_member() && next_cell_ < run.sweep().cells().size()) {
+          finish_cell(run, run.sweep().cells()[next_cell_++]);
           return true;
         }
       } catch (const Stopped& stopped) {
@@ -170,26 +170,26 @@ class Run {
       } else {
         watchdog_.reset();
       }
-      stage.rejoin();
+      run.rejoin();
       stop_ = world_.broadcast(stop_);
       world_.agree_on_input([&] {
         if (failure) {
           std::rethrow_exception(failure);
         }
       });
-      ++next_stage_;
+      ++next_run_;
       next_cell_ = 0;
     }
     return false;
   }
 
-  void finish_cell(RankCountRun& stage, const Cell& cell) {
-    const std::vector<CaseKey> keys = stage.keys(cell);
+  void finish_cell(RankCountRun& run, const Cell& cell) {
+    const std::vector<CaseKey> keys = run.keys(cell);
     std::vector<ResumeAction> actions;
     for (const CaseKey& key : keys) {
       actions.push_back(recorder_ ? recorder_->action(key) : ResumeAction::record);
     }
-    actions = stage.ranks().broadcast_list(actions);
+    actions = run.ranks().broadcast_list(actions);
     Cell rest = cell;
     rest.variants.clear();
     for (std::size_t i = 0; i < actions.size(); ++i) {
@@ -197,28 +197,28 @@ class Run {
         rest.variants.push_back(cell.variants[i]);
       }
     }
-    const std::string title = stage.sweep().title(cell);
+    const std::string title = run.sweep().title(cell);
     const std::size_t missing = std::ranges::count(actions, ResumeAction::record);
     const auto begin = [&] {
       return recorder_ ? recorder_->begin_cell(title, missing) : CellObserver{};
     };
-    CellResult result = missing > 0 ? stage.measure(rest, *watchdog_, begin) : CellResult{};
-    stage.ranks().on_first_rank([&] {
+    CellResult result = missing > 0 ? run.measure(rest, *watchdog_, begin) : CellResult{};
+    run.ranks().on_first_rank([&] {
       recorder_->end_cell(title, keys, std::move(result),
-                          missing > 0 ? stage.clock_error() : Time{});
+                          missing > 0 ? run.clock_error() : Time{});
     });
   }
 
   const RunOptions& options_;
   const Communicator& world_;
   RunEnvironment environment_;
-  std::deque<RankCountRun> stages_;
+  std::deque<RankCountRun> runs_;
   Metadata metadata_;
   // These two on rank 0 only.
-  std::optional<GoogleBenchmark> bridge_;
+  std::optional<GoogleBenchmark> google_benchmark_;
   std::optional<RunRecorder> recorder_;
   std::optional<Watchdog> watchdog_;
-  std::size_t next_stage_ = 0;
+  std::size_t next_run_ = 0;
   std::size_t next_cell_ = 0;
   Stop stop_ = Stop::none;
 };
@@ -227,7 +227,7 @@ class Run {
 
 int execute(const RunOptions& options) {
   const Communicator world = Communicator::duplicate(MPI_COMM_WORLD);
-  refuse_misfits(options, current_testbed(), world.size());
+  refuse_conflicting_flags(options, current_testbed(), world.size());
   if (options.dry_run) {
     dry_run(options, world);
     return 0;

@@ -156,7 +156,7 @@ void RunRecorder::end_cell(const std::string& title, const std::vector<CaseKey>&
 void RunRecorder::record(CellResult& result, bool has_winner, Time clock_error) {
   Metadata& metadata = files_->metadata();
   metadata.clock_error = std::max(metadata.clock_error, clock_error);
-  if (result.problem.collective == Collective::alltoallv) {
+  if (has_traffic(result.problem.collective) && !has_root(result.problem.collective)) {
     keep_matrix(metadata, result);
   }
   warn(cell_warnings(result));

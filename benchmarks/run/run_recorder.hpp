@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <optional>
 
+#include "benchmarks/run/options.hpp"
 #include "benchmarks/run/progress.hpp"
 #include "benchmarks/run/rank_count_run.hpp"
 #include "benchmarks/run/ranking_table.hpp"

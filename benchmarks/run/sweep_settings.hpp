@@ -1,5 +1,6 @@
 #pragma once
 
+#include "benchmarks/run/options.hpp"
 #include "benchmarks/run/run_environment.hpp"
 #include "benchmarks/sweep/sweep.hpp"
 #include "harness/results/json_files.hpp"

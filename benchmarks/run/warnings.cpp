@@ -17,20 +17,23 @@ Bytes min_traffic(const Problem& problem, int nodes) {
   if (is_point_to_point(problem.collective)) {
     return problem.bytes;
   }
-  if (problem.collective == Collective::allgather) {
-    return problem.bytes * problem.ranks * (nodes - 1);
+  if (has_traffic(problem.collective)) {
+    Bytes total = 0;
+    for (const auto& [from, to, size] : problem.traffic->transfers()) {
+      total += from == to ? 0 : size;
+    }
+    return total * nodes / problem.ranks;
   }
-  if (problem.collective == Collective::alltoall) {
-    return problem.bytes * problem.ranks * (problem.ranks - problem.ranks / nodes);
+  const CollectiveSpec& spec = problem.spec();
+  const Bytes to_all_nodes = spec.passes * problem.bytes * (nodes - 1);
+  if (combines(problem.collective)) {
+    return to_all_nodes;
   }
-  if (!has_traffic(problem.collective)) {
-    return (problem.collective == Collective::allreduce ? 2 : 1) * problem.bytes * (nodes - 1);
-  }
-  Bytes total = 0;
-  for (const auto& [from, to, size] : problem.traffic->transfers()) {
-    total += from == to ? 0 : size;
-  }
-  return total * nodes / problem.ranks;
+  const Bytes sources = spec.sources == Sources::root ? 1 : problem.ranks;
+  const Bytes receivers = spec.receivers == Receivers::root ? 1 : problem.ranks;
+  // A block for all enters each other node once. Of blocks for one rank, a node's share stays home.
+  const bool is_for_all = spec.input == Input::one_block && receivers > 1;
+  return is_for_all ? sources * to_all_nodes : sources * receivers * (to_all_nodes / nodes);
 }
 
 int usable_cores() {

@@ -12,8 +12,8 @@
 namespace collbench {
 namespace {
 
-constexpr Bytes default_least = 8;
-constexpr Bytes default_most = MiB;
+constexpr Bytes default_min_size = 8;
+constexpr Bytes default_max_size = MiB;
 // Each root costs every variant a plan and a warm-up.
 constexpr int max_roots = 32;
 
@@ -30,14 +30,14 @@ std::vector<Bytes> sizes_in_range(const std::string& range, Bytes element_size) 
   if (ends.size() != 2) {
     throw InputError(fmt::format("write the range of sizes '{}' as MIN:MAX", range));
   }
-  const Bytes least = ends[0].empty() ? default_least : parse_bytes(ends[0]);
-  const Bytes most = ends[1].empty() ? default_most : parse_bytes(ends[1]);
-  if (least > most) {
+  const Bytes first = ends[0].empty() ? default_min_size : parse_bytes(ends[0]);
+  const Bytes last = ends[1].empty() ? default_max_size : parse_bytes(ends[1]);
+  if (first > last) {
     throw InputError(fmt::format("the range of sizes '{}' starts at {}, above its end", range,
-                                 format_bytes(least)));
+                                 format_bytes(first)));
   }
   std::vector<Bytes> sizes;
-  for (Bytes size = least; size <= most; size = std::max(2 * size, Bytes{1})) {
+  for (Bytes size = first; size <= last; size = std::max(2 * size, Bytes{1})) {
     if (size % element_size == 0) {
       sizes.push_back(size);
     }
@@ -51,12 +51,12 @@ std::vector<Bytes> sizes_in_range(const std::string& range, Bytes element_size) 
 
 }  // namespace
 
-std::vector<Collective> parse_collectives(const std::vector<std::string>& names) {
+std::vector<Collective> parse_collectives(const std::vector<std::string>& names, const std::vector<Collective>& all) {
   std::vector<Collective> collectives;
   for (const std::string& list : names) {
     for (const std::string& name : split(list, ',')) {
       const std::vector named =
-          name == "all" ? all_collectives() : std::vector{parse_collective(name)};
+          name == "all" ? all : std::vector{parse_collective(name)};
       collectives.insert(collectives.end(), named.begin(), named.end());
     }
   }

@@ -11,7 +11,7 @@
 namespace collbench {
 
 // All of them for an empty list.
-std::vector<Collective> parse_collectives(const std::vector<std::string>& names);
+std::vector<Collective> parse_collectives(const std::vector<std::string>& names, const std::vector<Collective>& all = all_collectives());
 
 // "8:1M", "1K,3K" or both mixed; empty for the default range. A range leaves out sizes that are
 // not whole elements, while such a size by itself is an error.

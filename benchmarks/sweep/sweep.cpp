@@ -165,7 +165,7 @@ std::string Sweep::title(const Cell& cell) const {
     words.erase(words.begin());
   }
   words.insert(words.begin(), name_of(cell.collective) +
-                                  (cell.collective == Collective::pingpong ? " (one way)" : ""));
+                                  (is_round_trip(cell.collective) ? " (one way)" : ""));
   return join(words, " ");
 }
 
@@ -196,6 +196,7 @@ std::size_t Sweep::keep(const std::vector<std::size_t>& cases, std::size_t first
 CaseKey Sweep::key(const Cell& cell, const Variant& variant, CaseKey common) const {
   common.collective = name_of(cell.collective);
   common.variant = variant.name();
+  common.kind = variant.kind;
   common.bytes = cell.size;
   common.arrival = arrival(cell).name;
   if (combines(cell.collective)) {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "benchmarks/cli/options.hpp"
+#include "benchmarks/sweep/options.hpp"
 #include "benchmarks/patterns/arrival.hpp"
 #include "benchmarks/patterns/pattern.hpp"
 #include "collectives/selection/variants.hpp"

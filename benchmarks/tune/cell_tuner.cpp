@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "benchmarks/tune/judging.hpp"
+#include "benchmarks/tune/winner_choice.hpp"
 #include "benchmarks/tune/ompi_rules.hpp"
 
 namespace collbench {
@@ -13,15 +13,15 @@ using namespace std::chrono_literals;
 // Calls this short are all measured, whatever the model says of them.
 constexpr Time cheap_call = 10ms;
 // Of dearer ones: how many, and how far above the cheapest price.
-constexpr std::size_t min_entrants = 3;
-constexpr std::size_t max_entrants = 10;
+constexpr std::size_t min_screened = 3;
+constexpr std::size_t max_screened = 10;
 constexpr int dearest_percent = 150;
 // Until it has been measured, native is taken to be this many times the cheapest price.
 constexpr int native_guess = 4;
 
-constexpr int min_heat_calls = 2;
-constexpr int max_heat_calls = 120;
-constexpr Time heat_length = 500ms;
+constexpr int min_screening_calls = 2;
+constexpr int max_screening_calls = 120;
+constexpr Time screening_length = 500ms;
 // A warm-up and the six rounds of an interval.
 constexpr int round_calls = 7;
 constexpr Time rounds_cap = 100ms;
@@ -39,151 +39,146 @@ Time cost_of_all(const TuningSession& session, int calls, const std::vector<std:
 }
 
 // By the model, but no less than the previous size showed.
-Time expected_time(const Assignment& assignment, const std::string& name, Time price) {
-  const Finding* const previous = assignment.previous;
+Time expected_time(const CellRequest& request, const std::string& name, Time price) {
+  const TunedCell* const previous = request.previous;
   if (previous == nullptr || !previous->timings.contains(name)) {
-    return name == "native" ? native_guess * price : price;
+    return name == native_name ? native_guess * price : price;
   }
   const Time before = from_us(previous->timings.at(name));
-  const auto growth = divide_up(assignment.problem.bytes, std::max(previous->size, Bytes{1}));
+  const auto growth = divide_up(request.problem.bytes, std::max(previous->size, Bytes{1}));
   return std::max(price, before > cheap_call ? before * growth : before);
 }
 
-bool may_be_exported(const Assignment& assignment, const std::string& name) {
-  return assignment.for_ompi_rules && is_forced(name) &&
-         (assignment.allows_hazards || hazard_of(assignment.problem.collective, name).empty());
-}
-
 // The leaders, and the best that Open MPI's rules may name even if it is not among them.
-std::vector<std::string> draw_final(const Assignment& assignment, Timings heat,
-                                    const std::string& incumbent) {
-  std::vector<std::string> finalists = finalists_of(heat, incumbent, false, assignment.bound);
-  std::erase_if(heat, [&](const auto& timing) {
-    return timing.first != "native" && !may_be_exported(assignment, timing.first);
+std::vector<std::string> variants_to_confirm(const CellRequest& request, Timings screening,
+                                    const std::string& previous_winner) {
+  std::vector<std::string> leaders = leaders_of(screening, previous_winner, request.forced, false, request.bound);
+  std::erase_if(screening, [&](const auto& timing) {
+    return timing.first != native_name && !request.exportable.contains(timing.first);
   });
-  for (const std::string& name : finalists_of(heat, "", true, assignment.bound)) {
-    if (std::ranges::find(finalists, name) == finalists.end()) {
-      finalists.push_back(name);
+  for (const std::string& name : leaders_of(screening, "", request.forced, true, request.bound)) {
+    if (std::ranges::find(leaders, name) == leaders.end()) {
+      leaders.push_back(name);
     }
   }
-  return finalists;
+  return leaders;
 }
 
-struct Heat {
+struct Screening {
   std::vector<std::string> names;
   // Of one call of each.
   Time cost{};
 };
 
-Heat draw_heat(const TuningSession& session, const Assignment& assignment, Time min_price) {
-  Heat heat;
+Screening variants_to_screen(const TuningSession& session, const CellRequest& request, Time min_price) {
+  Screening screening;
   const auto enter = [&](const std::string& name, Time price) {
-    if (std::ranges::find(heat.names, name) == heat.names.end()) {
-      heat.names.push_back(name);
-      heat.cost += session.cost_of(1, expected_time(assignment, name, price));
+    if (std::ranges::find(screening.names, name) == screening.names.end()) {
+      screening.names.push_back(name);
+      screening.cost += session.cost_of(1, expected_time(request, name, price));
     }
   };
-  enter("native", min_price);
-  if (assignment.previous != nullptr) {
-    enter(assignment.previous->winner, min_price);
-    enter(assignment.previous->portable, min_price);
+  enter(native_name, min_price);
+  if (request.previous != nullptr) {
+    enter(request.previous->winner, min_price);
+    enter(request.previous->portable, min_price);
   }
   // Ours and the forced ones each get their places, since applications can use only the one kind
   // and Open MPI's rules only the other.
   std::map<std::pair<bool, bool>, std::size_t> seen;
-  const bool wants_all_forced = has_one_ompi_rule(assignment.problem.collective);
-  const bool is_open = assignment.previous == nullptr || !assignment.previous->at_bound;
-  for (const auto& [name, price] : assignment.candidates) {
-    const bool forced = is_forced(name);
-    const bool exportable = may_be_exported(assignment, name);
+  const bool wants_all_forced = has_one_ompi_rule(request.problem.collective);
+  const bool is_open = request.previous == nullptr || !request.previous->at_bound;
+  for (const auto& [name, price] : request.candidates) {
+    const bool forced = request.forced.contains(name);
+    const bool exportable = request.exportable.contains(name);
     const std::size_t place = seen[{forced, exportable}]++;
     const bool is_wanted =
-        forced ? exportable && (place < min_entrants || wants_all_forced) : place < min_entrants;
-    const bool is_promising = is_open && place < (forced ? min_entrants : max_entrants) &&
+        forced ? exportable && (place < min_screened || wants_all_forced) : place < min_screened;
+    const bool is_promising = is_open && place < (forced ? min_screened : max_screened) &&
                               price * 100 <= min_price * dearest_percent;
-    const bool fits = min_heat_calls * heat.cost < assignment.fair_share / 2;
+    const bool fits = min_screening_calls * screening.cost < request.fair_share / 2;
     if (is_wanted || (fits && (is_promising || price < cheap_call))) {
       enter(name, price);
     }
   }
-  return heat;
+  return screening;
 }
 
-std::vector<std::string> checked_variants(const Finding& finding) {
-  if (finding.winner == "native") {
+std::vector<std::string> checked_variants(const TunedCell& tuned) {
+  if (tuned.winner == native_name) {
     return {};
   }
-  std::vector<std::string> names{finding.winner, "native"};
-  if (finding.portable != finding.winner && finding.portable != "native") {
-    names.push_back(finding.portable);
+  std::vector<std::string> names{tuned.winner, native_name};
+  if (tuned.portable != tuned.winner && tuned.portable != native_name) {
+    names.push_back(tuned.portable);
   }
   return names;
 }
 
-std::optional<int> check_calls(const Finding& finding) {
-  const Timings& timings = finding.timings;
-  const bool is_long = timings.contains("native") && from_us(timings.at("native")) > long_call;
+std::optional<int> check_calls(const TunedCell& tuned) {
+  const Timings& timings = tuned.timings;
+  const bool is_long = timings.contains(native_name) && from_us(timings.at(native_name)) > long_call;
   return is_long ? std::optional{short_check_calls} : std::nullopt;
 }
 
 }  // namespace
 
-std::optional<Finding> tune_cell(TuningSession& session, const Assignment& assignment) {
-  const Problem& problem = assignment.problem;
-  const Time min_price = assignment.candidates.empty() ? 0s : assignment.candidates[0].price;
-  const Heat heat = draw_heat(session, assignment, min_price);
-  // The smallest final and check: one variant against native.
-  const Time sequel = session.cost_of(round_calls + short_check_calls,
-                                      expected_time(assignment, "native", min_price)) +
+std::optional<TunedCell> tune_cell(TuningSession& session, const CellRequest& request) {
+  const Problem& problem = request.problem;
+  const Time min_price = request.candidates.empty() ? 0s : request.candidates[0].price;
+  const Screening screening = variants_to_screen(session, request, min_price);
+  // The smallest confirmation and check: one variant against native.
+  const Time later_stages = session.cost_of(round_calls + short_check_calls,
+                                      expected_time(request, native_name, min_price)) +
                       session.cost_of(round_calls + short_check_calls, min_price);
-  if (min_heat_calls * heat.cost + sequel > assignment.limit) {
+  if (min_screening_calls * screening.cost + later_stages > request.limit) {
     return std::nullopt;
   }
   const Time left_before = session.time_left();
   const auto calls = std::clamp<std::int64_t>(
-      std::min(heat_length, assignment.fair_share / 2) / heat.cost, min_heat_calls, max_heat_calls);
-  const Timings timings = timings_of(session.measure(problem, heat.names, static_cast<int>(calls)));
+      std::min(screening_length, request.fair_share / 2) / screening.cost, min_screening_calls, max_screening_calls);
+  const Timings timings = timings_of(session.measure(problem, screening.names, static_cast<int>(calls)));
 
-  const std::string incumbent = assignment.previous != nullptr ? assignment.previous->winner : "";
-  const std::vector<std::string> finalists = draw_final(assignment, timings, incumbent);
+  const std::string previous_winner = request.previous != nullptr ? request.previous->winner : "";
+  const std::vector<std::string> leaders = variants_to_confirm(request, timings, previous_winner);
   const Time spent = left_before - session.time_left();
-  if (finalists.empty()) {
-    return judge(problem.bytes, timings, {}, incumbent);
+  if (leaders.empty()) {
+    return choose_winner(problem.bytes, timings, {}, previous_winner, request.forced);
   }
-  if (spent + cost_of_all(session, round_calls, finalists, timings) > assignment.limit) {
+  if (spent + cost_of_all(session, round_calls, leaders, timings) > request.limit) {
     return std::nullopt;
   }
-  const Time cap = std::clamp<Time>(assignment.fair_share / 16, 1us, rounds_cap);
-  return judge(problem.bytes, timings, session.measure(problem, finalists, std::nullopt, cap),
-               incumbent);
+  const Time cap = std::clamp<Time>(request.fair_share / 16, 1us, rounds_cap);
+  return choose_winner(problem.bytes, timings, session.measure(problem, leaders, std::nullopt, cap),
+previous_winner, request.forced);
 }
 
-std::optional<Finding> hold_duel(TuningSession& session, const Problem& between,
-                                 const Finding& lower, const Finding& upper, Time limit) {
+std::optional<TunedCell> compare_winners(TuningSession& session, const Problem& between,
+                                 const TunedCell& lower, const TunedCell& upper, Time limit) {
   const std::vector<std::string> names{lower.winner, upper.winner};
   const Time cost = cost_of_all(session, 1, names, upper.timings);
   const auto calls =
-      std::clamp<std::int64_t>(2 * rounds_cap / cost, short_check_calls, max_heat_calls);
+      std::clamp<std::int64_t>(2 * rounds_cap / cost, short_check_calls, max_screening_calls);
   if (calls * cost > limit) {
     return std::nullopt;
   }
-  return Finding{between.bytes,
+  return TunedCell{between.bytes,
                  timings_of(session.measure(between, names, static_cast<int>(calls)))};
 }
 
-Time cost_of_check(const TuningSession& session, const Finding& finding) {
-  return cost_of_all(session, check_calls(finding).value_or(round_calls), checked_variants(finding),
-                     finding.timings);
+Time cost_of_check(const TuningSession& session, const TunedCell& tuned) {
+  return cost_of_all(session, check_calls(tuned).value_or(round_calls), checked_variants(tuned),
+                     tuned.timings);
 }
 
-Results check_cell(TuningSession& session, const Problem& problem, const Finding& finding) {
-  std::vector<std::string> names = checked_variants(finding);
+Results check_cell(TuningSession& session, const Problem& problem, const TunedCell& tuned) {
+  std::vector<std::string> names = checked_variants(tuned);
   const Time left = session.time_left();
-  if (names.empty() || cost_of_check(session, finding) > left) {
+  if (names.empty() || cost_of_check(session, tuned) > left) {
     return {};
   }
-  names[0] = "auto";
-  return session.measure(problem, names, check_calls(finding), std::min(rounds_cap, left / 64));
+  names[0] = auto_name;
+  return session.measure(problem, names, check_calls(tuned), std::min(rounds_cap, left / 64));
 }
 
 }  // namespace collbench

@@ -9,13 +9,13 @@ namespace collbench {
 namespace {
 
 std::string format_gain(const Results& fresh, const std::string& name) {
-  if (name == "native") {
+  if (name == native_name) {
     return "1x";
   }
-  if (!fresh.contains(name) || !fresh.contains("native")) {
+  if (!fresh.contains(name) || !fresh.contains(native_name)) {
     return "not checked";
   }
-  const auto [ratio, interval] = speedup_of(fresh.at(name), fresh.at("native"));
+  const auto [ratio, interval] = speedup_of(fresh.at(name), fresh.at(native_name));
   return fmt::format("{:.2f}x", ratio) +
          (interval ? fmt::format(" ({:.2f} to {:.2f})", interval->low, interval->high) : "");
 }
@@ -29,15 +29,15 @@ std::string format_median(const Results& fresh, const std::string& name) {
 std::string format_gains(const std::vector<CheckedCell>& cells, bool was_stopped) {
   Table table{{"cell", "choice", "native", "auto", "gain", "in applications"}};
   std::vector<std::string> left_out;
-  for (const auto& [title, finding, fresh] : cells) {
-    if (finding == nullptr) {
+  for (const auto& [title, tuned, fresh] : cells) {
+    if (tuned == nullptr) {
       left_out.push_back(title);
       continue;
     }
-    const std::string& portable = finding->portable;
-    table.add({title, finding->winner, format_median(fresh, "native"), format_median(fresh, "auto"),
-               format_gain(fresh, finding->winner == "native" ? "native" : "auto"),
-               portable == finding->winner ? "" : portable + " " + format_gain(fresh, portable)});
+    const std::string& portable = tuned->portable;
+    table.add({title, tuned->winner, format_median(fresh, native_name), format_median(fresh, auto_name),
+               format_gain(fresh, tuned->winner == native_name ? native_name : auto_name),
+               portable == tuned->winner ? "" : portable + " " + format_gain(fresh, portable)});
   }
   std::string text = "Gains over native, measured afresh with the new rules\n" + table.text();
   if (!left_out.empty()) {

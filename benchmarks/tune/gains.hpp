@@ -1,13 +1,13 @@
 #pragma once
 
-#include "benchmarks/tune/finding.hpp"
+#include "benchmarks/tune/tuned_cell.hpp"
 
 namespace collbench {
 
 struct CheckedCell {
   std::string title;
   // Null if the cell was left out.
-  const Finding* finding = nullptr;
+  const TunedCell* tuned = nullptr;
   // Empty where native stays, or time ran out.
   Results fresh;
 };

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "benchmarks/tune/finding.hpp"
-#include "collectives/runtime/native/forced.hpp"
+#include "benchmarks/tune/tuned_cell.hpp"
+#include "collectives/runtime/variant.hpp"
 
 namespace collbench {
 
@@ -18,10 +18,10 @@ struct OmpiRules {
 bool has_one_ompi_rule(Collective collective);
 
 // How a rule for this forced variant would break a legal program. Empty if it would not.
-std::string hazard_of(Collective collective, const std::string& variant);
+std::string hazard_of(const Variant& forced);
 
-// For communicators of exactly this many ranks. `known` gives the algorithms' numbers.
+// For communicators of exactly this many ranks. `forced` are the forced variants that took part.
 OmpiRules format_ompi_rules(const std::vector<Series>& all_series, int ranks,
-                            const std::vector<ForcedAlgorithm>& known, bool allows_hazards);
+                            const std::vector<Variant>& forced, bool allows_hazards);
 
 }  // namespace collbench

@@ -38,18 +38,18 @@ void TuningFiles::save_progress(const Tuning& tuning) {
   }
 }
 
-bool TuningFiles::finish(const Tuning& tuning, const std::vector<Series>& all_series) const {
+bool TuningFiles::finish(const Tuning& tuning, const TuningTasks& tasks) const {
   // The tuning file comes last: once it is finished, --resume has nothing to make the other from.
   const bool has_ompi_rules =
-      options_.ompi_rules.empty() || finish_ompi_rules(all_series, tuning.platform.ranks());
+      options_.ompi_rules.empty() || finish_ompi_rules(tasks, tuning.platform.ranks());
   const bool has_tuning = write_or_print(options_.output, format_tuning(tuning));
   std::fflush(stdout);
   return has_ompi_rules && has_tuning;
 }
 
-bool TuningFiles::finish_ompi_rules(const std::vector<Series>& all_series, int ranks) const {
+bool TuningFiles::finish_ompi_rules(const TuningTasks& tasks, int ranks) const {
   const OmpiRules rules =
-      format_ompi_rules(all_series, ranks, all_forced_algorithms(), options_.unsafe_ompi_rules);
+      format_ompi_rules(tasks.series, ranks, tasks.forced_variants(), options_.unsafe_ompi_rules);
   for (const std::string& hazard : rules.hazards) {
     if (options_.unsafe_ompi_rules) {
       fmt::print(stderr, "warning: in {}, {}\n", options_.ompi_rules, hazard);

@@ -1,7 +1,8 @@
 #pragma once
 
-#include "benchmarks/cli/options.hpp"
+#include "benchmarks/tune/options.hpp"
 #include "benchmarks/tune/ompi_rules.hpp"
+#include "benchmarks/tune/tasks.hpp"
 
 namespace collbench {
 
@@ -14,10 +15,10 @@ class TuningFiles {
   // After each cell, so that even a kill loses no more than one.
   void save_progress(const Tuning& tuning);
   // Prints what it cannot write, and is then false.
-  bool finish(const Tuning& tuning, const std::vector<Series>& all_series) const;
+  bool finish(const Tuning& tuning, const TuningTasks& tasks) const;
 
  private:
-  bool finish_ompi_rules(const std::vector<Series>& all_series, int ranks) const;
+  bool finish_ompi_rules(const TuningTasks& tasks, int ranks) const;
 
   const TuneOptions& options_;
   bool has_warned_ = false;

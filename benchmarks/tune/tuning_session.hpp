@@ -2,12 +2,12 @@
 
 #include <chrono>
 
-#include "benchmarks/tune/finding.hpp"
+#include "benchmarks/tune/tuned_cell.hpp"
 #include "harness/timing/cell_sampler.hpp"
 
 namespace collbench {
 
-// Holds the tournaments of a tuning, and keeps track of the time that they have left.
+// Takes the measurements of a tuning, and keeps track of the time that they have left.
 // All ranks get the same answers from it; what measures is collective.
 class TuningSession {
  public:
@@ -38,7 +38,7 @@ class TuningSession {
   Clock::time_point deadline_;
   SyncedClock clock_;
   Sampler sampler_;
-  // Per call, in the latest tournament of fixed length.
+  // Per call, in the latest measurement of fixed length.
   Time overhead_ = std::chrono::milliseconds{1};
   std::vector<std::string> faults_;
 };

@@ -8,7 +8,7 @@
 
 namespace collbench {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Finding, size, timings, beat_native, winner, portable, at_bound,
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TunedCell, size, timings, beat_native, winner, portable, at_bound,
                                    from)
 
 namespace {
@@ -23,14 +23,14 @@ std::string dump(const Json& json) {
 }  // namespace
 
 std::string format_unfinished(const TuneSettings& settings, const std::vector<Series>& all_series) {
-  Json findings = Json::array();
+  Json cells = Json::array();
   for (const Series& series : all_series) {
-    findings.push_back(Json(series.findings));
+    cells.push_back(Json(series.cells));
   }
-  return dump({{"settings", settings}, {"findings", findings}});
+  return dump({{"settings", settings}, {"findings", cells}});
 }
 
-void restore_findings(const std::string& unfinished, const TuneSettings& settings,
+void restore_cells(const std::string& unfinished, const TuneSettings& settings,
                       std::vector<Series>& all_series) {
   try {
     const Json saved = Json::parse(unfinished);
@@ -40,7 +40,7 @@ void restore_findings(const std::string& unfinished, const TuneSettings& setting
       }
     }
     for (std::size_t i = 0; i < all_series.size(); ++i) {
-      saved.at("findings").at(i).get_to(all_series[i].findings);
+      saved.at("findings").at(i).get_to(all_series[i].cells);
     }
   } catch (const Json::exception& error) {
     throw InputError(fmt::format("its field unfinished is damaged: {}", error.what()));

@@ -53,7 +53,7 @@ std::string result_header() {
   for (const Figure& figure : figures()) {
     header += fmt::format(",{}", figure.name);
   }
-  return header + ",verdict,detail,model\n";
+  return header + ",verdict,detail,model,kind,memory\n";
 }
 
 std::string result_line(const Row& row, const std::string& launch_id) {
@@ -62,7 +62,8 @@ std::string result_line(const Row& row, const std::string& launch_id) {
   for (const Figure& figure : figures()) {
     line += "," + number_cell(row.*figure.member);
   }
-  return fmt::format("{},{},{},{}\n", line, row.verdict, csv_cell(row.detail), row.model);
+  // Only imported results are of other memory than the host's.
+  return fmt::format("{},{},{},{},{},host\n", line, row.verdict, csv_cell(row.detail), row.model, name_of(row.key.kind));
 }
 
 std::string samples_header() {

@@ -75,7 +75,7 @@ std::vector<Json*> launches_in(Json& metadata) {
   return launches;
 }
 
-std::string with_verdict_on_sweep(Json metadata) {
+std::string with_sweep_status(Json metadata) {
   std::map<int, bool> completed;
   for (const Json* launch : launches_in(metadata)) {
     completed[launch->value("part", 1)] = launch->at("completed") == true;
@@ -128,7 +128,7 @@ std::string format_metadata(const Metadata& metadata, const std::string& earlier
     previous.erase("sweep_completed");
     json["earlier_launches"].push_back(previous);
   }
-  return with_verdict_on_sweep(std::move(json));
+  return with_sweep_status(std::move(json));
 }
 
 std::string mark_completed(const std::string& metadata, int part) {
@@ -140,7 +140,7 @@ std::string mark_completed(const std::string& metadata, int part) {
   if (latest != nullptr) {
     latest->at("completed") = true;
   }
-  return with_verdict_on_sweep(std::move(json));
+  return with_sweep_status(std::move(json));
 }
 
 RecordedSweep parse_metadata(const std::string& text, const std::string& path) {
@@ -151,7 +151,7 @@ RecordedSweep parse_metadata(const std::string& text, const std::string& path) {
           launch->at("part").get<int>();
     }
     // Whatever would fail when the file is written again fails now, while nothing has changed.
-    with_verdict_on_sweep(json);
+    with_sweep_status(json);
     return sweep;
   });
 }

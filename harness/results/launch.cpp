@@ -35,7 +35,7 @@ std::map<std::string, std::string> mpi_settings() {
   return settings;
 }
 
-std::vector<std::string> line_from_each(const Communicator& ranks, const std::string& line) {
+std::vector<std::string> gather_lines(const Communicator& ranks, const std::string& line) {
   std::vector<std::string> lines = split(ranks.allgatherv(line + "\n"), '\n');
   lines.pop_back();
   return lines;
@@ -68,8 +68,8 @@ Launch describe_launch(const Communicator& ranks, const std::vector<std::string>
   launch.mpi_version = split(version, '\n').front();
   char host[MPI_MAX_PROCESSOR_NAME] = "";
   PMPI_Get_processor_name(host, &length);
-  launch.hosts = line_from_each(ranks, host);
-  launch.binding = line_from_each(ranks, allowed_cores());
+  launch.hosts = gather_lines(ranks, host);
+  launch.binding = gather_lines(ranks, allowed_cores());
   return launch;
 }
 

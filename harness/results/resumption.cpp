@@ -43,7 +43,7 @@ void refuse_other_settings(Settings then, const Settings& now, const std::string
   }
 }
 
-void refuse_strangers(const ResultPaths& paths) {
+void refuse_files_without_metadata(const ResultPaths& paths) {
   if (CsvReader results{paths.results, result_header()}; results.next()) {
     throw InputError(fmt::format("cannot resume {} without {}, which holds its settings",
                                  paths.results, paths.metadata()));
@@ -118,7 +118,7 @@ std::string copy_finished(const std::string& path, const std::string& header,
 Resumption resume_files(const ResultPaths& paths, const Metadata& metadata,
                         const std::vector<CaseKey>& keys, FileLock& lock) {
   if (!has_content(paths.metadata())) {
-    refuse_strangers(paths);
+    refuse_files_without_metadata(paths);
     return {};
   }
   const RecordedSweep sweep =

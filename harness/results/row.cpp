@@ -62,7 +62,7 @@ Row row_of(const CaseKey& key, const Measurement& measurement) {
   }
   // A simulation does not charge for computing, so it cannot tell what planning costs.
   if (!time_is_simulated()) {
-    row.setup_us = key.is_native() ? 0 : to_us(measurement.setup);
+    row.setup_us = key.is_library() ? 0 : to_us(measurement.setup);
   }
   if (measurement.switch_drops) {
     row.switch_drops = static_cast<double>(*measurement.switch_drops) / *row.samples;
@@ -77,7 +77,7 @@ void compare_with_native(Row& row, const Measurement& measurement, const Measure
     row.speedup_low = gain.interval->low;
     row.speedup_high = gain.interval->high;
   }
-  if (row.setup_us && !row.key.is_native() && gain.ratio > 1 && !gain.is_tie()) {
+  if (row.setup_us && !row.key.is_library() && gain.ratio > 1 && !gain.is_tie()) {
     row.payback_calls = std::ceil(*row.setup_us / (native.median_us() - *row.median_us));
   }
 }
@@ -99,7 +99,7 @@ std::vector<Row> summarise(const std::vector<CaseKey>& keys,
     }
   }
   const auto winner = std::ranges::min_element(ok, {}, [&](auto i) { return rows[i].median_us; });
-  const auto native = std::ranges::find(ok, "native", [&](auto i) { return keys[i].variant; });
+  const auto native = std::ranges::find(ok, VariantKind::library, [&](auto i) { return keys[i].kind; });
   for (const std::size_t i : ok) {
     if (i == *winner) {
       rows[i].verdict = "winner";

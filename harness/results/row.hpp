@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "collectives/algorithms/registry.hpp"
 #include "harness/timing/measurement.hpp"
 
 namespace collbench {
@@ -27,8 +28,10 @@ struct CaseKey {
   std::string start;
   std::string buffers;
   std::string source;
+  // Follows from the variant, so it is no key column.
+  VariantKind kind = VariantKind::textbook;
 
-  bool is_native() const { return variant.starts_with("native"); }
+  bool is_library() const { return kind == VariantKind::library || kind == VariantKind::library_forced; }
 };
 
 // One line of the result CSV. docs/results.md says what each column means.

@@ -13,14 +13,14 @@ namespace {
 // Far longer than the others need to notice a failure when they are not stuck.
 constexpr std::chrono::seconds time_to_notice_failure{5};
 
-std::mutex last_words_mutex;
-std::function<void(Ending)> last_words;
+std::mutex handler_mutex;
+std::function<void(Ending)> abort_handler;
 
 }  // namespace
 
-void set_abort_handler(std::function<void(Ending)> words) {
-  const std::scoped_lock lock{last_words_mutex};
-  last_words = std::move(words);
+void set_abort_handler(std::function<void(Ending)> handler) {
+  const std::scoped_lock lock{handler_mutex};
+  abort_handler = std::move(handler);
 }
 
 void clear_abort_handler() {
@@ -29,10 +29,10 @@ void clear_abort_handler() {
 
 void end_launch(Ending ending, const std::string& why) {
   // Never released: should the main thread come back to life, it must not write as well.
-  last_words_mutex.lock();
+  handler_mutex.lock();
   try {
-    if (last_words) {
-      last_words(ending);
+    if (abort_handler) {
+      abort_handler(ending);
     }
   } catch (const std::exception& error) {
     fmt::print(stderr, "collbench: {}\n", error.what());

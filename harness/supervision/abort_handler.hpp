@@ -17,7 +17,7 @@ enum class Ending {
 
 // What this rank does first, on another thread, should the launch end before the next call of this
 // or of clear_abort_handler.
-void set_abort_handler(std::function<void(Ending)> words);
+void set_abort_handler(std::function<void(Ending)> handler);
 void clear_abort_handler();
 
 // From any thread. `why` is printed unless it is empty. The launcher then ends the other ranks.

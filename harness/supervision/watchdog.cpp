@@ -39,7 +39,7 @@ bool wait_on(const Descriptor& descriptor, short events, Time most) {
 
 class Watchdog::Thread {
  public:
-  Thread(Time patience, Rank rank) : patience_{patience}, rank_{rank} {
+  Thread(Time timeout, Rank rank) : timeout_{timeout}, rank_{rank} {
     announce_termination_on(bell_.writer.number());
   }
 
@@ -57,13 +57,13 @@ class Watchdog::Thread {
   }
 
  private:
-  Time deference() const { return rank_ == 0 ? 0s : head_start_of_first_rank; }
+  Time grace_period() const { return rank_ == 0 ? 0s : head_start_of_first_rank; }
 
   void keep_watch() {
     while (!wait_on(bell_.reader, POLLIN, time_left())) {
     }
     // Woken by a signal or by the destructor; only the latter closes the pipe.
-    if (!wait_on(bell_.reader, 0, grace() + deference())) {
+    if (!wait_on(bell_.reader, 0, grace() + grace_period())) {
       const std::scoped_lock lock{mutex_};
       const std::string when = activity_.empty() ? "" : " during " + activity_;
       end_launch(Ending::cut_off, rank_ == 0 ? "ended" + when + "; finished rows are kept" : "");
@@ -80,23 +80,23 @@ class Watchdog::Thread {
   // Ends the launch if there is none.
   Time time_left() {
     const std::scoped_lock lock{mutex_};
-    if (patience_ == 0s) {
+    if (timeout_ == 0s) {
       return Time::max();
     }
     if (activity_.empty()) {
-      return patience_;
+      return timeout_;
     }
-    const Time left = latest_progress.load() + slack_ * patience_ + deference() - WallClock::now();
+    const Time left = latest_progress.load() + slack_ * timeout_ + grace_period() - WallClock::now();
     if (left <= 0s) {
       end_launch(Ending::hung,
                  fmt::format("{} hangs: no call has finished on rank {} for {} (--watchdog); "
                              "finished rows are kept",
-                             activity_, rank_, format_time(slack_ * patience_)));
+                             activity_, rank_, format_time(slack_ * timeout_)));
     }
-    return std::min(left, patience_);
+    return std::min(left, timeout_);
   }
 
-  Time patience_;
+  Time timeout_;
   Rank rank_;
   std::mutex mutex_;
   std::string activity_;
@@ -105,8 +105,8 @@ class Watchdog::Thread {
   std::thread thread_{[this] { keep_watch(); }};
 };
 
-Watchdog::Watchdog(Time patience, Rank rank)
-    : thread_{time_is_simulated() ? nullptr : std::make_unique<Thread>(patience, rank)} {}
+Watchdog::Watchdog(Time timeout, Rank rank)
+    : thread_{time_is_simulated() ? nullptr : std::make_unique<Thread>(timeout, rank)} {}
 
 Watchdog::~Watchdog() = default;
 

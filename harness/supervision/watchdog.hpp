@@ -12,11 +12,11 @@ namespace collbench {
 // sample. A simulation has none.
 class Watchdog {
  public:
-  // A patience of 0 never runs out.
-  Watchdog(Time patience, Rank rank);
+  // A timeout of 0 never runs out.
+  Watchdog(Time timeout, Rank rank);
   ~Watchdog();
 
-  // From now on this is what would be named. `slack` multiplies the patience.
+  // From now on this is what would be named. `slack` multiplies the timeout.
   void watch(std::string activity, int slack = 1);
   // For work that may take any time, such as printing into a pager.
   void rest();

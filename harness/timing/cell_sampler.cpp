@@ -49,7 +49,7 @@ class CellSampler {
         measurements_(variants.size()),
         order_(variants.size()) {
     for (std::size_t i = 0; i < variants.size(); ++i) {
-      entrants_.push_back({variants[i], measurements_[i]});
+      cases_.push_back({variants[i], measurements_[i]});
     }
     std::iota(order_.begin(), order_.end(), 0);
   }
@@ -69,21 +69,21 @@ class CellSampler {
         set_up(spec_.roots[round % spec_.roots.size()]);
       }
       random.shuffle(order_);
-      each_entrant([&](Entrant& entrant) { take_turn(entrant, round); });
+      each_case([&](SampledCase& sampled) { sample_round(sampled, round); });
     }
     if (spec_.record_timelines) {
-      each_entrant([&](Entrant& entrant) { record_timeline(entrant); });
+      each_case([&](SampledCase& sampled) { record_timeline(sampled); });
     }
     Outcome outcome{std::move(measurements_)};
-    for (Entrant& entrant : entrants_) {
-      outcome.plans.push_back(std::move(entrant.prepared.plan));
-      outcome.timelines.push_back(std::move(entrant.timeline));
+    for (SampledCase& sampled : cases_) {
+      outcome.plans.push_back(std::move(sampled.prepared.plan));
+      outcome.timelines.push_back(std::move(sampled.timeline));
     }
     return outcome;
   }
 
  private:
-  struct Entrant {
+  struct SampledCase {
     const Variant& variant;
     Measurement& measurement;
     Prepared prepared;
@@ -93,9 +93,9 @@ class CellSampler {
     std::vector<Message> timeline;
   };
 
-  // An entrant whose step throws is out, on all ranks alike.
+  // A variant whose step throws is dropped, on all ranks alike.
   template <class Step>
-  void each_entrant(Step step) {
+  void each_case(Step step) {
     for (const std::size_t index : order_) {
       Measurement& measurement = measurements_[index];
       const auto drop = [&](Status status, const std::exception& why) {
@@ -104,7 +104,7 @@ class CellSampler {
       try {
         if (measurement.is_ok()) {
           observer_.on_turn(index);
-          step(entrants_[index]);
+          step(cases_[index]);
         }
       } catch (const Unsupported& why) {
         drop(Status::skipped, why);
@@ -143,18 +143,18 @@ class CellSampler {
     const Problem problem = as_seen_by(ranks_.rank(), spec_.problem_at(root));
     workload_.reset();
     memory_ = spec_.memory;
-    each_entrant([&](Entrant& entrant) {
+    each_case([&](SampledCase& sampled) {
       if (!workload_) {
         admit(need_of_buffers(problem, ranks_.rank()));
         std::unique_ptr<Workload> made;
         agree([&] { made = std::make_unique<Workload>(problem, ranks_.rank(), reduction_); });
         workload_ = std::move(made);
       }
-      prepare(entrant, problem);
+      prepare(sampled, problem);
       // Scratch space takes memory only once a call has touched it.
-      const auto& compiled = entrant.prepared.compiled;
+      const auto& compiled = sampled.prepared.compiled;
       admit(need_of_case(problem, ranks_.rank(), compiled ? &compiled->schedule : nullptr));
-      warm_up(entrant);
+      warm_up(sampled);
     });
   }
 
@@ -164,28 +164,28 @@ class CellSampler {
     }
   }
 
-  void prepare(Entrant& entrant, const Problem& problem) {
+  void prepare(SampledCase& sampled, const Problem& problem) {
     Time spent{};
-    entrant.prepared = {};
+    sampled.prepared = {};
     agree([&] {
       const Time begun = now();
-      entrant.prepared = entrant.variant.prepare(problem, context_);
+      sampled.prepared = sampled.variant.prepare(problem, context_);
       spent = now() - begun;
     });
-    entrant.measurement.setup = std::max(entrant.measurement.setup, ranks_.max(spent));
-    entrant.measurement.detail = entrant.prepared.detail;
+    sampled.measurement.setup = std::max(sampled.measurement.setup, ranks_.max(spent));
+    sampled.measurement.detail = sampled.prepared.detail;
   }
 
-  Sample call(Entrant& entrant, bool refill, std::size_t number) {
+  Sample call(SampledCase& sampled, bool refill, std::size_t number) {
     if (refill) {
       workload_->refill();
     }
     const auto& rows = spec_.arrivals;
     Sample sample =
-        sampler_.take(*entrant.prepared.runnable, workload_->call(),
+        sampler_.take(*sampled.prepared.runnable, workload_->call(),
                       rows.empty() ? std::span<const Time>{} : rows[number % rows.size()]);
     for (Time* time : {&sample.time, &sample.from_last, &sample.rank_mean}) {
-      *time = reported_time(entrant.variant.collective, *time);
+      *time = reported_time(sampled.variant.collective, *time);
     }
     return sample;
   }
@@ -196,33 +196,33 @@ class CellSampler {
     }
   }
 
-  void warm_up(Entrant& entrant) {
-    Time cost = entrant.cost;
+  void warm_up(SampledCase& sampled) {
+    Time cost = sampled.cost;
     for (int i = 0; i < spec_.warmup; ++i) {
       const Time begun = now();
-      call(entrant, i == 0 || spec_.fresh_buffers, i);
+      call(sampled, i == 0 || spec_.fresh_buffers, i);
       cost = std::min(cost, now() - begun);
     }
-    entrant.cost = ranks_.broadcast(cost);
+    sampled.cost = ranks_.broadcast(cost);
   }
 
-  void take_turn(Entrant& entrant, int round) {
-    Measurement& measurement = entrant.measurement;
+  void sample_round(SampledCase& sampled, int round) {
+    Measurement& measurement = sampled.measurement;
     sampler_.clock().refresh();
     const auto drops_before = ranks_.is_first() ? switch_drops() : std::nullopt;
-    const int count = spec_.stopping.samples_in_round(round, entrant.cost);
+    const int count = spec_.stopping.samples_in_round(round, sampled.cost);
     // Every variant meets the same arrivals in a round, whatever its number of samples.
     const std::size_t first_row = static_cast<std::size_t>(round) * rows_per_round();
     std::vector<Sample> samples;
     int calls = 0;
     for (int i = 0; i < count; ++i) {
-      // Where even redone starts are late, as on a crowded machine, redoing only costs time.
-      int redos = entrant.kept_late_start ? 0 : redos_of_late_start;
+      // Where even redone starts are late, as on an oversubscribed machine, redoing only costs time.
+      int redos = sampled.kept_late_start ? 0 : redos_of_late_start;
       Sample sample;
       do {
-        sample = call(entrant, calls++ == 0 || spec_.fresh_buffers, first_row + i);
+        sample = call(sampled, calls++ == 0 || spec_.fresh_buffers, first_row + i);
       } while (sample.late && redos-- > 0);
-      entrant.kept_late_start = sample.late;
+      sampled.kept_late_start = sample.late;
       samples.push_back(sample);
     }
     refuse(ranks_.first_text(workload_->find_fault()));
@@ -230,16 +230,16 @@ class CellSampler {
       measurement.switch_drops = measurement.switch_drops.value_or(0) +
                                  (switch_drops().value_or(0) - *drops_before) * count / calls;
     }
-    if (round == 0 && !has_size(entrant.variant.collective)) {
-      refuse(find_early_leaver(*entrant.prepared.runnable, ranks_, samples.back().from_last));
+    if (round == 0 && !has_size(sampled.variant.collective)) {
+      refuse(find_early_leaver(*sampled.prepared.runnable, ranks_, samples.back().from_last));
     }
     measurement.rounds.push_back(std::move(samples));
   }
 
   int rows_per_round() const { return spec_.stopping.samples_in_round(0, Time::max()); }
 
-  void record_timeline(Entrant& entrant) {
-    Prepared& prepared = entrant.prepared;
+  void record_timeline(SampledCase& sampled) {
+    Prepared& prepared = sampled.prepared;
     if (prepared.compiled) {
       // The old one goes first, so that scratch space is not needed twice.
       prepared.runnable.reset();
@@ -247,10 +247,10 @@ class CellSampler {
           std::make_unique<Execution>(prepared.compiled, context_.scratch, context_.throttle);
       Execution& execution = *recorded;
       prepared.runnable = std::move(recorded);
-      call(entrant, /*refill=*/true, 0);
+      call(sampled, /*refill=*/true, 0);
       execution.record_times();
-      const Sample sample = call(entrant, /*refill=*/true, 0);
-      entrant.timeline = measured_messages(execution, sampler_.clock(), sample.start, ranks_);
+      const Sample sample = call(sampled, /*refill=*/true, 0);
+      sampled.timeline = measured_messages(execution, sampler_.clock(), sample.start, ranks_);
     }
   }
 
@@ -261,7 +261,7 @@ class CellSampler {
   const Communicator& ranks_;
   const Observer& observer_;
   std::vector<Measurement> measurements_;
-  std::vector<Entrant> entrants_;
+  std::vector<SampledCase> cases_;
   std::vector<std::size_t> order_;
   std::optional<MemoryBudget> memory_;
   std::unique_ptr<Workload> workload_;

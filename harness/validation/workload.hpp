@@ -31,7 +31,7 @@ class Workload {
   };
   using Memory = std::unique_ptr<std::byte[], Free>;
 
-  // What a stretch of a buffer should hold: a short period, repeated.
+  // What a range of a buffer should hold: a short period, repeated.
   struct Content {
     Range range;
     std::vector<std::byte> period;

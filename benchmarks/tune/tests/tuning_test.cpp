@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "benchmarks/tune/judging.hpp"
+#include "benchmarks/tune/winner_choice.hpp"
 #include "benchmarks/tune/ompi_rules.hpp"
 #include "benchmarks/tune/rules.hpp"
 #include "benchmarks/tune/shortlist.hpp"
@@ -26,52 +26,58 @@ Measurement steady(double time_us) {
   return rounds_of(std::vector(6, time_us));
 }
 
-Finding won_by(Bytes size, const std::string& winner, Timings timings) {
+TunedCell won_by(Bytes size, const std::string& winner, Timings timings) {
   return {size, std::move(timings), {winner}, winner, winner};
 }
 
-TEST(Judging, NativeStaysUnlessBeatenBeyondTheNoise) {
+const VariantNames forced_names{"native-chain", "native-b"};
+
+Variant forced(const ForcedAlgorithm& algorithm, Bytes segment = 0) {
+  return {.collective = algorithm.collective, .family = "native-" + algorithm.name, .kind = VariantKind::library_forced, .defaults = {.segment = 0}, .parameters = {.segment = segment}, .forced = algorithm};
+}
+
+TEST(WinnerChoice, NativeStaysUnlessBeatenBeyondTheNoise) {
   const auto winner = [](const Measurement& ours) {
-    return judge(KiB, {}, {{"native", steady(100)}, {"chain", ours}}, "").winner;
+    return choose_winner(KiB, {}, {{"native", steady(100)}, {"chain", ours}}, "", forced_names).winner;
   };
   EXPECT_EQ(winner(steady(90)), "chain");
   EXPECT_EQ(winner(steady(99)), "native");
   EXPECT_EQ(winner(rounds_of({80, 120, 70, 85, 110, 75})), "native");
 }
 
-TEST(Judging, TiesGoToOursAndThenToTheIncumbent) {
-  Results final{{"native", steady(200)},
+TEST(WinnerChoice, TiesGoToOursAndThenToThePreviousWinner) {
+  Results confirmation{{"native", steady(200)},
                 {"native-chain", steady(100)},
                 {"chain", steady(101)},
                 {"pipeline", steady(101.5)}};
-  EXPECT_EQ(judge(KiB, {}, final, "").winner, "chain");
-  EXPECT_EQ(judge(KiB, {}, final, "pipeline").winner, "pipeline");
-  final["native-chain"] = steady(50);
-  const Finding finding = judge(KiB, {}, final, "");
-  EXPECT_EQ(finding.winner, "native-chain");
-  EXPECT_EQ(finding.portable, "chain");
+  EXPECT_EQ(choose_winner(KiB, {}, confirmation, "", forced_names).winner, "chain");
+  EXPECT_EQ(choose_winner(KiB, {}, confirmation, "pipeline", forced_names).winner, "pipeline");
+  confirmation["native-chain"] = steady(50);
+  const TunedCell tuned = choose_winner(KiB, {}, confirmation, "", forced_names);
+  EXPECT_EQ(tuned.winner, "native-chain");
+  EXPECT_EQ(tuned.portable, "chain");
 }
 
-TEST(Judging, NativeSkipsTheFinalOnlyIfHopeless) {
-  EXPECT_EQ(finalists_of({{"native", 900}, {"a", 100}, {"b", 110}, {"c", 200}}, "", false),
+TEST(WinnerChoice, NativeIsLeftUnconfirmedOnlyIfFarSlower) {
+  EXPECT_EQ(leaders_of({{"native", 900}, {"a", 100}, {"b", 110}, {"c", 200}}, "", forced_names, false),
             (Names{"a", "b", "native"}));
-  EXPECT_EQ(finalists_of({{"native", 9e5}, {"a", 2e5}, {"native-b", 1e5}}, "", false),
+  EXPECT_EQ(leaders_of({{"native", 9e5}, {"a", 2e5}, {"native-b", 1e5}}, "", forced_names, false),
             (Names{"native-b", "a"}));
-  EXPECT_EQ(finalists_of({{"native", 100}, {"a", 200}}, "a", false), Names{});
+  EXPECT_EQ(leaders_of({{"native", 100}, {"a", 200}}, "a", forced_names, false), Names{});
 }
 
-TEST(Judging, ALeaderAtTheBoundMeetsOnlyTheIncumbent) {
-  const Timings heat{{"native", 900}, {"a", 100}, {"b", 101}, {"c", 102}};
-  EXPECT_EQ(finalists_of(heat, "c", false, from_us(99)), (Names{"a", "c", "native"}));
-  EXPECT_EQ(finalists_of(heat, "", false, from_us(90)), (Names{"a", "b", "c", "native"}));
-  EXPECT_EQ(finalists_of(heat, "", false, from_us(120)), (Names{"a", "b", "c", "native"}));
+TEST(WinnerChoice, ALeaderAtTheBoundMeetsOnlyThePreviousWinner) {
+  const Timings screening{{"native", 900}, {"a", 100}, {"b", 101}, {"c", 102}};
+  EXPECT_EQ(leaders_of(screening, "c", forced_names, false, from_us(99)), (Names{"a", "c", "native"}));
+  EXPECT_EQ(leaders_of(screening, "", forced_names, false, from_us(90)), (Names{"a", "b", "c", "native"}));
+  EXPECT_EQ(leaders_of(screening, "", forced_names, false, from_us(120)), (Names{"a", "b", "c", "native"}));
 }
 
 TEST(Rules, BoundaryLiesWhereTheMeasuredCurvesCross) {
-  const Finding lower = won_by(16 * KiB, "a", {{"a", 10}, {"b", 20}});
-  const Finding upper = won_by(64 * KiB, "b", {{"a", 80}, {"b", 30}});
+  const TunedCell lower = won_by(16 * KiB, "a", {{"a", 10}, {"b", 20}});
+  const TunedCell upper = won_by(64 * KiB, "b", {{"a", 80}, {"b", 30}});
   EXPECT_EQ(crossing(lower, upper, std::nullopt), 24 * KiB);
-  EXPECT_EQ(crossing(lower, upper, Finding{32 * KiB, {{"a", 20}, {"b", 70}}}), 48 * KiB);
+  EXPECT_EQ(crossing(lower, upper, TunedCell{32 * KiB, {{"a", 20}, {"b", 70}}}), 48 * KiB);
   EXPECT_EQ(crossing(won_by(16 * KiB, "a", {{"a", 10}}), upper, std::nullopt), 32 * KiB);
   EXPECT_EQ(midway(0, 1), 1);
 }
@@ -79,7 +85,7 @@ TEST(Rules, BoundaryLiesWhereTheMeasuredCurvesCross) {
 TEST(Rules, EqualNeighboursMergeAndTheEndsReachAFactorOfTwo) {
   Series series{{.collective = reduce},
                 {won_by(KiB, "a", {}), won_by(4 * KiB, "a", {}), won_by(16 * KiB, "b", {})}};
-  series.findings[2].from = 6 * KiB;
+  series.cells[2].from = 6 * KiB;
   EXPECT_EQ(rules_of(series),
             (std::vector<Rule>{
                 {.collective = reduce, .from = 512, .below = 6 * KiB, .variant = "a"},
@@ -87,7 +93,7 @@ TEST(Rules, EqualNeighboursMergeAndTheEndsReachAFactorOfTwo) {
 }
 
 // test_tune.py shows that Open MPI obeys this very file.
-TEST(OmpiRules, AreFencedAndGiveGatherOneRule) {
+TEST(OmpiRules, CoverOneRankCountAndGiveGatherOneRule) {
   const std::string linear = "native-basic_linear";
   const std::string pipeline = "native-pipeline:segment=16K";
   const std::string binomial = "native-binomial";
@@ -99,10 +105,10 @@ TEST(OmpiRules, AreFencedAndGiveGatherOneRule) {
        {won_by(8, linear, {{"native", 10}, {binomial, 10}, {linear, 8}}),
         won_by(MiB, binomial, {{"native", 10}, {binomial, 5}, {linear, 10}})}},
       {{.collective = reduce}, {won_by(KiB, "chain", {{"native", 2}, {"chain", 1}})}}};
-  const std::vector<ForcedAlgorithm> known{{bcast, "binomial", 6},
-                                           {bcast, "pipeline", 3, true},
-                                           {gather, "basic_linear", 1},
-                                           {gather, "binomial", 2}};
+  const std::vector<Variant> known{forced({bcast, "binomial", 6}),
+                                           forced({bcast, "pipeline", 3, true}, 16 * KiB),
+                                           forced({gather, "basic_linear", 1}),
+                                           forced({gather, "binomial", 2})};
   EXPECT_EQ(format_ompi_rules(series, 4, known, true).text,
             read_file(TEST_FOLDER "/ompi_rules.txt", "the sample", MiB));
 }
@@ -120,37 +126,37 @@ TEST(OmpiRules, KeyAllgatherAndAlltoallOnAllBlocksAndGiveScatterOneRule) {
       {{.collective = allgather},
        {only(64 * KiB, "native-linear"), only(256 * KiB, "native-ring")}},
       {{.collective = alltoall}, {only(64 * KiB, "native-modified_bruck")}}};
-  const std::vector<ForcedAlgorithm> known{{barrier, "double_ring", 2},
-                                           {scatter, "binomial", 2},
-                                           {allgather, "linear", 1},
-                                           {allgather, "ring", 4},
-                                           {alltoall, "modified_bruck", 3}};
+  const std::vector<Variant> known{forced({barrier, "double_ring", 2}),
+                                           forced({scatter, "binomial", 2}),
+                                           forced({allgather, "linear", 1}),
+                                           forced({allgather, "ring", 4}),
+                                           forced({alltoall, "modified_bruck", 3})};
   EXPECT_EQ(format_ompi_rules(series, 4, known, true).text,
             read_file(TEST_FOLDER "/ompi_rules_by_total.txt", "the sample", MiB));
 }
 
 TEST(OmpiRules, KeepTheMeasuredFanoutAndOwnUpToNeedingCommutativity) {
-  const Finding finding = won_by(MiB, "native-chain", {{"native", 2}, {"native-chain", 1}});
-  const OmpiRules rules = format_ompi_rules({{{.collective = reduce}, {finding}}}, 8,
-                                            {{reduce, "chain", 2, true, true}}, true);
+  const TunedCell tuned = won_by(MiB, "native-chain", {{"native", 2}, {"native-chain", 1}});
+  const OmpiRules rules = format_ompi_rules({{{.collective = reduce}, {tuned}}}, 8,
+                                            {forced({reduce, "chain", 2, true, true})}, true);
   EXPECT_NE(rules.text.find("\n524288 2 4 0 "), std::string::npos);
   EXPECT_NE(rules.text.find("# Unsafe: reduce by native-chain gives wrong"), std::string::npos);
 }
 
 TEST(OmpiRules, NameTheBestSafeAlgorithmUnlessAskedOtherwise) {
-  const std::vector<ForcedAlgorithm> known{{bcast, "binomial", 6, true}};
-  for (const std::string unsafe : {"native-binomial:segment=16K", "native-split_binary_tree",
-                                   "native-scatter_allgather", "native-scatter_allgather_ring"}) {
-    Finding finding = won_by(MiB, unsafe, {{"native", 3}, {"native-binomial", 2}, {unsafe, 1}});
-    finding.beat_native.insert("native-binomial");
+  const Variant safe = forced({bcast, "binomial", 6});
+ for (const Variant& variant : {forced({bcast, "binomial", 6}, 16 * KiB), forced({bcast, "split_binary_tree", 4}), forced({bcast, "scatter_allgather", 8}), forced({bcast, "scatter_allgather_ring", 9})}) {
+ const std::string unsafe = variant.name();
+    TunedCell tuned = won_by(MiB, unsafe, {{"native", 3}, {"native-binomial", 2}, {unsafe, 1}});
+    tuned.beat_native.insert("native-binomial");
     const OmpiRules rules =
-        format_ompi_rules({{{.collective = bcast}, {finding}}}, 4, known, false);
+        format_ompi_rules({{{.collective = bcast}, {tuned}}}, 4, {safe, variant}, false);
     EXPECT_NE(rules.text.find("\n524288 6 0 0 "), std::string::npos) << unsafe;
     EXPECT_EQ(rules.hazards.size(), 1);
   }
-  EXPECT_NE(hazard_of(gather, "native-linear_sync:segment=16K"), "");
-  EXPECT_NE(hazard_of(allreduce, "native-ring"), "");
-  EXPECT_EQ(hazard_of(allreduce, "native-recursive_doubling"), "");
+  EXPECT_NE(hazard_of(forced({gather, "linear_sync"}, 16 * KiB)), "");
+  EXPECT_NE(hazard_of(forced({allreduce, "ring"})), "");
+  EXPECT_EQ(hazard_of(forced({allreduce, "recursive_doubling"})), "");
 }
 
 TEST(OmpiRules, GiveOpenMpi6ARadix) {
@@ -161,7 +167,7 @@ TEST(OmpiRules, GiveOpenMpi6ARadix) {
     const std::string name = "native-" + algorithm.name;
     const Series series{{.collective = algorithm.collective},
                         {won_by(MiB, name, {{"native", 2}, {name, 1}})}};
-    EXPECT_NE(format_ompi_rules({series}, 4, {algorithm}, true).text.find(line), std::string::npos);
+    EXPECT_NE(format_ompi_rules({series}, 4, {forced(algorithm)}, true).text.find(line), std::string::npos);
   }
 }
 

@@ -15,7 +15,7 @@ MATRIX = "0,100\n200,0\n"
         ("lab --cluster mixed16 -- tune -o t.json --time-limit 2d", "such as 90, 90s, 15m or 2h"),
     ],
 )
-def test_a_slip_is_named_before_anything_starts(collbench, words, message):
+def test_a_mistake_is_named_before_anything_starts(collbench, words, message):
     done = collbench(*words.split(), timeout=30)
     assert done.returncode == 2
     assert message in done.stderr

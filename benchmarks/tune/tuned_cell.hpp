@@ -11,20 +11,25 @@
 
 namespace collbench {
 
+// Tuning files name variants, so results are kept by name. These two take part in every tuning.
+inline const std::string native_name = "native";
+inline const std::string auto_name = "auto";
+
+using VariantNames = std::set<std::string>;
 // By variant name, in microseconds.
 using Timings = std::map<std::string, double>;
 // By variant name, from the same rounds.
 using Results = std::map<std::string, Measurement>;
 
 // What tuning one cell showed.
-struct Finding {
+struct TunedCell {
   Bytes size = 0;
   Timings timings;
   // Those that were faster than native beyond the noise.
   std::set<std::string> beat_native;
-  std::string winner = "native";
+  std::string winner = native_name;
   // The best that an application can use.
-  std::string portable = "native";
+  std::string portable = native_name;
   // The winner left nothing to gain.
   bool at_bound = false;
   // Where its rule takes over from the previous size's.
@@ -35,11 +40,7 @@ struct Finding {
 struct Series {
   // All but the sizes and variants of its rules.
   Rule scope;
-  std::vector<Finding> findings;
+  std::vector<TunedCell> cells;
 };
-
-inline bool is_forced(const std::string& variant) {
-  return variant.starts_with("native-");
-}
 
 }  // namespace collbench

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+
+
+namespace collbench {
+
+struct CalibrateOptions {
+  std::string output;
+  bool all_pairs = false;
+  bool force = false;
+};
+
+// Returns the exit status.
+int execute(const CalibrateOptions& options);
+
+}  // namespace collbench

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "benchmarks/cli/config_lines.hpp"
+
+namespace collbench {
+
+// Which cases there are.
+struct SweepOptions {
+  std::vector<std::string> collectives;
+  std::vector<std::string> variants = {"*"};
+  std::string sizes;
+  std::string type;
+  std::string op = "sum";
+  std::string root = "0";
+  std::vector<std::string> speeds;
+  std::vector<std::string> patterns = {"uniform"};
+  std::vector<std::string> arrivals = {"together"};
+  std::string platform;
+  std::string tuning;
+  // Of `run`. Empty: the whole launch.
+  std::vector<int> ranks;
+  std::uint64_t seed = 1;
+  ConfigLines config_lines;
+};
+
+// How each case is measured, and priced beside that.
+struct SamplingOptions {
+  std::optional<int> iterations;
+  std::optional<int> warmup;
+  double max_seconds = 1;
+  std::string start = "clock";
+  std::string buffers = "fresh";
+  // Empty: the default one, and only where speeds are known anyway.
+  std::string model;
+};
+
+
+}  // namespace collbench
