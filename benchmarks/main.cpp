@@ -5,8 +5,8 @@
 #include <cstring>
 #include <optional>
 
-#include "benchmarks/common/subcommands.hpp"
 #include "benchmarks/common/session.hpp"
+#include "benchmarks/common/subcommands.hpp"
 #include "benchmarks/tune/ompi_launch.hpp"
 #include "collectives/base/errors.hpp"
 

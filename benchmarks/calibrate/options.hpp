@@ -2,7 +2,6 @@
 
 #include <string>
 
-
 namespace collbench {
 
 struct CalibrateOptions {

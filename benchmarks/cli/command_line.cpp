@@ -8,19 +8,20 @@
 #include "benchmarks/cli/config_file.hpp"
 #include "collectives/base/errors.hpp"
 #include "collectives/base/text.hpp"
+#include "collectives/base/units.hpp"
 
 namespace collbench {
 namespace {
 
 std::string convert_to_seconds(std::string& text) {
   const std::map<std::string, double> units{{"s", 1}, {"m", 60}, {"min", 60}, {"h", 3600}};
-    const std::size_t unit = std::min(text.find_first_of("smh"), text.size());
-    const std::optional<double> number = parse_number(text.substr(0, unit));
-    if (!number || (unit < text.size() && !units.contains(text.substr(unit)))) {
-      return fmt::format("'{}' is not a time such as 90, 90s, 15m or 2h", text);
-    }
-    text = fmt::format("{}", *number * (unit < text.size() ? units.at(text.substr(unit)) : 1));
-    return "";
+  const std::size_t unit = std::min(text.find_first_of("smh"), text.size());
+  const std::optional<double> number = parse_number(text.substr(0, unit));
+  if (!number || (unit < text.size() && !units.contains(text.substr(unit)))) {
+    return fmt::format("'{}' is not a time such as 90, 90s, 15m or 2h", text);
+  }
+  text = fmt::format("{}", *number * (unit < text.size() ? units.at(text.substr(unit)) : 1));
+  return "";
 }
 
 // CLI11 would read 016, as `seq -w` writes it, in octal.
@@ -174,8 +175,8 @@ void refuse_leftovers(const CLI::App& app, const Subcommand& subcommand) {
   }
   const std::string word = split(app.remaining().front(), '=').front();
   if (subcommand.on_unknown_flag) {
- subcommand.on_unknown_flag(word);
-}
+    subcommand.on_unknown_flag(word);
+  }
   std::vector<std::string> known;
   if (word.starts_with('-')) {
     for (const CLI::Option* option : app.get_options()) {
@@ -186,7 +187,8 @@ void refuse_leftovers(const CLI::App& app, const Subcommand& subcommand) {
     throw InputError(unknown_name("flag", word, known));
   }
   if (subcommand.inner_command != nullptr) {
-    throw InputError(fmt::format("put -- before {}, as in: collbench {} {}", word, subcommand.name, subcommand.example));
+    throw InputError(fmt::format("put -- before {}, as in: collbench {} {}", word, subcommand.name,
+                                 subcommand.example));
   }
   if (app.get_parent() != nullptr) {
     throw InputError(fmt::format("{} does not expect '{}'; see `collbench {} --help`",
@@ -214,9 +216,11 @@ ParsedCommand parse_command_line(const Arguments& arguments,
   auto own_end = arguments.end();
   for (const Subcommand& subcommand : subcommands) {
     add_subcommand(app, subcommand);
-    if (subcommand.inner_command != nullptr && !arguments.empty() && arguments[0] == subcommand.name) {
+    if (subcommand.inner_command != nullptr && !arguments.empty() &&
+        arguments[0] == subcommand.name) {
       own_end = std::ranges::find(arguments, "--");
-      subcommand.inner_command->assign(own_end + (own_end == arguments.end() ? 0 : 1), arguments.end());
+      subcommand.inner_command->assign(own_end + (own_end == arguments.end() ? 0 : 1),
+                                       arguments.end());
     }
   }
   try {

@@ -1,6 +1,5 @@
 #pragma once
 
-
 #include "benchmarks/cli/config_lines.hpp"
 #include "benchmarks/cli/flag.hpp"
 

@@ -7,7 +7,6 @@
 #include <variant>
 #include <vector>
 
-
 namespace collbench {
 
 inline constexpr int max_ranks_in_flags = 1 << 20;

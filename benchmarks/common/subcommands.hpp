@@ -1,6 +1,5 @@
 #pragma once
 
-
 #include "benchmarks/cli/command_line.hpp"
 
 namespace collbench {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "benchmarks/explain/options.hpp"
 #include "benchmarks/common/session.hpp"
 #include "benchmarks/explain/explanation.hpp"
+#include "benchmarks/explain/options.hpp"
 #include "benchmarks/sweep/axes.hpp"
 #include "collectives/algorithms/registry.hpp"
 #include "collectives/base/errors.hpp"

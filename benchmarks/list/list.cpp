@@ -17,7 +17,8 @@ struct ListOptions {
 };
 
 Flags list_flags(ListOptions& list) {
-  return {{"collective", &list.collectives, "Default: all"}, {"--csv", &list.csv, "As collective,variant,description,kind"}};
+  return {{"collective", &list.collectives, "Default: all"},
+          {"--csv", &list.csv, "As collective,variant,description,kind"}};
 }
 
 int list_variants(const ListOptions& options) {
@@ -36,12 +37,14 @@ int list_variants(const ListOptions& options) {
   return print_once(options.csv ? csv : table.text());
 }
 
-
 }  // namespace
 
 Subcommand list_subcommand() {
   const auto options = std::make_shared<ListOptions>();
-  return {.name = "list", .summary = "Name every variant", .flags = list_flags(*options), .execute = [options] { return list_variants(*options); }};
+  return {.name = "list",
+          .summary = "Name every variant",
+          .flags = list_flags(*options),
+          .execute = [options] { return list_variants(*options); }};
 }
 
 }  // namespace collbench

@@ -6,7 +6,7 @@
 namespace collbench {
 namespace {
 
-// A prediction is a courtesy: past this it would keep the allocation waiting.
+// A run does not need its predictions: past this it would keep the allocation waiting.
 constexpr std::size_t max_steps_to_predict = 500'000;
 
 std::optional<Prediction> predict_plan(const Plan& plan, const Problem& problem,

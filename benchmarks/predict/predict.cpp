@@ -1,5 +1,5 @@
-#include "benchmarks/predict/options.hpp"
 #include "benchmarks/common/session.hpp"
+#include "benchmarks/predict/options.hpp"
 #include "benchmarks/predict/predictions.hpp"
 
 namespace collbench {

@@ -83,8 +83,9 @@ std::vector<Variant> chosen_variants(const SweepOptions& options) {
     return {};
   }
   std::vector<Variant> variants = select_variants(all_collectives(), options.variants);
-  std::erase_if(variants,
-                [](const Variant& one) { return one.planner == nullptr && one.kind != VariantKind::automatic; });
+  std::erase_if(variants, [](const Variant& one) {
+    return one.planner == nullptr && one.kind != VariantKind::automatic;
+  });
   if (variants.empty()) {
     throw InputError("--variants names none that has a schedule to replay");
   }

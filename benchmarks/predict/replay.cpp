@@ -40,7 +40,7 @@ struct RankReplay {
 class RankReplayBuilder {
  public:
   RankReplayBuilder(const trace::Trace& trace, Rank rank, ReplayedCollectives& collectives,
-               double compute_factor, StepGraph::Draft& steps)
+                    double compute_factor, StepGraph::Draft& steps)
       : trace_{trace},
         rank_{rank},
         collectives_{collectives},

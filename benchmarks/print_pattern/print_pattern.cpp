@@ -24,10 +24,10 @@ struct PatternOptions {
 
 Flags pattern_flags(PatternOptions& pattern) {
   return {{"pattern", &pattern.pattern, "A name with parameters, or a file", {.required = true}},
-  {"--ranks", &pattern.ranks, "", {.required = true, .limits = rank_count_limits}},
-  {"-m,--message-size", &pattern.size, "The largest cell; default 1K or the file's"},
-  {"--gatherv", &pattern.gatherv_root, "What gatherv to this root would move"},
-  seed_flag(pattern.seed)};
+          {"--ranks", &pattern.ranks, "", {.required = true, .limits = rank_count_limits}},
+          {"-m,--message-size", &pattern.size, "The largest cell; default 1K or the file's"},
+          {"--gatherv", &pattern.gatherv_root, "What gatherv to this root would move"},
+          seed_flag(pattern.seed)};
 }
 
 int print_pattern(const PatternOptions& options) {
@@ -45,12 +45,14 @@ int print_pattern(const PatternOptions& options) {
                                       : pattern.alltoallv(size)));
 }
 
-
 }  // namespace
 
 Subcommand pattern_subcommand() {
   const auto options = std::make_shared<PatternOptions>();
-  return {.name = "pattern", .summary = "Print a traffic pattern's byte matrix", .flags = pattern_flags(*options), .execute = [options] { return print_pattern(*options); }};
+  return {.name = "pattern",
+          .summary = "Print a traffic pattern's byte matrix",
+          .flags = pattern_flags(*options),
+          .execute = [options] { return print_pattern(*options); }};
 }
 
 }  // namespace collbench

@@ -81,9 +81,10 @@ HarnessCosts harness_costs(const CellSpec& spec, const Problem& problem, const P
   return costs;
 }
 
-// Plays the stopping rule, with no variant ever settling.
-void add_sampling_times(std::vector<CaseEstimate>& cases, const std::vector<CallForecast>& forecasts,
-                        const CellSpec& spec, const HarnessCosts& costs, Time usual_call) {
+// Follows the stopping rule, with no variant ever settling.
+void add_sampling_times(std::vector<CaseEstimate>& cases,
+                        const std::vector<CallForecast>& forecasts, const CellSpec& spec,
+                        const HarnessCosts& costs, Time usual_call) {
   std::vector<Measurement> unsettled(cases.size());
   for (std::size_t i = 0; i < cases.size(); ++i) {
     unsettled[i].status = cases[i].why_skipped.empty() ? Status::ok : Status::skipped;

@@ -1,6 +1,5 @@
 #pragma once
 
-
 #include "benchmarks/sweep/options.hpp"
 #include "harness/results/benchmark_flags.hpp"
 

@@ -3,8 +3,8 @@
 #include <optional>
 #include <vector>
 
-#include "benchmarks/run/options.hpp"
 #include "benchmarks/run/cell_runner.hpp"
+#include "benchmarks/run/options.hpp"
 #include "harness/supervision/watchdog.hpp"
 
 namespace collbench {
@@ -18,7 +18,7 @@ enum class ResumeAction : std::uint8_t {
   leave,
 };
 
-// The part of a run that has one rank count. The launch's first ranks play it, and the others wait.
+// The part of a run that has one rank count. The launch's first ranks run it, and the others wait.
 class RankCountRun {
  public:
   // Collective over the launch. Throws InputError on all its ranks.

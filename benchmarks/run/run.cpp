@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <deque>
 
-#include "benchmarks/run/options.hpp"
 #include "benchmarks/run/dry_run.hpp"
+#include "benchmarks/run/options.hpp"
 #include "benchmarks/run/run_recorder.hpp"
 #include "benchmarks/run/sweep_settings.hpp"
 #include "benchmarks/sweep/axes.hpp"
@@ -28,7 +28,8 @@ std::optional<WallClock::time_point> deadline_of(const RunOptions& options,
          from_us(*options.time_limit_seconds * 1e6);
 }
 
-void refuse_conflicting_flags(const RunOptions& options, const std::optional<Testbed>& testbed, int ranks) {
+void refuse_conflicting_flags(const RunOptions& options, const std::optional<Testbed>& testbed,
+                              int ranks) {
   const ConfigLines& lines = options.sweep.config_lines;
   lines.check({"--memory-limit"}, [&] { parse_memory_limit(options.memory_limit); });
   if (testbed && !options.sweep.speeds.empty()) {
@@ -43,8 +44,8 @@ void refuse_conflicting_flags(const RunOptions& options, const std::optional<Tes
   if (max_ranks > ranks && !options.dry_run) {
     throw InputError(
         lines.place_of({"--ranks"}) +
-        fmt::format("--ranks asks for {0} ranks, but the launch has {1}: use mpirun -np {0}", max_ranks,
-                    ranks));
+        fmt::format("--ranks asks for {0} ranks, but the launch has {1}: use mpirun -np {0}",
+                    max_ranks, ranks));
   }
 }
 
@@ -109,11 +110,11 @@ class Run {
       for (RankCountRun& run : runs_) {
         std::ranges::move(run.sweep().case_names(), std::back_inserter(names));
       }
-      options_.sweep.config_lines.check({"--benchmark_filter"},
-                                        [&] { google_benchmark_.emplace(names, options_.benchmark); });
+      options_.sweep.config_lines.check(
+          {"--benchmark_filter"}, [&] { google_benchmark_.emplace(names, options_.benchmark); });
     });
-    const auto selected =
-        world_.broadcast_list(google_benchmark_ ? google_benchmark_->selected() : std::vector<std::size_t>{});
+    const auto selected = world_.broadcast_list(google_benchmark_ ? google_benchmark_->selected()
+                                                                  : std::vector<std::size_t>{});
     std::size_t first = 0;
     for (RankCountRun& run : runs_) {
       first = world_.broadcast(run.is_member() ? run.sweep().keep(selected, first) : 0);
@@ -204,8 +205,7 @@ class Run {
     };
     CellResult result = missing > 0 ? run.measure(rest, *watchdog_, begin) : CellResult{};
     run.ranks().on_first_rank([&] {
-      recorder_->end_cell(title, keys, std::move(result),
-                          missing > 0 ? run.clock_error() : Time{});
+      recorder_->end_cell(title, keys, std::move(result), missing > 0 ? run.clock_error() : Time{});
     });
   }
 

@@ -51,12 +51,12 @@ std::vector<Bytes> sizes_in_range(const std::string& range, Bytes element_size) 
 
 }  // namespace
 
-std::vector<Collective> parse_collectives(const std::vector<std::string>& names, const std::vector<Collective>& all) {
+std::vector<Collective> parse_collectives(const std::vector<std::string>& names,
+                                          const std::vector<Collective>& all) {
   std::vector<Collective> collectives;
   for (const std::string& list : names) {
     for (const std::string& name : split(list, ',')) {
-      const std::vector named =
-          name == "all" ? all : std::vector{parse_collective(name)};
+      const std::vector named = name == "all" ? all : std::vector{parse_collective(name)};
       collectives.insert(collectives.end(), named.begin(), named.end());
     }
   }

@@ -10,8 +10,9 @@
 // The flags that span a sweep, from text to values. Each function throws InputError.
 namespace collbench {
 
-// All of them for an empty list.
-std::vector<Collective> parse_collectives(const std::vector<std::string>& names, const std::vector<Collective>& all = all_collectives());
+// The default ones for an empty list. `all` is what the word "all" stands for.
+std::vector<Collective> parse_collectives(const std::vector<std::string>& names,
+                                          const std::vector<Collective>& all = all_collectives());
 
 // "8:1M", "1K,3K" or both mixed; empty for the default range. A range leaves out sizes that are
 // not whole elements, while such a size by itself is an error.
@@ -20,7 +21,7 @@ std::vector<Bytes> parse_sizes(const std::string& text, Bytes element_size);
 // For commands that take one size: as given, else a pattern file's own, else 1K.
 Bytes one_size(const std::string& text, std::optional<Bytes> own_size);
 
-// For a gatherv or alltoallv whose `bytes` is the pattern's scale.
+// For a problem with counted blocks, whose `bytes` is the pattern's scale.
 Traffic traffic_of(const Pattern& pattern, const Problem& problem);
 
 // Rising; `whole_launch` alone if none are given.

@@ -1,6 +1,5 @@
 #pragma once
 
-
 #include "benchmarks/cli/flag.hpp"
 #include "benchmarks/sweep/options.hpp"
 

@@ -39,5 +39,4 @@ struct SamplingOptions {
   std::string model;
 };
 
-
 }  // namespace collbench

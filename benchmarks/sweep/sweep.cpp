@@ -164,8 +164,8 @@ std::string Sweep::title(const Cell& cell) const {
   if (!has_size(cell.collective)) {
     words.erase(words.begin());
   }
-  words.insert(words.begin(), name_of(cell.collective) +
-                                  (is_round_trip(cell.collective) ? " (one way)" : ""));
+  words.insert(words.begin(),
+               name_of(cell.collective) + (is_round_trip(cell.collective) ? " (one way)" : ""));
   return join(words, " ");
 }
 

@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "benchmarks/sweep/options.hpp"
 #include "benchmarks/patterns/arrival.hpp"
 #include "benchmarks/patterns/pattern.hpp"
+#include "benchmarks/sweep/options.hpp"
 #include "collectives/selection/variants.hpp"
 #include "harness/results/row.hpp"
 #include "harness/validation/reduction.hpp"

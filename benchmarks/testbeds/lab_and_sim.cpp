@@ -7,9 +7,16 @@ namespace collbench {
 namespace {
 
 Flags testbed_flags(TestbedOptions& testbed) {
-  return {{"--cluster", &testbed.cluster, "mixed16, tiers12, uniform8, incast16, overhead64 or a file", {.required = true}},
-  {"--slow-factor", &testbed.slow_factors, "Make the slowest links this many times slower than the fastest: 1,2,4,8", {.commas = true}},
-  {"--ranks", &testbed.ranks, "Rank counts instead of the cluster's: 8,16", {.commas = true}}};
+  return {
+      {"--cluster",
+       &testbed.cluster,
+       "mixed16, tiers12, uniform8, incast16, overhead64 or a file",
+       {.required = true}},
+      {"--slow-factor",
+       &testbed.slow_factors,
+       "Make the slowest links this many times slower than the fastest: 1,2,4,8",
+       {.commas = true}},
+      {"--ranks", &testbed.ranks, "Rank counts instead of the cluster's: 8,16", {.commas = true}}};
 }
 
 // Bad usage is refused before a cluster is built for it.
@@ -19,13 +26,19 @@ void check_inner_command(const TestbedOptions& options) {
   }
 }
 
-Subcommand testbed_subcommand(const char* name, const char* summary, int (*launch)(const TestbedOptions&)) {
+Subcommand testbed_subcommand(const char* name, const char* summary,
+                              int (*launch)(const TestbedOptions&)) {
   const auto options = std::make_shared<TestbedOptions>();
   const auto check_and_launch = [options, launch] {
     check_inner_command(*options);
     return launch(*options);
   };
-  return {.name = name, .summary = summary, .flags = testbed_flags(*options), .execute = check_and_launch, .inner_command = &options->command, .example = "--cluster mixed16 -- run bcast -m 256K"};
+  return {.name = name,
+          .summary = summary,
+          .flags = testbed_flags(*options),
+          .execute = check_and_launch,
+          .inner_command = &options->command,
+          .example = "--cluster mixed16 -- run bcast -m 256K"};
 }
 
 }  // namespace

@@ -57,6 +57,9 @@ def test_reductions_are_right_or_refused_by_name(measure, op, kind):
     rows = measure(*words, *QUICK, ranks=5)
     assert sum(row["status"] == "ok" for row in rows) > 10
     for row in rows:
+        if row["variant"] == "native-segmented_ring":
+            assert row["status"] == "skipped"
+            continue
         assert row["status"] == "ok" or "commutative" in row["reason"] or "level" in row["variant"]
 
 
@@ -159,3 +162,17 @@ def test_explain_shows_the_schedule(collbench):
 def test_pattern_prints_the_matrix(collbench):
     lines = collbench("pattern", "hotspot", "--ranks", 4, "-m", "8K").stdout.split()
     assert lines[3].split(",")[:3] == ["8192", "8192", "1024"]
+
+
+def test_rows_and_the_list_give_each_variants_kind(collbench, measure, rows):
+    kinds = {"native": "library", "auto": "automatic", "linear": "textbook"}
+    kinds["pipeline"] = "speed-aware"
+    words = ("bcast", "-a", ",".join(kinds), "-m", 64)
+    measured = measure(*words, "-i", 1, "-x", 0)
+    assert collbench("predict", *words, "--cluster", "mixed16", "-o", "p.csv").returncode == 0
+    for found in (measured, rows("p.csv")):
+        assert {row["variant"]: row["kind"] for row in found} == kinds
+        assert {row["memory"] for row in found} == {"host"}
+    header, *lines = collbench("list", "bcast", "--csv").stdout.splitlines()
+    assert header == "collective,variant,description,kind"
+    assert kinds.items() <= {(line.split(",")[1], line.split(",")[-1]) for line in lines}

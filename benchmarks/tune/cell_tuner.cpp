@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "benchmarks/tune/winner_choice.hpp"
 #include "benchmarks/tune/ompi_rules.hpp"
+#include "benchmarks/tune/winner_choice.hpp"
 
 namespace collbench {
 namespace {
@@ -12,7 +12,7 @@ using namespace std::chrono_literals;
 
 // Calls this short are all measured, whatever the model says of them.
 constexpr Time cheap_call = 10ms;
-// Of dearer ones: how many, and how far above the cheapest price.
+// Of longer ones: how many, and how far above the cheapest price.
 constexpr std::size_t min_screened = 3;
 constexpr std::size_t max_screened = 10;
 constexpr int dearest_percent = 150;
@@ -51,8 +51,9 @@ Time expected_time(const CellRequest& request, const std::string& name, Time pri
 
 // The leaders, and the best that Open MPI's rules may name even if it is not among them.
 std::vector<std::string> variants_to_confirm(const CellRequest& request, Timings screening,
-                                    const std::string& previous_winner) {
-  std::vector<std::string> leaders = leaders_of(screening, previous_winner, request.forced, false, request.bound);
+                                             const std::string& previous_winner) {
+  std::vector<std::string> leaders =
+      leaders_of(screening, previous_winner, request.forced, false, request.bound);
   std::erase_if(screening, [&](const auto& timing) {
     return timing.first != native_name && !request.exportable.contains(timing.first);
   });
@@ -70,7 +71,8 @@ struct Screening {
   Time cost{};
 };
 
-Screening variants_to_screen(const TuningSession& session, const CellRequest& request, Time min_price) {
+Screening variants_to_screen(const TuningSession& session, const CellRequest& request,
+                             Time min_price) {
   Screening screening;
   const auto enter = [&](const std::string& name, Time price) {
     if (std::ranges::find(screening.names, name) == screening.names.end()) {
@@ -117,7 +119,8 @@ std::vector<std::string> checked_variants(const TunedCell& tuned) {
 
 std::optional<int> check_calls(const TunedCell& tuned) {
   const Timings& timings = tuned.timings;
-  const bool is_long = timings.contains(native_name) && from_us(timings.at(native_name)) > long_call;
+  const bool is_long =
+      timings.contains(native_name) && from_us(timings.at(native_name)) > long_call;
   return is_long ? std::optional{short_check_calls} : std::nullopt;
 }
 
@@ -129,15 +132,17 @@ std::optional<TunedCell> tune_cell(TuningSession& session, const CellRequest& re
   const Screening screening = variants_to_screen(session, request, min_price);
   // The smallest confirmation and check: one variant against native.
   const Time later_stages = session.cost_of(round_calls + short_check_calls,
-                                      expected_time(request, native_name, min_price)) +
-                      session.cost_of(round_calls + short_check_calls, min_price);
+                                            expected_time(request, native_name, min_price)) +
+                            session.cost_of(round_calls + short_check_calls, min_price);
   if (min_screening_calls * screening.cost + later_stages > request.limit) {
     return std::nullopt;
   }
   const Time left_before = session.time_left();
-  const auto calls = std::clamp<std::int64_t>(
-      std::min(screening_length, request.fair_share / 2) / screening.cost, min_screening_calls, max_screening_calls);
-  const Timings timings = timings_of(session.measure(problem, screening.names, static_cast<int>(calls)));
+  const auto calls =
+      std::clamp<std::int64_t>(std::min(screening_length, request.fair_share / 2) / screening.cost,
+                               min_screening_calls, max_screening_calls);
+  const Timings timings =
+      timings_of(session.measure(problem, screening.names, static_cast<int>(calls)));
 
   const std::string previous_winner = request.previous != nullptr ? request.previous->winner : "";
   const std::vector<std::string> leaders = variants_to_confirm(request, timings, previous_winner);
@@ -150,11 +155,12 @@ std::optional<TunedCell> tune_cell(TuningSession& session, const CellRequest& re
   }
   const Time cap = std::clamp<Time>(request.fair_share / 16, 1us, rounds_cap);
   return choose_winner(problem.bytes, timings, session.measure(problem, leaders, std::nullopt, cap),
-previous_winner, request.forced);
+                       previous_winner, request.forced);
 }
 
 std::optional<TunedCell> compare_winners(TuningSession& session, const Problem& between,
-                                 const TunedCell& lower, const TunedCell& upper, Time limit) {
+                                         const TunedCell& lower, const TunedCell& upper,
+                                         Time limit) {
   const std::vector<std::string> names{lower.winner, upper.winner};
   const Time cost = cost_of_all(session, 1, names, upper.timings);
   const auto calls =
@@ -163,7 +169,7 @@ std::optional<TunedCell> compare_winners(TuningSession& session, const Problem& 
     return std::nullopt;
   }
   return TunedCell{between.bytes,
-                 timings_of(session.measure(between, names, static_cast<int>(calls)))};
+                   timings_of(session.measure(between, names, static_cast<int>(calls)))};
 }
 
 Time cost_of_check(const TuningSession& session, const TunedCell& tuned) {

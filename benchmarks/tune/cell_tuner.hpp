@@ -25,7 +25,8 @@ std::optional<TunedCell> tune_cell(TuningSession& session, const CellRequest& re
 
 // The winners of two sizes against each other, at a size between.
 std::optional<TunedCell> compare_winners(TuningSession& session, const Problem& between,
-                                 const TunedCell& lower, const TunedCell& upper, Time limit);
+                                         const TunedCell& lower, const TunedCell& upper,
+                                         Time limit);
 
 // `auto`, native and what applications get, measured afresh. Empty if the time does not suffice.
 Results check_cell(TuningSession& session, const Problem& problem, const TunedCell& tuned);

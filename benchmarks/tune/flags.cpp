@@ -10,19 +10,35 @@ namespace {
 
 Flags tune_flags(TuneOptions& tune) {
   SweepOptions& sweep = tune.sweep;
-  const Flags cells{{"collective", &sweep.collectives, "Names, or all; default: bcast to alltoallv, which the library offers"},
-  {"-o,--output", &tune.output, "Tuning file to write", {.required = true, .not_empty = true}},
-  {"-m,--message-size", &sweep.sizes, "MIN:MAX (doubling) or A,B,C; default 8 sizes from 8 to 1M"},
-  {"-a,--variants", &sweep.variants, "Only these compete with native; default all", {.commas = true}},
-  {"--pattern", &sweep.patterns, "Traffic of alltoallv and gatherv; give it again for more"},
-  {"--root", &sweep.root, "Ranks as in 0,1, or rotate for one of each speed class", {.shows_default = true}}};
-  const Flags session{{"--platform", &sweep.platform, "Speeds from `calibrate`; default: measure them"},
-  {"--time-limit", &tune.time_limit_seconds, "As in 90, 15m or 2h; the largest sizes are left out first", {.limits = {{0.001, max_seconds_in_flags}}, .is_time = true, .shows_default = true}},
-  {"--ompi-rules", &tune.ompi_rules, "Also write Open MPI's dynamic rules to this file"},
-  {"--unsafe-ompi-rules", &tune.unsafe_ompi_rules, "Allow rules that break on mixed datatypes or non-commutative operations", {.needs = {"--ompi-rules"}}},
-  {"--force", &tune.force, "Overwrite files that exist"},
-  {"--resume", &tune.resume, "Tune only what the tuning file lacks", {.excludes = {"--force"}}},
-  seed_flag(sweep.seed)};
+  const Flags cells{
+      {"collective", &sweep.collectives,
+       "Names, or all; default: bcast to alltoallv, which the library offers"},
+      {"-o,--output", &tune.output, "Tuning file to write", {.required = true, .not_empty = true}},
+      {"-m,--message-size", &sweep.sizes,
+       "MIN:MAX (doubling) or A,B,C; default 8 sizes from 8 to 1M"},
+      {"-a,--variants",
+       &sweep.variants,
+       "Only these compete with native; default all",
+       {.commas = true}},
+      {"--pattern", &sweep.patterns, "Traffic of alltoallv and gatherv; give it again for more"},
+      {"--root",
+       &sweep.root,
+       "Ranks as in 0,1, or rotate for one of each speed class",
+       {.shows_default = true}}};
+  const Flags session{
+      {"--platform", &sweep.platform, "Speeds from `calibrate`; default: measure them"},
+      {"--time-limit",
+       &tune.time_limit_seconds,
+       "As in 90, 15m or 2h; the largest sizes are left out first",
+       {.limits = {{0.001, max_seconds_in_flags}}, .is_time = true, .shows_default = true}},
+      {"--ompi-rules", &tune.ompi_rules, "Also write Open MPI's dynamic rules to this file"},
+      {"--unsafe-ompi-rules",
+       &tune.unsafe_ompi_rules,
+       "Allow rules that break on mixed datatypes or non-commutative operations",
+       {.needs = {"--ompi-rules"}}},
+      {"--force", &tune.force, "Overwrite files that exist"},
+      {"--resume", &tune.resume, "Tune only what the tuning file lacks", {.excludes = {"--force"}}},
+      seed_flag(sweep.seed)};
   return joined({cells, reduction_flags(sweep), session});
 }
 
@@ -30,7 +46,15 @@ Flags tune_flags(TuneOptions& tune) {
 
 Subcommand tune_subcommand() {
   const auto options = std::make_shared<TuneOptions>();
-  return {.name = "tune", .summary = "Find the best variant for each size (under mpirun)", .flags = tune_flags(*options), .execute = [options] { refuse_lone_rank(); return execute(*options); }, .needs_mpi = true};
+  return {.name = "tune",
+          .summary = "Find the best variant for each size (under mpirun)",
+          .flags = tune_flags(*options),
+          .execute =
+              [options] {
+                refuse_lone_rank();
+                return execute(*options);
+              },
+          .needs_mpi = true};
 }
 
 }  // namespace collbench

@@ -35,7 +35,8 @@ std::string format_gains(const std::vector<CheckedCell>& cells, bool was_stopped
       continue;
     }
     const std::string& portable = tuned->portable;
-    table.add({title, tuned->winner, format_median(fresh, native_name), format_median(fresh, auto_name),
+    table.add({title, tuned->winner, format_median(fresh, native_name),
+               format_median(fresh, auto_name),
                format_gain(fresh, tuned->winner == native_name ? native_name : auto_name),
                portable == tuned->winner ? "" : portable + " " + format_gain(fresh, portable)});
   }

@@ -20,10 +20,15 @@ struct RuledCollective {
 };
 
 // By Open MPI's numbers. A collective that is not here is not exported.
-constexpr RuledCollective ruled[] = {
-    {0, Collective::allgather, RuleKey::total_size}, {2, Collective::allreduce, RuleKey::block_size}, {3, Collective::alltoall, RuleKey::total_size},
-    {4, Collective::alltoallv, RuleKey::none}, {6, Collective::barrier, RuleKey::none},   {7, Collective::bcast, RuleKey::block_size},
-    {9, Collective::gather, RuleKey::none},    {11, Collective::reduce, RuleKey::block_size},   {15, Collective::scatter, RuleKey::none}};
+constexpr RuledCollective ruled[] = {{0, Collective::allgather, RuleKey::total_size},
+                                     {2, Collective::allreduce, RuleKey::block_size},
+                                     {3, Collective::alltoall, RuleKey::total_size},
+                                     {4, Collective::alltoallv, RuleKey::none},
+                                     {6, Collective::barrier, RuleKey::none},
+                                     {7, Collective::bcast, RuleKey::block_size},
+                                     {9, Collective::gather, RuleKey::none},
+                                     {11, Collective::reduce, RuleKey::block_size},
+                                     {15, Collective::scatter, RuleKey::none}};
 constexpr double min_mean_gain = 1.03;
 
 struct SizeRange {
@@ -44,12 +49,14 @@ int default_fanout(Collective collective, const std::string& name) {
 }
 
 // In geometric mean, of those that were measured in all the cells and clearly won in one.
-const Variant* best_forced(const std::vector<const Variant*>& variants, const std::vector<const TunedCell*>& cells, bool allows_hazards) {
+const Variant* best_forced(const std::vector<const Variant*>& variants,
+                           const std::vector<const TunedCell*>& cells, bool allows_hazards) {
   const Variant* best = nullptr;
   double best_gain = min_mean_gain;
   for (const Variant* variant : variants) {
     const std::string name = variant->name();
-    if (std::ranges::none_of(cells, [&](const TunedCell* cell) { return cell->beat_native.contains(name); })) {
+    if (std::ranges::none_of(
+            cells, [&](const TunedCell* cell) { return cell->beat_native.contains(name); })) {
       continue;
     }
     double gain = 1;
@@ -67,7 +74,7 @@ const Variant* best_forced(const std::vector<const Variant*>& variants, const st
 }
 
 std::vector<SizeRange> size_ranges_of(Collective collective, const std::vector<Series>& all_series,
-const std::vector<Variant>& forced, bool allows_hazards) {
+                                      const std::vector<Variant>& forced, bool allows_hazards) {
   std::vector<const Variant*> variants;
   for (const Variant& variant : forced) {
     if (variant.collective == collective) {
@@ -108,7 +115,9 @@ std::string format_rule(Bytes from, const Variant* variant) {
   }
   const ForcedAlgorithm& algorithm = *variant->forced;
   const std::int64_t fanout = variant->parameters.fanout.value_or(0);
-  return fmt::format("{} {} {} {} # {}\n", from, algorithm.id, fanout == 0 ? default_fanout(algorithm.collective, algorithm.name) : fanout, variant->parameters.segment.value_or(0), variant->name());
+  return fmt::format("{} {} {} {} # {}\n", from, algorithm.id,
+                     fanout == 0 ? default_fanout(algorithm.collective, algorithm.name) : fanout,
+                     variant->parameters.segment.value_or(0), variant->name());
 }
 
 // A block governs all communicators from its size up, and the first also the smaller ones.
@@ -126,13 +135,15 @@ bool has_one_ompi_rule(Collective collective) {
 std::string hazard_of(const Variant& forced) {
   const std::string& name = forced.forced->name;
   if (combines(forced.collective)) {
-    return keeps_rank_order(*forced.forced) ? "" : "gives wrong results for a non-commutative operation";
+    return keeps_rank_order(*forced.forced) ? ""
+                                            : "gives wrong results for a non-commutative operation";
   }
   if (name == "modified_bruck") {
     return "crashes or gives wrong data if the send and receive datatypes differ";
   }
   // These cut the message by elements, which each rank counts in its own datatype.
-  if (forced.parameters.segment > 0 || name == "split_binary_tree" || name.starts_with("scatter_allgather")) {
+  if (forced.parameters.segment > 0 || name == "split_binary_tree" ||
+      name.starts_with("scatter_allgather")) {
     return "aborts with MPI_ERR_TRUNCATE or hangs if ranks describe the data by different "
            "datatypes";
   }
@@ -147,10 +158,12 @@ OmpiRules format_ompi_rules(const std::vector<Series>& all_series, int ranks,
     for (const auto& [from, variant] : size_ranges_of(collective, all_series, forced, true)) {
       if (const std::string hazard = variant != nullptr ? hazard_of(*variant) : "";
           !hazard.empty()) {
-        rules.hazards.insert(fmt::format("{} by {} {}", name_of(collective), variant->name(), hazard));
+        rules.hazards.insert(
+            fmt::format("{} by {} {}", name_of(collective), variant->name(), hazard));
       }
     }
-    const std::vector<SizeRange> size_ranges = size_ranges_of(collective, all_series, forced, allows_hazards);
+    const std::vector<SizeRange> size_ranges =
+        size_ranges_of(collective, all_series, forced, allows_hazards);
     if (ranks == 1 || (size_ranges.size() == 1 && size_ranges[0].variant == nullptr)) {
       continue;
     }

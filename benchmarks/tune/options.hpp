@@ -1,6 +1,5 @@
 #pragma once
 
-
 #include "benchmarks/sweep/options.hpp"
 
 namespace collbench {

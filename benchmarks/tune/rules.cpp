@@ -24,7 +24,8 @@ Bytes midway(Bytes low, Bytes high) {
   return rounded_size(static_cast<double>(divide_up(middle, 8) * 8), low, high);
 }
 
-Bytes crossing(const TunedCell& lower, const TunedCell& upper, const std::optional<TunedCell>& between) {
+Bytes crossing(const TunedCell& lower, const TunedCell& upper,
+               const std::optional<TunedCell>& between) {
   // How much faster the upper winner is there, if both were measured.
   const auto lead_at = [&](const TunedCell& at) -> std::optional<double> {
     if (!at.timings.contains(lower.winner) || !at.timings.contains(upper.winner)) {
@@ -43,8 +44,8 @@ Bytes crossing(const TunedCell& lower, const TunedCell& upper, const std::option
     return midway(left->size, right->size);
   }
   const double share = *left_lead / (*left_lead - *right_lead);
-  return rounded_size(left->size + share * static_cast<double>(right->size - left->size), left->size,
-              right->size);
+  return rounded_size(left->size + share * static_cast<double>(right->size - left->size),
+                      left->size, right->size);
 }
 
 Bytes reach_down(Bytes smallest) {

@@ -12,8 +12,14 @@ namespace collbench {
 // Both steps are collective.
 class SizeSearch {
  public:
-  SizeSearch(const TuneOptions& options, const Sweep& sweep, const Platform& platform, const Communicator& ranks, TuningSession& session, TuningTasks& tasks)
-    : options_{options}, sweep_{sweep}, platform_{platform}, ranks_{ranks}, session_{session}, tasks_{tasks} {}
+  SizeSearch(const TuneOptions& options, const Sweep& sweep, const Platform& platform,
+             const Communicator& ranks, TuningSession& session, TuningTasks& tasks)
+      : options_{options},
+        sweep_{sweep},
+        platform_{platform},
+        ranks_{ranks},
+        session_{session},
+        tasks_{tasks} {}
 
   // Those that are not tuned yet and fit into the time.
   void tune_cells(const std::function<void()>& after_each);

@@ -1,5 +1,5 @@
-#include <algorithm>
 #include <fmt/core.h>
+#include <algorithm>
 
 #include "benchmarks/sweep/axes.hpp"
 #include "benchmarks/tune/rules.hpp"
@@ -16,7 +16,9 @@ SweepOptions cells_to_tune(SweepOptions options) {
   std::vector<Collective> tunable = all_collectives();
   std::erase_if(tunable, is_point_to_point);
   // The others would share the time limit, but only Open MPI's rules can put them to use.
-  const std::vector<Collective> collectives = options.collectives.empty() ? library_collectives() : parse_collectives(options.collectives, tunable);
+  const std::vector<Collective> collectives = options.collectives.empty()
+                                                  ? library_collectives()
+                                                  : parse_collectives(options.collectives, tunable);
   options.collectives.clear();
   for (const Collective collective : collectives) {
     if (is_point_to_point(collective)) {
@@ -24,7 +26,7 @@ SweepOptions cells_to_tune(SweepOptions options) {
           fmt::format("{0} has no algorithm to tune; measure it with `collbench run {0}`",
                       name_of(collective)));
     }
-options.collectives.push_back(name_of(collective));
+    options.collectives.push_back(name_of(collective));
   }
   return options;
 }
@@ -42,17 +44,17 @@ std::vector<Rank> parse_root_list(const std::string& text, int ranks) {
   return roots;
 }
 
-  TunedCell* TuningTasks::result_of(const Task& task) {
-    std::vector<TunedCell>& cells = series[task.series].cells;
-    const auto found = std::ranges::find(cells, task.cell->size, &TunedCell::size);
-    return found == cells.end() ? nullptr : &*found;
-  }
+TunedCell* TuningTasks::result_of(const Task& task) {
+  std::vector<TunedCell>& cells = series[task.series].cells;
+  const auto found = std::ranges::find(cells, task.cell->size, &TunedCell::size);
+  return found == cells.end() ? nullptr : &*found;
+}
 
-  void TuningTasks::record_shape(const Task& task, const Problem& problem) {
-    if (has_traffic(problem.collective)) {
-      series[task.series].scope.shape = shape_of(*problem.traffic);
-    }
+void TuningTasks::record_shape(const Task& task, const Problem& problem) {
+  if (has_traffic(problem.collective)) {
+    series[task.series].scope.shape = shape_of(*problem.traffic);
   }
+}
 
 std::vector<Rule> TuningTasks::rules() const {
   std::vector<Rule> rules;
@@ -79,32 +81,33 @@ std::vector<Variant> TuningTasks::forced_variants() const {
   return variants;
 }
 
-TuningTasks list_tasks(const Sweep& sweep, const std::vector<Rank>& roots, const Platform& platform) {
+TuningTasks list_tasks(const Sweep& sweep, const std::vector<Rank>& roots,
+                       const Platform& platform) {
   TuningTasks tasks;
-    const auto classes = speed_classes(platform);
-    const bool has_classes = platform.nodes() > 1 && classes.size() > 1;
-    for (const Cell& cell : sweep.cells()) {
-      const bool by_class = has_classes && has_root(cell.collective);
-      for (int index = 0; index < (by_class ? std::ssize(classes) : 1); ++index) {
-        const auto root =
-            by_class ? std::ranges::find_first_of(roots, classes[index]) : roots.begin();
-        if (root == roots.end()) {
-          continue;
-        }
-        const Rule scope{.collective = cell.collective,
-                         .root_class = by_class ? std::optional{index + 1} : std::nullopt,
-                         .pattern = sweep.key(cell, *cell.variants[0], {}).pattern};
-        const std::size_t series =
-            std::ranges::find(tasks.series, scope, &Series::scope) - tasks.series.begin();
-        if (series == tasks.series.size()) {
-          tasks.series.push_back({scope});
-        }
-        tasks.all.push_back({&cell, has_root(cell.collective) ? *root : 0, series,
-                          sweep.title(cell) + (by_class ? fmt::format(" root:{}", *root) : "")});
+  const auto classes = speed_classes(platform);
+  const bool has_classes = platform.nodes() > 1 && classes.size() > 1;
+  for (const Cell& cell : sweep.cells()) {
+    const bool by_class = has_classes && has_root(cell.collective);
+    for (int index = 0; index < (by_class ? std::ssize(classes) : 1); ++index) {
+      const auto root =
+          by_class ? std::ranges::find_first_of(roots, classes[index]) : roots.begin();
+      if (root == roots.end()) {
+        continue;
       }
+      const Rule scope{.collective = cell.collective,
+                       .root_class = by_class ? std::optional{index + 1} : std::nullopt,
+                       .pattern = sweep.key(cell, *cell.variants[0], {}).pattern};
+      const std::size_t series =
+          std::ranges::find(tasks.series, scope, &Series::scope) - tasks.series.begin();
+      if (series == tasks.series.size()) {
+        tasks.series.push_back({scope});
+      }
+      tasks.all.push_back({&cell, has_root(cell.collective) ? *root : 0, series,
+                           sweep.title(cell) + (by_class ? fmt::format(" root:{}", *root) : "")});
     }
-    std::ranges::stable_sort(tasks.all, {}, &Task::series);
-return tasks;
+  }
+  std::ranges::stable_sort(tasks.all, {}, &Task::series);
+  return tasks;
 }
 
 }  // namespace collbench

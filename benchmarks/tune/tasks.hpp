@@ -1,6 +1,5 @@
 #pragma once
 
-
 #include "benchmarks/sweep/sweep.hpp"
 #include "benchmarks/tune/tuned_cell.hpp"
 
@@ -34,6 +33,7 @@ struct TuningTasks {
 };
 
 // One root of each speed class; within a node they are all alike.
-TuningTasks list_tasks(const Sweep& sweep, const std::vector<Rank>& roots, const Platform& platform);
+TuningTasks list_tasks(const Sweep& sweep, const std::vector<Rank>& roots,
+                       const Platform& platform);
 
 }  // namespace collbench

@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <cstdio>
 
-#include "benchmarks/tune/options.hpp"
 #include "benchmarks/run/run_environment.hpp"
 #include "benchmarks/sweep/usage_checks.hpp"
 #include "benchmarks/tune/gains.hpp"
-#include "benchmarks/tune/size_search.hpp"
 #include "benchmarks/tune/ompi_launch.hpp"
+#include "benchmarks/tune/options.hpp"
 #include "benchmarks/tune/resume.hpp"
+#include "benchmarks/tune/size_search.hpp"
 #include "benchmarks/tune/tuning_files.hpp"
 #include "collectives/base/errors.hpp"
 #include "collectives/base/text.hpp"
@@ -41,9 +41,9 @@ class Tuner {
       if (options.resume && !goes_on) {
         check_outputs({options.ompi_rules}, /*may_exist=*/false);
       }
-if (!options.sweep.collectives.empty()) {
-warn_of_collectives_left_out(cells_to_tune(options.sweep), sweep_);
-}
+      if (!options.sweep.collectives.empty()) {
+        warn_of_collectives_left_out(cells_to_tune(options.sweep), sweep_);
+      }
     });
     goes_on = ranks_.broadcast(goes_on);
     tuning_ = goes_on ? share_tuning(options.output, ranks_) : empty_tuning(placement);
@@ -65,10 +65,10 @@ warn_of_collectives_left_out(cells_to_tune(options.sweep), sweep_);
     }
     const StopRequests requests{std::nullopt};
     const Watchdog watchdog{Time::zero(), ranks_.rank()};
-SizeSearch search{options_, sweep_, tuning_.platform, ranks_, *session_, tasks_};
-until_stopped([&] {
-search.tune_cells([&] { save_progress(); });
-search.place_boundaries();
+    SizeSearch search{options_, sweep_, tuning_.platform, ranks_, *session_, tasks_};
+    until_stopped([&] {
+      search.tune_cells([&] { save_progress(); });
+      search.place_boundaries();
     });
     const auto is_tuned = [&](const Task& task) { return tasks_.result_of(task) != nullptr; };
     collect_rules(!was_stopped_ && std::ranges::all_of(tasks_.all, is_tuned));
@@ -106,16 +106,17 @@ search.place_boundaries();
   }
 
   void collect_rules(bool is_finished) {
-tuning_.rules = tasks_.rules();
-    tuning_.unfinished = is_finished ? "" : format_unfinished(settings_of(options_, tasks_), tasks_.series);
+    tuning_.rules = tasks_.rules();
+    tuning_.unfinished =
+        is_finished ? "" : format_unfinished(settings_of(options_, tasks_), tasks_.series);
   }
 
-void save_progress() {
-collect_rules(/*is_finished=*/false);
-if (ranks_.is_first()) {
-files_.save_progress(tuning_);
-}
-}
+  void save_progress() {
+    collect_rules(/*is_finished=*/false);
+    if (ranks_.is_first()) {
+      files_.save_progress(tuning_);
+    }
+  }
 
   void report_gains() {
     std::vector<CheckedCell> cells;

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "benchmarks/tune/options.hpp"
 #include "benchmarks/tune/ompi_rules.hpp"
+#include "benchmarks/tune/options.hpp"
 #include "benchmarks/tune/tasks.hpp"
 
 namespace collbench {

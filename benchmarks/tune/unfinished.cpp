@@ -8,8 +8,8 @@
 
 namespace collbench {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TunedCell, size, timings, beat_native, winner, portable, at_bound,
-                                   from)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TunedCell, size, timings, beat_native, winner, portable,
+                                   at_bound, from)
 
 namespace {
 
@@ -31,7 +31,7 @@ std::string format_unfinished(const TuneSettings& settings, const std::vector<Se
 }
 
 void restore_cells(const std::string& unfinished, const TuneSettings& settings,
-                      std::vector<Series>& all_series) {
+                   std::vector<Series>& all_series) {
   try {
     const Json saved = Json::parse(unfinished);
     for (const auto& [name, value] : settings) {

@@ -14,6 +14,6 @@ std::string format_unfinished(const TuneSettings& settings, const std::vector<Se
 // Gives each series its cells back. Throws InputError if they are damaged, or were made under
 // other settings.
 void restore_cells(const std::string& unfinished, const TuneSettings& settings,
-                      std::vector<Series>& all_series);
+                   std::vector<Series>& all_series);
 
 }  // namespace collbench

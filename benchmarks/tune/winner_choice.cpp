@@ -30,7 +30,8 @@ std::vector<std::string> fastest_first(const Timings& timings) {
 
 bool beats_native(const Measurement& one, const Timings& screening, const Results& confirmation) {
   if (!confirmation.contains(native_name)) {
-    return !screening.contains(native_name) || one.median_us() * close_enough < screening.at(native_name);
+    return !screening.contains(native_name) ||
+           one.median_us() * close_enough < screening.at(native_name);
   }
   const Speedup speedup = speedup_of(one, confirmation.at(native_name));
   return speedup.ratio >= min_gain && !speedup.is_tie();
@@ -66,7 +67,7 @@ bool is_at_bound(double time_us, Time bound) {
 }
 
 std::vector<std::string> leaders_of(const Timings& screening, const std::string& previous_winner,
-                                      const VariantNames& forced, bool with_best_forced, Time bound) {
+                                    const VariantNames& forced, bool with_best_forced, Time bound) {
   const auto is_forced = [&](const std::string& name) { return forced.contains(name); };
   const double native_us = screening.contains(native_name) ? screening.at(native_name) : 1e300;
   std::vector<std::string> leaders;
@@ -78,7 +79,7 @@ std::vector<std::string> leaders_of(const Timings& screening, const std::string&
         leaders.empty() || screening.at(name) <= close_enough * screening.at(leaders[0]);
     const bool leads_its_kind = std::ranges::count(leaders, is_forced(name), is_forced) == 0;
     const bool has_room = leaders.empty() || (leaders.size() < max_leaders &&
-                                                !is_at_bound(screening.at(leaders[0]), bound));
+                                              !is_at_bound(screening.at(leaders[0]), bound));
     if ((is_close && (has_room || name == previous_winner)) ||
         (leads_its_kind && (with_best_forced || !is_forced(name)))) {
       leaders.push_back(name);
@@ -91,7 +92,8 @@ std::vector<std::string> leaders_of(const Timings& screening, const std::string&
   return leaders;
 }
 
-TunedCell choose_winner(Bytes size, const Timings& screening, const Results& confirmation, const std::string& previous_winner, const VariantNames& forced) {
+TunedCell choose_winner(Bytes size, const Timings& screening, const Results& confirmation,
+                        const std::string& previous_winner, const VariantNames& forced) {
   const auto is_forced = [&](const std::string& name) { return forced.contains(name); };
   TunedCell tuned{.size = size, .timings = screening};
   Timings better;
@@ -105,7 +107,8 @@ TunedCell choose_winner(Bytes size, const Timings& screening, const Results& con
   std::vector<std::string> ranked = fastest_first(better);
   tuned.winner = pick(ranked, better, previous_winner, forced);
   std::erase_if(ranked, is_forced);
-  tuned.portable = is_forced(tuned.winner) ? pick(ranked, better, previous_winner, forced) : tuned.winner;
+  tuned.portable =
+      is_forced(tuned.winner) ? pick(ranked, better, previous_winner, forced) : tuned.winner;
   return tuned;
 }
 

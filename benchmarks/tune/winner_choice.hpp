@@ -13,13 +13,15 @@ Timings timings_of(const Results& results);
 // close, and native unless it is far slower. Empty if there is nothing to decide. A leader at
 // the lower bound needs no runners-up.
 std::vector<std::string> leaders_of(const Timings& screening, const std::string& previous_winner,
-                                      const VariantNames& forced, bool with_best_forced, Time bound = {});
+                                    const VariantNames& forced, bool with_best_forced,
+                                    Time bound = {});
 
 // Whether no other variant could be faster by enough to matter.
 bool is_at_bound(double time_us, Time bound);
 
 // Native stays unless it is beaten beyond the noise. Of those that tie, ours go before forced ones
 // and the previous winner before others, which keeps the rules few and useful to applications.
-TunedCell choose_winner(Bytes size, const Timings& screening, const Results& confirmation, const std::string& previous_winner, const VariantNames& forced);
+TunedCell choose_winner(Bytes size, const Timings& screening, const Results& confirmation,
+                        const std::string& previous_winner, const VariantNames& forced);
 
 }  // namespace collbench

@@ -63,7 +63,8 @@ std::string result_line(const Row& row, const std::string& launch_id) {
     line += "," + number_cell(row.*figure.member);
   }
   // Only imported results are of other memory than the host's.
-  return fmt::format("{},{},{},{},{},host\n", line, row.verdict, csv_cell(row.detail), row.model, name_of(row.key.kind));
+  return fmt::format("{},{},{},{},{},host\n", line, row.verdict, csv_cell(row.detail), row.model,
+                     name_of(row.key.kind));
 }
 
 std::string samples_header() {

@@ -99,7 +99,8 @@ std::vector<Row> summarise(const std::vector<CaseKey>& keys,
     }
   }
   const auto winner = std::ranges::min_element(ok, {}, [&](auto i) { return rows[i].median_us; });
-  const auto native = std::ranges::find(ok, VariantKind::library, [&](auto i) { return keys[i].kind; });
+  const auto native =
+      std::ranges::find(ok, VariantKind::library, [&](auto i) { return keys[i].kind; });
   for (const std::size_t i : ok) {
     if (i == *winner) {
       rows[i].verdict = "winner";

@@ -31,7 +31,9 @@ struct CaseKey {
   // Follows from the variant, so it is no key column.
   VariantKind kind = VariantKind::textbook;
 
-  bool is_library() const { return kind == VariantKind::library || kind == VariantKind::library_forced; }
+  bool is_library() const {
+    return kind == VariantKind::library || kind == VariantKind::library_forced;
+  }
 };
 
 // One line of the result CSV. docs/results.md says what each column means.

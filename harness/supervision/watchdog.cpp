@@ -86,7 +86,8 @@ class Watchdog::Thread {
     if (activity_.empty()) {
       return timeout_;
     }
-    const Time left = latest_progress.load() + slack_ * timeout_ + grace_period() - WallClock::now();
+    const Time left =
+        latest_progress.load() + slack_ * timeout_ + grace_period() - WallClock::now();
     if (left <= 0s) {
       end_launch(Ending::hung,
                  fmt::format("{} hangs: no call has finished on rank {} for {} (--watchdog); "

@@ -46,7 +46,9 @@ TEST(Summary, PairsRoundsSoThatDriftNeitherHidesNorMakesAWin) {
   Measurement ours = rounds_of({10, 20, 30, 40, 50, 60});
   ours.setup = 35us;
   const std::vector<Row> rows =
-      summarise({{.variant = "native", .kind = VariantKind::library}, {.variant = "ours"}, {.variant = "close"}},
+      summarise({{.variant = "native", .kind = VariantKind::library},
+                 {.variant = "ours"},
+                 {.variant = "close"}},
                 {rounds_of({11, 22, 33, 44, 55, 66}), ours, rounds_of({9, 21, 31, 41, 49, 61})});
   EXPECT_EQ(rows[0].verdict, "");
   EXPECT_EQ(rows[1].verdict, "winner");

@@ -216,7 +216,8 @@ class CellSampler {
     std::vector<Sample> samples;
     int calls = 0;
     for (int i = 0; i < count; ++i) {
-      // Where even redone starts are late, as on an oversubscribed machine, redoing only costs time.
+      // Where even redone starts are late, as on an oversubscribed machine, redoing only costs
+      // time.
       int redos = sampled.kept_late_start ? 0 : redos_of_late_start;
       Sample sample;
       do {

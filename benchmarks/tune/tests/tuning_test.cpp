@@ -2,10 +2,11 @@
 
 #include <algorithm>
 
-#include "benchmarks/tune/winner_choice.hpp"
 #include "benchmarks/tune/ompi_rules.hpp"
 #include "benchmarks/tune/rules.hpp"
 #include "benchmarks/tune/shortlist.hpp"
+#include "benchmarks/tune/tasks.hpp"
+#include "benchmarks/tune/winner_choice.hpp"
 #include "collectives/base/text.hpp"
 
 namespace collbench {
@@ -33,12 +34,18 @@ TunedCell won_by(Bytes size, const std::string& winner, Timings timings) {
 const VariantNames forced_names{"native-chain", "native-b"};
 
 Variant forced(const ForcedAlgorithm& algorithm, Bytes segment = 0) {
-  return {.collective = algorithm.collective, .family = "native-" + algorithm.name, .kind = VariantKind::library_forced, .defaults = {.segment = 0}, .parameters = {.segment = segment}, .forced = algorithm};
+  return {.collective = algorithm.collective,
+          .family = "native-" + algorithm.name,
+          .kind = VariantKind::library_forced,
+          .defaults = {.segment = 0},
+          .parameters = {.segment = segment},
+          .forced = algorithm};
 }
 
 TEST(WinnerChoice, NativeStaysUnlessBeatenBeyondTheNoise) {
   const auto winner = [](const Measurement& ours) {
-    return choose_winner(KiB, {}, {{"native", steady(100)}, {"chain", ours}}, "", forced_names).winner;
+    return choose_winner(KiB, {}, {{"native", steady(100)}, {"chain", ours}}, "", forced_names)
+        .winner;
   };
   EXPECT_EQ(winner(steady(90)), "chain");
   EXPECT_EQ(winner(steady(99)), "native");
@@ -47,9 +54,9 @@ TEST(WinnerChoice, NativeStaysUnlessBeatenBeyondTheNoise) {
 
 TEST(WinnerChoice, TiesGoToOursAndThenToThePreviousWinner) {
   Results confirmation{{"native", steady(200)},
-                {"native-chain", steady(100)},
-                {"chain", steady(101)},
-                {"pipeline", steady(101.5)}};
+                       {"native-chain", steady(100)},
+                       {"chain", steady(101)},
+                       {"pipeline", steady(101.5)}};
   EXPECT_EQ(choose_winner(KiB, {}, confirmation, "", forced_names).winner, "chain");
   EXPECT_EQ(choose_winner(KiB, {}, confirmation, "pipeline", forced_names).winner, "pipeline");
   confirmation["native-chain"] = steady(50);
@@ -59,8 +66,9 @@ TEST(WinnerChoice, TiesGoToOursAndThenToThePreviousWinner) {
 }
 
 TEST(WinnerChoice, NativeIsLeftUnconfirmedOnlyIfFarSlower) {
-  EXPECT_EQ(leaders_of({{"native", 900}, {"a", 100}, {"b", 110}, {"c", 200}}, "", forced_names, false),
-            (Names{"a", "b", "native"}));
+  EXPECT_EQ(
+      leaders_of({{"native", 900}, {"a", 100}, {"b", 110}, {"c", 200}}, "", forced_names, false),
+      (Names{"a", "b", "native"}));
   EXPECT_EQ(leaders_of({{"native", 9e5}, {"a", 2e5}, {"native-b", 1e5}}, "", forced_names, false),
             (Names{"native-b", "a"}));
   EXPECT_EQ(leaders_of({{"native", 100}, {"a", 200}}, "a", forced_names, false), Names{});
@@ -68,9 +76,12 @@ TEST(WinnerChoice, NativeIsLeftUnconfirmedOnlyIfFarSlower) {
 
 TEST(WinnerChoice, ALeaderAtTheBoundMeetsOnlyThePreviousWinner) {
   const Timings screening{{"native", 900}, {"a", 100}, {"b", 101}, {"c", 102}};
-  EXPECT_EQ(leaders_of(screening, "c", forced_names, false, from_us(99)), (Names{"a", "c", "native"}));
-  EXPECT_EQ(leaders_of(screening, "", forced_names, false, from_us(90)), (Names{"a", "b", "c", "native"}));
-  EXPECT_EQ(leaders_of(screening, "", forced_names, false, from_us(120)), (Names{"a", "b", "c", "native"}));
+  EXPECT_EQ(leaders_of(screening, "c", forced_names, false, from_us(99)),
+            (Names{"a", "c", "native"}));
+  EXPECT_EQ(leaders_of(screening, "", forced_names, false, from_us(90)),
+            (Names{"a", "b", "c", "native"}));
+  EXPECT_EQ(leaders_of(screening, "", forced_names, false, from_us(120)),
+            (Names{"a", "b", "c", "native"}));
 }
 
 TEST(Rules, BoundaryLiesWhereTheMeasuredCurvesCross) {
@@ -105,10 +116,9 @@ TEST(OmpiRules, CoverOneRankCountAndGiveGatherOneRule) {
        {won_by(8, linear, {{"native", 10}, {binomial, 10}, {linear, 8}}),
         won_by(MiB, binomial, {{"native", 10}, {binomial, 5}, {linear, 10}})}},
       {{.collective = reduce}, {won_by(KiB, "chain", {{"native", 2}, {"chain", 1}})}}};
-  const std::vector<Variant> known{forced({bcast, "binomial", 6}),
-                                           forced({bcast, "pipeline", 3, true}, 16 * KiB),
-                                           forced({gather, "basic_linear", 1}),
-                                           forced({gather, "binomial", 2})};
+  const std::vector<Variant> known{
+      forced({bcast, "binomial", 6}), forced({bcast, "pipeline", 3, true}, 16 * KiB),
+      forced({gather, "basic_linear", 1}), forced({gather, "binomial", 2})};
   EXPECT_EQ(format_ompi_rules(series, 4, known, true).text,
             read_file(TEST_FOLDER "/ompi_rules.txt", "the sample", MiB));
 }
@@ -127,10 +137,9 @@ TEST(OmpiRules, KeyAllgatherAndAlltoallOnAllBlocksAndGiveScatterOneRule) {
        {only(64 * KiB, "native-linear"), only(256 * KiB, "native-ring")}},
       {{.collective = alltoall}, {only(64 * KiB, "native-modified_bruck")}}};
   const std::vector<Variant> known{forced({barrier, "double_ring", 2}),
-                                           forced({scatter, "binomial", 2}),
-                                           forced({allgather, "linear", 1}),
-                                           forced({allgather, "ring", 4}),
-                                           forced({alltoall, "modified_bruck", 3})};
+                                   forced({scatter, "binomial", 2}),
+                                   forced({allgather, "linear", 1}), forced({allgather, "ring", 4}),
+                                   forced({alltoall, "modified_bruck", 3})};
   EXPECT_EQ(format_ompi_rules(series, 4, known, true).text,
             read_file(TEST_FOLDER "/ompi_rules_by_total.txt", "the sample", MiB));
 }
@@ -145,8 +154,10 @@ TEST(OmpiRules, KeepTheMeasuredFanoutAndOwnUpToNeedingCommutativity) {
 
 TEST(OmpiRules, NameTheBestSafeAlgorithmUnlessAskedOtherwise) {
   const Variant safe = forced({bcast, "binomial", 6});
- for (const Variant& variant : {forced({bcast, "binomial", 6}, 16 * KiB), forced({bcast, "split_binary_tree", 4}), forced({bcast, "scatter_allgather", 8}), forced({bcast, "scatter_allgather_ring", 9})}) {
- const std::string unsafe = variant.name();
+  for (const Variant& variant :
+       {forced({bcast, "binomial", 6}, 16 * KiB), forced({bcast, "split_binary_tree", 4}),
+        forced({bcast, "scatter_allgather", 8}), forced({bcast, "scatter_allgather_ring", 9})}) {
+    const std::string unsafe = variant.name();
     TunedCell tuned = won_by(MiB, unsafe, {{"native", 3}, {"native-binomial", 2}, {unsafe, 1}});
     tuned.beat_native.insert("native-binomial");
     const OmpiRules rules =
@@ -167,7 +178,8 @@ TEST(OmpiRules, GiveOpenMpi6ARadix) {
     const std::string name = "native-" + algorithm.name;
     const Series series{{.collective = algorithm.collective},
                         {won_by(MiB, name, {{"native", 2}, {name, 1}})}};
-    EXPECT_NE(format_ompi_rules({series}, 4, {forced(algorithm)}, true).text.find(line), std::string::npos);
+    EXPECT_NE(format_ompi_rules({series}, 4, {forced(algorithm)}, true).text.find(line),
+              std::string::npos);
   }
 }
 
@@ -189,6 +201,16 @@ TEST(OmpiSettings, RivalsLeaveTheUsersOwnChoiceOfComponents) {
   EXPECT_EQ(without_rivals_of_tuned(""), "^han,hcoll,ucc");
   EXPECT_EQ(without_rivals_of_tuned("^ucc,sm"), "^sm,han,hcoll,ucc");
   EXPECT_EQ(without_rivals_of_tuned("han,tuned,basic"), "tuned,basic");
+}
+
+TEST(CellsToTune, AllNamesEveryCollectiveThatHasAlgorithms) {
+  EXPECT_EQ(cells_to_tune({}).collectives,
+            (Names{"bcast", "gather", "gatherv", "reduce", "allreduce", "alltoallv"}));
+  const Names all = cells_to_tune({.collectives = {"all"}}).collectives;
+  for (const Collective collective : all_collectives()) {
+    EXPECT_EQ(std::ranges::count(all, name_of(collective)), is_point_to_point(collective) ? 0 : 1);
+  }
+  EXPECT_THROW(cells_to_tune({.collectives = {"all,pingpong"}}), InputError);
 }
 
 TEST(Shortlist, LeadsWithWhatSuitsTheLinksAndOmitsWhatRefuses) {
