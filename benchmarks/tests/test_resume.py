@@ -12,7 +12,7 @@ import pytest
 FILES = ("-o", "r.csv", "--samples", "s.csv", "--timeline", "t.json")
 SWEEP = ("bcast", "gather", "-a", "native,linear,binomial", "-m", "8:64", "-i", 6, *FILES)
 VERSION_1 = Path(__file__).parent / "results_v1"
-# docs/sweeps.md runs this with 20.
+# docs/performance.md runs this with 20.
 KILLS = int(os.environ.get("COLLBENCH_KILLS", 3))
 
 

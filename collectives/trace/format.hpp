@@ -5,7 +5,7 @@
 
 #include "collectives/trace/trace.hpp"
 
-// What the recorder and the reader agree on. docs/tracing.md describes the lines.
+// What the recorder and the reader agree on. docs/predicting.md describes the lines.
 namespace collbench::trace {
 
 inline constexpr std::string_view format_name = "collbench-trace";

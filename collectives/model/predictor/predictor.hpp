@@ -11,7 +11,7 @@
 
 namespace collbench {
 
-// Each adds to the one before it. docs/models.md has their formulas.
+// Each adds to the one before it. docs/predicting.md has their formulas.
 enum class Model : std::uint8_t {
   hockney,  // a start-up time and a rate
   loggp,    // CPU overheads and a gap between sends

@@ -1,4 +1,4 @@
-// Each model against the closed forms in docs/models.md.
+// Each model against the closed forms in docs/predicting.md.
 #include <gtest/gtest.h>
 
 #include "collectives/model/platform/scaling.hpp"

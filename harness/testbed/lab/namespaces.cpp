@@ -41,8 +41,8 @@ void explain_refusal(const std::function<void()>& setup) {
   } catch (const std::runtime_error& error) {
     throw InputError(fmt::format(
         "the lab cannot run on this machine ({}). It needs user and network namespaces, veth, "
-        "bridge and tbf: see docs/lab.md. Without them, use `mpirun collbench run --speeds ...` "
-        "or `collbench sim`",
+        "bridge and tbf: see docs/testbeds.md. Without them, use `mpirun collbench run "
+        "--speeds ...` or `collbench sim`",
         error.what()));
   }
 }

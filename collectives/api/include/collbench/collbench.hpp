@@ -1,4 +1,4 @@
-// Tuned collectives for MPI programs. The manual is docs/library.md.
+// Tuned collectives for MPI programs. The manual is docs/applications.md.
 //
 // Calls take MPI's arguments and give MPI's results. Errors go to the communicator's error
 // handler and are returned as MPI codes. All ranks must make a call through collbench, or none.
