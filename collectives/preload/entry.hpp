@@ -22,81 +22,76 @@ struct ForwardedCall {
 [[gnu::tls_model("initial-exec"),
   gnu::visibility("hidden")]] inline constinit thread_local ForwardedCall forwarded_call;
 
-template <FunctionName name, class Handler>
-[[gnu::always_inline]] inline bool was_handled(auto&&... arguments) {
-  return forwarded_call.name == name.text &&
+template <class Handler>
+[[gnu::always_inline]] inline bool was_handled(const char* name, auto&&... arguments) {
+  return forwarded_call.name == name &&
          forwarded_call.callback_owner == Handler::callback_owner(arguments...);
 }
 
+// The name is no template argument from here on, so that rows with the same handler share the code.
 template <class Handler>
-[[gnu::always_inline]] inline bool needs_engine() {
-  return Handler::involves_engine && is_active;
-}
-
-template <FunctionName name, class Handler>
-int handle(const auto& pass_on, auto&&... arguments) {
-  if (was_handled<name, Handler>(arguments...)) {
+int handle(const char* name, const auto& pass_on, auto&&... arguments) {
+  if (was_handled<Handler>(name, arguments...)) {
     return pass_on();
   }
-  const auto make = [&] {
-    if constexpr (Handler::involves_engine) {
-      return is_active ? Handler::run(pass_on, arguments...) : pass_on();
-    } else {
-      return pass_on();
-    }
-  };
-  return trace::recorder != nullptr ? Handler::record({name.text, make}, arguments...) : make();
+  if constexpr (Handler::involves_engine) {
+    const auto run = [&] { return is_active ? Handler::run(pass_on, arguments...) : pass_on(); };
+    return trace::recorder != nullptr ? Handler::record({name, run}, arguments...) : run();
+  } else {
+    return Handler::record({name, pass_on}, arguments...);
+  }
 }
 
 // Out of line, so that an untraced call's arguments can stay in registers.
-template <FunctionName name, class Handler, class... Parameters>
-[[gnu::noinline]] int record_from_c(Parameters... arguments) {
-  return handle<name, Handler>([&] { return call_next<name>(arguments...); }, arguments...);
+template <class Handler, class... Parameters>
+[[gnu::noinline]] int record_from_c(std::type_identity_t<Parameters>... arguments, const char* name,
+                                    int (*next)(Parameters...)) {
+  return handle<Handler>(
+      name, [&] { return next(arguments...); }, arguments...);
 }
 
 template <FunctionName name, class Handler, class... Parameters>
 [[gnu::always_inline]] inline int enter_from_c(Parameters... arguments) {
+  using Next = NextFunction<name, int, Parameters...>;
   if (trace::recorder != nullptr) [[unlikely]] {
-    return record_from_c<name, Handler>(arguments...);
+    return record_from_c<Handler, Parameters...>(arguments..., name.text, Next::get());
   }
   if constexpr (Handler::involves_engine) {
-    if (is_active && !was_handled<name, Handler>(arguments...)) {
-      return Handler::run([&] { return call_next<name>(arguments...); }, arguments...);
+    if (is_active && !was_handled<Handler>(name.text, arguments...)) {
+      return Handler::run([&] { return Next::get()(arguments...); }, arguments...);
     }
   }
-  return call_next<name>(arguments...);
+  return Next::get()(arguments...);
 }
 
 // A function's mpif.h and mpi_f08 forms have the same parameters: an address for each of C's, the
 // error code, and the length of each string.
-template <FunctionName name, class Handler, class... Lengths>
+template <class Handler, class... Lengths>
 struct FortranEntry {
-  template <class... Addresses>
-  using Function = void (*)(Addresses..., MPI_Fint*, Lengths...);
+  template <FunctionName name, FunctionName symbol, class... Addresses>
+  [[gnu::always_inline]] static void enter(MPI_Fint* error, Lengths... lengths,
+                                           Addresses... addresses) {
+    const auto next = NextFunction<symbol, void, Addresses..., MPI_Fint*, Lengths...>::get();
+    if (trace::recorder != nullptr || (Handler::involves_engine && is_active)) {
+      intercept<Addresses...>(addresses..., error, lengths..., name.text, next);
+    } else {
+      next(addresses..., error, lengths...);
+    }
+  }
 
   template <class... Addresses>
-  [[gnu::noinline]] static int intercept(std::type_identity_t<Function<Addresses...>> next,
-                                         Lengths... lengths, Addresses... addresses) {
+  [[gnu::noinline]] static void intercept(std::type_identity_t<Addresses>... addresses,
+                                          MPI_Fint* error, Lengths... lengths, const char* name,
+                                          auto next) {
     const auto pass_on = [&] {
-      const ForwardedCall outer = std::exchange(
-          forwarded_call, {name.text, Handler::callback_owner(FortranArgument{addresses}...)});
+      const MPI_Comm owner = Handler::callback_owner(FortranArgument{addresses}...);
+      const ForwardedCall outer = std::exchange(forwarded_call, {name, owner});
       MPI_Fint code = MPI_SUCCESS;
       next(addresses..., &code, lengths...);
       forwarded_call = outer;
       return code;
     };
-    return handle<name, Handler>(pass_on, FortranArgument{addresses}...);
-  }
-
-  template <FunctionName symbol, class... Addresses>
-  [[gnu::always_inline]] static void enter(MPI_Fint* error, Lengths... lengths,
-                                           Addresses... addresses) {
-    using Next = NextFunction<symbol, void, Addresses..., MPI_Fint*, Lengths...>;
-    if (trace::recorder == nullptr && !needs_engine<Handler>()) {
-      Next::call(addresses..., error, lengths...);
-    } else {
-      set_fortran_error(error, intercept<Addresses...>(Next::call, lengths..., addresses...));
-    }
+    set_fortran_error(error, handle<Handler>(name, pass_on, FortranArgument{addresses}...));
   }
 };
 

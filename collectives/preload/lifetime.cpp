@@ -91,7 +91,7 @@ template <FunctionName name, class... Arguments>
 void initialise_from_fortran(MPI_Fint* error, Arguments... arguments) {
   set_fortran_error(error, initialise_with([&] {
                       MPI_Fint code = MPI_SUCCESS;
-                      NextFunction<name, void, Arguments..., MPI_Fint*>::call(arguments..., &code);
+                      NextFunction<name, void, Arguments..., MPI_Fint*>::get()(arguments..., &code);
                       return code;
                     }));
 }
@@ -121,7 +121,7 @@ extern "C" int MPI_Finalize() {
   }                                                                                          \
   extern "C" void mpi_finalize##suffix(MPI_Fint* error) {                                    \
     shut_down();                                                                             \
-    NextFunction<"mpi_finalize" #suffix, void, MPI_Fint*>::call(error);                      \
+    NextFunction<"mpi_finalize" #suffix, void, MPI_Fint*>::get()(error);                     \
   }
 
 COLLBENCH_EACH_FORTRAN_SUFFIX(COLLBENCH_FORTRAN_LIFETIME)

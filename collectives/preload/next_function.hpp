@@ -23,17 +23,17 @@ void* find_next_definition(const char* name);
 template <FunctionName name, class Result, class... Parameters>
 class [[gnu::visibility("hidden")]] NextFunction {
  public:
-  [[gnu::always_inline]] static Result call(Parameters... arguments) {
-    return address.load(std::memory_order_relaxed)(arguments...);
+  using Function = Result (*)(Parameters...);
+
+  [[gnu::always_inline]] static Function get() {
+    return address.load(std::memory_order_relaxed);
   }
 
  private:
-  using Function = Result (*)(Parameters...);
-
   [[gnu::cold]] static Result look_up_and_call(Parameters... arguments) {
     address.store(reinterpret_cast<Function>(find_next_definition(name.text)),
                   std::memory_order_relaxed);
-    return call(arguments...);
+    return get()(arguments...);
   }
 
   static inline constinit std::atomic<Function> address{look_up_and_call};
@@ -42,7 +42,7 @@ class [[gnu::visibility("hidden")]] NextFunction {
 // For a C function. The arguments must have exactly its parameters' types.
 template <FunctionName name, class... Parameters>
 [[gnu::always_inline]] inline int call_next(Parameters... arguments) {
-  return NextFunction<name, int, Parameters...>::call(arguments...);
+  return NextFunction<name, int, Parameters...>::get()(arguments...);
 }
 
 }  // namespace collbench::preload

@@ -50,15 +50,14 @@ using Parameter = std::tuple_element_t<index, decltype(parameters_of(function))>
 #define COLLBENCH_EACH_FORTRAN_SUFFIX(define, ...) define(_f08_, __VA_ARGS__)
 #endif
 
-#define COLLBENCH_FORTRAN_FUNCTION(suffix, name, lower, count, strings, ...)                    \
-  extern "C" void mpi_##lower##suffix(                                                          \
-      COLLBENCH_EACH_##count(COLLBENCH_FORTRAN_PARAMETER, ),                                    \
-      MPI_Fint* error COLLBENCH_LENGTHS_##strings(COLLBENCH_LENGTH_PARAMETER)) {                \
-    using Entry = FortranEntry<"MPI_" #name,                                                    \
-                               __VA_ARGS__ COLLBENCH_LENGTHS_##strings(COLLBENCH_LENGTH_TYPE)>; \
-    Entry::enter<"mpi_" #lower #suffix>(                                                        \
-        error COLLBENCH_LENGTHS_##strings(COLLBENCH_LENGTH_ARGUMENT),                           \
-        COLLBENCH_EACH_##count(COLLBENCH_ARGUMENT, ));                                          \
+#define COLLBENCH_FORTRAN_FUNCTION(suffix, name, lower, count, strings, ...)             \
+  extern "C" void mpi_##lower##suffix(                                                   \
+      COLLBENCH_EACH_##count(COLLBENCH_FORTRAN_PARAMETER, ),                             \
+      MPI_Fint* error COLLBENCH_LENGTHS_##strings(COLLBENCH_LENGTH_PARAMETER)) {         \
+    FortranEntry<__VA_ARGS__ COLLBENCH_LENGTHS_##strings(COLLBENCH_LENGTH_TYPE)>::enter< \
+        "MPI_" #name, "mpi_" #lower #suffix>(                                            \
+        error COLLBENCH_LENGTHS_##strings(COLLBENCH_LENGTH_ARGUMENT),                    \
+        COLLBENCH_EACH_##count(COLLBENCH_ARGUMENT, ));                                   \
   }
 
 // For a further Fortran name of a function. The last argument of these macros is the handler.

@@ -7,10 +7,10 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { most_ranks = 8, room = 2048, count = 100 };
+enum { max_ranks = 8, room = 2048, count = 100 };
 
-static int input[most_ranks * room];
-static int output[most_ranks * room];
+static int input[max_ranks * room];
+static int output[max_ranks * room];
 
 static void expect(int holds, const char* what) {
   if (!holds) {
@@ -24,9 +24,9 @@ static void exchange(MPI_Comm comm, int round) {
   int ranks = 0;
   MPI_Comm_rank(comm, &rank);
   MPI_Comm_size(comm, &ranks);
-  int sent[most_ranks];
-  int received[most_ranks];
-  int starts[most_ranks];
+  int sent[max_ranks];
+  int received[max_ranks];
+  int starts[max_ranks];
   for (int peer = 0; peer < ranks; ++peer) {
     // Only what rank 1 sends to rank 0 depends on the round.
     sent[peer] = 1 + peer + (rank == 1 && peer == 0 ? round : 0);
@@ -59,8 +59,8 @@ static void call_each(MPI_Comm comm) {
   MPI_Allreduce(MPI_IN_PLACE, output, count, MPI_INT, MPI_SUM, comm);
   expect(output[last] == sum, "allreduce");
 
-  int counts[most_ranks];
-  int starts[most_ranks];
+  int counts[max_ranks];
+  int starts[max_ranks];
   MPI_Gather(input, count, MPI_INT, output, count, MPI_INT, 0, comm);
   for (int peer = 0; peer < ranks; ++peer) {
     expect(rank != 0 || output[peer * count + last] == peer + 1, "gather");

@@ -87,11 +87,11 @@ class EventReader {
   }
 
   Time time(std::string_view what) { return Time{lines_.number(what, 0, largest_quantity)}; }
-  int integer(std::string_view what, std::int64_t least, std::int64_t most) {
-    return static_cast<int>(lines_.number(what, least, most));
+  int integer(std::string_view what, std::int64_t minimum, std::int64_t maximum) {
+    return static_cast<int>(lines_.number(what, minimum, maximum));
   }
-  int rank_in(std::int32_t communicator, std::string_view what, int least = 0) {
-    return integer(what, least, std::ssize(members_[communicator]) - 1);
+  int rank_in(std::int32_t communicator, std::string_view what, int minimum = 0) {
+    return integer(what, minimum, std::ssize(members_[communicator]) - 1);
   }
 
   Membership membership_of(int number) {
@@ -105,11 +105,11 @@ class EventReader {
     return membership_of(integer("the communicator", 0, std::ssize(communicators_) - 1));
   }
 
-  // `least` is `any` where wildcards may stand.
-  void read_envelope(Event& event, int least) {
-    const int peer = rank_in(event.communicator, "the peer", least);
+  // `minimum` is `any` where wildcards may stand.
+  void read_envelope(Event& event, int minimum) {
+    const int peer = rank_in(event.communicator, "the peer", minimum);
     event.peer = peer == any ? no_rank : members_[event.communicator][peer];
-    event.tag = integer("the tag", least, INT_MAX);
+    event.tag = integer("the tag", minimum, INT_MAX);
   }
 
   void read_message(bool is_send) {

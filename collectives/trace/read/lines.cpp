@@ -65,32 +65,33 @@ std::string_view Lines::take_field() {
   return field;
 }
 
-std::int64_t Lines::number(std::string_view what, std::int64_t least, std::int64_t most) {
-  return parse(take_field(), what, least, most);
+std::int64_t Lines::number(std::string_view what, std::int64_t minimum, std::int64_t maximum) {
+  return parse(take_field(), what, minimum, maximum);
 }
 
-std::int64_t Lines::last_number(std::string_view what, std::int64_t least, std::int64_t most) {
+std::int64_t Lines::last_number(std::string_view what, std::int64_t minimum, std::int64_t maximum) {
   const auto start = std::find_if(rest_.rbegin(), rest_.rend(), is_separator).base();
   const std::string_view field{start, rest_.end()};
   rest_ = {rest_.begin(),
            std::find_if_not(std::reverse_iterator{start}, rest_.rend(), is_separator).base()};
-  return parse(field, what, least, most);
+  return parse(field, what, minimum, maximum);
 }
 
 std::string Lines::text() {
   return std::string{std::exchange(rest_, {})};
 }
 
-std::int64_t Lines::parse(std::string_view field, std::string_view what, std::int64_t least,
-                          std::int64_t most) const {
+std::int64_t Lines::parse(std::string_view field, std::string_view what, std::int64_t minimum,
+                          std::int64_t maximum) const {
   std::int64_t value = 0;
   const auto [end, error] = std::from_chars(field.data(), field.data() + field.size(), value);
   if (field.empty()) {
     refuse("the line has too few fields");
   }
-  if (error != std::errc{} || end != field.data() + field.size() || value < least || value > most) {
+  if (error != std::errc{} || end != field.data() + field.size() || value < minimum ||
+      value > maximum) {
     refuse(fmt::format("{} is '{}', not a whole number from {} to {}", what,
-                       field.substr(0, longest_quote), least, most));
+                       field.substr(0, longest_quote), minimum, maximum));
   }
   return value;
 }

@@ -24,8 +24,8 @@ class Lines {
   bool is_last_line() const;
 
   bool has_fields() const { return !rest_.empty(); }
-  std::int64_t number(std::string_view what, std::int64_t least, std::int64_t most);
-  std::int64_t last_number(std::string_view what, std::int64_t least, std::int64_t most);
+  std::int64_t number(std::string_view what, std::int64_t minimum, std::int64_t maximum);
+  std::int64_t last_number(std::string_view what, std::int64_t minimum, std::int64_t maximum);
   // All that is left of the line.
   std::string text();
 
@@ -33,8 +33,8 @@ class Lines {
 
  private:
   std::string_view take_field();
-  std::int64_t parse(std::string_view field, std::string_view what, std::int64_t least,
-                     std::int64_t most) const;
+  std::int64_t parse(std::string_view field, std::string_view what, std::int64_t minimum,
+                     std::int64_t maximum) const;
 
   Rank rank_;
   std::string path_;

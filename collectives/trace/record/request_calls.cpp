@@ -40,8 +40,8 @@ class SavedHandles {
   }
 
  private:
-  std::array<std::byte, 1024> room_;
-  std::pmr::monotonic_buffer_resource memory_{room_.data(), room_.size()};
+  std::array<std::byte, 1024> storage_;
+  std::pmr::monotonic_buffer_resource memory_{storage_.data(), storage_.size()};
   std::pmr::vector<MPI_Request> handles_;
 };
 
