@@ -80,7 +80,7 @@ int on_finalize(MPI_Comm /*self*/, int /*key*/, void* /*value*/, void* /*extra*/
   });
 }
 
-bool is_predefined(MPI_Comm comm) {
+bool is_predefined_communicator(MPI_Comm comm) {
   return comm == MPI_COMM_WORLD || comm == MPI_COMM_SELF;
 }
 
@@ -179,7 +179,7 @@ Engine* remember_engine(MPI_Comm comm) {
     recent = {.engines_freed = freed};
   }
   if (engine != nullptr) {
-    const bool is_trusted = frees_are_reported || is_predefined(comm);
+    const bool is_trusted = frees_are_reported || is_predefined_communicator(comm);
     recent.entries[recent.next++ % recent.entries.size()] = {
         comm, engine, is_trusted ? no_serial : serial_on(comm)};
   }
@@ -206,7 +206,7 @@ void promise_to_report_frees() {
 
 FreeInProgress::FreeInProgress(MPI_Comm comm)
     : comm_{comm}, outer_{std::exchange(innermost_free, this)} {
-  if (!is_predefined(comm)) {
+  if (!is_predefined_communicator(comm)) {
     process().drop(comm);
   }
 }
