@@ -1,4 +1,5 @@
 ! Collectives in delete callbacks, on handles that MPI uses again, and beside MPI_Comm_idup.
+! For two ranks:  life_cycle free|disconnect|idup
 #include "binding.inc"
 module checks
   USE_BINDING
@@ -13,10 +14,11 @@ contains
   ! Each rank gives its number in the world, so state left from another communicator shows.
   subroutine check_allreduce(comm)
     HANDLE(MPI_Comm) :: comm
-    integer :: total, expected
-    call PMPI_Allreduce(world_rank + 1, expected, 1, MPI_INTEGER, MPI_SUM, comm, error)
+    integer :: total, members(2)
+    members = 0
+    call MPI_Allgather(world_rank + 1, 1, MPI_INTEGER, members, 1, MPI_INTEGER, comm, error)
     call MPI_Allreduce(world_rank + 1, total, 1, MPI_INTEGER, MPI_SUM, comm, error)
-    if (total /= expected) error stop 'wrong allreduce'
+    if (total /= sum(members)) error stop 'wrong allreduce'
   end subroutine
 
   subroutine allreduce_on_delete(comm, key, value, extra, code)

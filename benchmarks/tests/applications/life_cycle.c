@@ -134,15 +134,25 @@ static void collective_in_finalize(void) {
   MPI_Comm_set_attr(MPI_COMM_SELF, callback_key, NULL);
 }
 
-/* MPI hands out the lowest free context, so the last handle tells how many others were taken. */
+static int number_of_last_plain_copy(int copies) {
+  MPI_Comm copy = MPI_COMM_NULL;
+  for (int i = 0; i < copies; ++i) {
+    PMPI_Comm_dup(MPI_COMM_WORLD, &copy);
+  }
+  return MPI_Comm_c2f(copy) & 0xffff;
+}
+
+/* MPI hands out the lowest free handle, so the last one tells how many others were taken. MPICH
+ * numbers its first few apart, and may take several for one communicator. */
 static void contexts_are_left_to_the_program(void) {
   enum { COMMS = 100 };
-  const int first = MPI_Comm_c2f(copy_of(MPI_COMM_WORLD)) & 0xffff;
+  const int first = number_of_last_plain_copy(10);
+  const int middle = number_of_last_plain_copy(COMMS + 1);
   for (unsigned i = 0; i < COMMS; ++i) {
     check_collective(copy_of(MPI_COMM_WORLD), i);
   }
-  const int last = MPI_Comm_c2f(copy_of(MPI_COMM_WORLD)) & 0xffff;
-  require(last - first < COMMS + 10, "contexts were taken");
+  const int last = number_of_last_plain_copy(1);
+  require(last - middle < middle - first + 9, "contexts were taken");
 }
 
 static long resident_mib(void) {
