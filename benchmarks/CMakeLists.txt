@@ -1,3 +1,5 @@
+set(optimised_layers runtime schedule model algorithms calibration selection base harness)
+
 add_subdirectory(application)
 add_subdirectory(patterns)
 add_subdirectory(micro)
@@ -6,13 +8,15 @@ add_subdirectory(micro)
 collbench_layer(cli UNOPTIMISED FOLDERS cli LINKS collbench_schedule CLI11::CLI11)
 target_compile_definitions(collbench_cli PRIVATE COLLBENCH_VERSION="${PROJECT_VERSION}")
 
-collbench_layer(commands
+# These only set work up and report on it, but for a replay, which has millions of steps.
+collbench_layer(commands UNOPTIMISED EXCEPT predict/replay.cpp predict/replay_collectives.cpp
   FOLDERS common sweep run list calibrate tune predict explain print_pattern testbeds
-  LINKS collbench_cli collbench_patterns collbench_harness collbench_trace)
+  LINKS collbench_cli collbench_patterns collbench_results collbench_trace)
 collbench_tests(tuning tune/tests LINKS collbench_commands)
 
 add_executable(collbench main.cpp)
 target_link_libraries(collbench PRIVATE collbench_commands)
+collbench_link_first(collbench ${optimised_layers} patterns trace)
 
 if(COLLBENCH_TESTS)
   add_library(faulty_gather MODULE tests/faulty_gather.cpp)

@@ -117,7 +117,7 @@ python_environment() {
 # configure [CMAKE_OPTION...]
 # shellcheck disable=SC2120
 configure() {
-  local options=(-DCOLLBENCH_TESTS=ON "$@")
+  local options=(-DCOLLBENCH_TESTS=ON -DCOLLBENCH_UNITY=ON "$@")
   if [[ ! -f $COLLBENCH_BUILD/CMakeCache.txt ]]; then
     options+=(-G Ninja)
     if has_program ccache; then

@@ -22,6 +22,13 @@ BATCH_SIZE = 16
 Flags = tuple[str, ...]
 
 
+def sources_of(unit: str) -> list[str]:
+    """The sources that one of CMake's unity files includes, or else the file itself."""
+    if Path(unit).parent.name != "Unity":
+        return [unit]
+    return re.findall(r'^#include "(.+)"', Path(unit).read_text(), re.MULTILINE)
+
+
 def sources_by_flags(build: Path) -> dict[Flags, list[str]]:
     groups = defaultdict(list)
     for entry in json.loads((build / "compile_commands.json").read_text()):
@@ -31,7 +38,7 @@ def sources_by_flags(build: Path) -> dict[Flags, list[str]]:
         if "-Winvalid-pch" in flags:
             # The flags for the compiler's precompiled header come last; clang-tidy cannot read it.
             flags = flags[: flags.index("-Winvalid-pch")]
-        groups[tuple(flags)].append(entry["file"])
+        groups[tuple(flags)].extend(sources_of(entry["file"]))
     return groups
 
 

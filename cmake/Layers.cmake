@@ -4,12 +4,13 @@ if(fmt_VERSION VERSION_GREATER_EQUAL 12)
 endif()
 
 include(${CMAKE_CURRENT_LIST_DIR}/Precompiled.cmake)
+include(${CMAKE_CURRENT_LIST_DIR}/Unity.cmake)
 
-# collbench_layer(NAME [UNOPTIMISED] [FOLDERS folder...] [LINKS target...])
+# collbench_layer(NAME [UNOPTIMISED [EXCEPT source...]] [FOLDERS folder...] [LINKS target...])
 # The static library collbench_NAME, from the sources in and below each folder, less their tests.
-# The folder is NAME unless others are given.
+# The folder is NAME unless others are given. UNOPTIMISED is for code whose speed never shows.
 function(collbench_layer name)
-  cmake_parse_arguments(arg "UNOPTIMISED" "" "FOLDERS;LINKS" ${ARGN})
+  cmake_parse_arguments(arg "UNOPTIMISED" "" "EXCEPT;FOLDERS;LINKS" ${ARGN})
   if(NOT arg_FOLDERS)
     set(arg_FOLDERS ${name})
   endif()
@@ -20,11 +21,24 @@ function(collbench_layer name)
   add_library(collbench_${name} STATIC ${sources})
   target_include_directories(collbench_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
   target_link_libraries(collbench_${name} PUBLIC ${arg_LINKS})
+  collbench_unity(collbench_${name} ${sources})
   if(arg_UNOPTIMISED)
     target_compile_options(collbench_${name} PRIVATE -O0)
+    target_precompile_headers(collbench_${name} REUSE_FROM unoptimised_headers)
+    set_source_files_properties(${arg_EXCEPT} PROPERTIES
+                                COMPILE_OPTIONS -O1 SKIP_PRECOMPILE_HEADERS ON)
   else()
     target_precompile_headers(collbench_${name} REUSE_FROM layer_headers)
   endif()
+endfunction()
+
+# collbench_link_first(PROGRAM layer...)
+# Of an inline function or a template, the linker keeps the first copy that it meets. This puts the
+# optimised layers first, so that they never call a copy from an unoptimised one.
+function(collbench_link_first program)
+  foreach(layer ${ARGN})
+    target_sources(${program} PRIVATE $<TARGET_OBJECTS:collbench_${layer}>)
+  endforeach()
 endfunction()
 
 # Every GoogleTest program. Each run leaves a report, from which ci/test names the skipped tests.

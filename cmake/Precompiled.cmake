@@ -13,6 +13,8 @@ function(collbench_precompile name)
 endfunction()
 
 collbench_precompile(layer_headers)
+collbench_precompile(unoptimised_headers <filesystem> <fstream> <future>)
+target_compile_options(unoptimised_headers PRIVATE -O0)
 if(COLLBENCH_TESTS)
   collbench_precompile(test_headers <gtest/gtest.h>)
   target_link_libraries(test_headers PRIVATE GTest::gtest)

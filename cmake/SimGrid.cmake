@@ -11,10 +11,12 @@ find_program(SIMGRID_SMPIMAIN smpimain HINTS "${simgrid_library_folder}/simgrid"
 function(collbench_sim_module)
   set(folder ${PROJECT_SOURCE_DIR}/harness/testbed/sim/module)
   add_library(collbench_sim MODULE ${PROJECT_SOURCE_DIR}/benchmarks/main.cpp ${folder}/entry.cpp)
-  set(layers collbench_commands collbench_harness collbench_selection collbench_calibration
-             collbench_runtime)
+  set(layers collbench_commands collbench_results collbench_harness collbench_selection
+             collbench_calibration collbench_runtime)
   foreach(layer ${layers})
-    target_sources(collbench_sim PRIVATE $<TARGET_PROPERTY:${layer},SOURCES>)
+    get_target_property(sources ${layer} SOURCES)
+    target_sources(collbench_sim PRIVATE ${sources})
+    collbench_unity(collbench_sim ${sources})
     get_target_property(links ${layer} LINK_LIBRARIES)
     list(REMOVE_ITEM links ${layers} MPI::MPI_CXX)
     target_link_libraries(collbench_sim PRIVATE ${links})

@@ -7,7 +7,9 @@ add_custom_target(collbench_find_commit BYPRODUCTS ${commit_source}
 add_library(collbench_commit STATIC ${commit_source})
 add_dependencies(collbench_commit collbench_find_commit)
 
-collbench_layer(harness FOLDERS timing validation supervision results
-  LINKS collbench_selection collbench_testbed collbench_commit benchmark::benchmark
-        nlohmann_json::nlohmann_json -pthread)
-collbench_mpi_tests(harness tests RANKS 1 2 4 LINKS collbench_harness)
+collbench_layer(harness FOLDERS timing validation supervision
+  LINKS collbench_selection collbench_testbed -pthread)
+# Files are written between cells. Resuming may read millions of samples.
+collbench_layer(results UNOPTIMISED EXCEPT results/csv_columns.cpp results/csv_reader.cpp
+  LINKS collbench_harness collbench_commit benchmark::benchmark nlohmann_json::nlohmann_json)
+collbench_mpi_tests(harness tests RANKS 1 2 4 LINKS collbench_results)

@@ -1,6 +1,6 @@
 include(${PROJECT_SOURCE_DIR}/cmake/SimGrid.cmake)
 
-collbench_layer(testbed FOLDERS . LINKS collbench_model nlohmann_json::nlohmann_json)
+collbench_layer(testbed UNOPTIMISED FOLDERS . LINKS collbench_model nlohmann_json::nlohmann_json)
 set_source_files_properties(sim/sim.cpp PROPERTIES COMPILE_DEFINITIONS "${COLLBENCH_SIM_DEFINITIONS}")
 collbench_tests(testbed tests LINKS collbench_testbed)
 

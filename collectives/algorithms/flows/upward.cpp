@@ -6,7 +6,7 @@
 namespace collbench {
 namespace {
 
-constexpr std::int64_t segments_in_flight = 4;
+constexpr std::int64_t segments_sent_ahead = 4;
 // Beyond this much scratch, a wide node takes its children in turns.
 constexpr Bytes scratch_budget = 16 * MiB;
 
@@ -24,7 +24,7 @@ Upward::Upward(Builder& builder, const Tree& tree, Segments segments, Range oper
       segments_{segments},
       operand_{operand},
       total_{total},
-      sends_{segments_in_flight} {
+      sends_{segments_sent_ahead} {
   const std::vector<Rank>& children = tree.children(builder.rank());
   right_.assign(children.rbegin(), children.rend());
   if (!builder.problem().commutative) {
@@ -33,7 +33,7 @@ Upward::Upward(Builder& builder, const Tree& tree, Segments segments, Range oper
     left_.assign(std::make_reverse_iterator(above), right_.rend());
     right_.erase(right_.begin(), above);
   }
-  const Bytes wanted = segments_in_flight * std::ssize(children);
+  const Bytes wanted = segments_sent_ahead * std::ssize(children);
   slot_count_ = std::max({std::min(wanted, scratch_budget / segments.size()), Bytes{2},
                           // The running result must outlast every arrival from the left.
                           std::ssize(left_) + 1});

@@ -83,9 +83,10 @@ void merge_into(std::span<Time> best, std::ptrdiff_t first, std::span<const Time
   }
 }
 
-class Search {
+class OptimalSearch {
  public:
-  Search(Rank root, const Classes& classes, const std::vector<int>& counts, const HopCost& cost)
+  OptimalSearch(Rank root, const Classes& classes, const std::vector<int>& counts,
+                const HopCost& cost)
       : root_{root},
         classes_{classes},
         root_kind_{static_cast<int>(classes.size())},
@@ -224,7 +225,7 @@ Tree optimal_tree(Rank root, const Classes& classes, const HopCost& cost) {
   if (min_steps(counts) > budget) {
     refuse(classes);
   }
-  return Search{root, arranged, counts, cost}.best_tree();
+  return OptimalSearch{root, arranged, counts, cost}.best_tree();
 }
 
 }  // namespace collbench

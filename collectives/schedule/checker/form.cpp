@@ -11,7 +11,7 @@ namespace {
 // The least MPI_TAG_UB that the standard allows.
 constexpr int highest_tag = 32'767;
 
-std::string describe(const Step& step) {
+std::string describe_step(const Step& step) {
   const std::string source = checker::describe(step.source);
   const std::string target = checker::describe(step.target);
   switch (step.action) {
@@ -115,7 +115,7 @@ std::string describe(Range range) {
 }
 
 std::string describe(const Schedule& schedule, StepId id) {
-  return fmt::format("step {} ({})", id, describe(schedule.steps[id]));
+  return fmt::format("step {} ({})", id, describe_step(schedule.steps[id]));
 }
 
 Fault fault_at(Rank rank, const Schedule& schedule, StepId id, const std::string& complaint) {

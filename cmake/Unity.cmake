@@ -1,0 +1,15 @@
+# collbench_unity(TARGET source...)
+# With COLLBENCH_UNITY, compiles the sources of each folder as one unit, so that the templates that
+# they share are compiled once. A private name must therefore be unique within its folder.
+function(collbench_unity target)
+  if(NOT COLLBENCH_UNITY)
+    return()
+  endif()
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  foreach(source ${ARGN})
+    get_filename_component(folder ${source} DIRECTORY)
+    file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR} ${folder})
+    string(MAKE_C_IDENTIFIER ${folder} group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+endfunction()
