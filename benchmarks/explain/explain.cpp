@@ -36,6 +36,13 @@ Platform platform_of(const ExplainOptions& options) {
   return options.speeds.empty() ? platform : with_speeds(platform, parse_speeds(options.speeds));
 }
 
+NetworkOrigin origin_of(const ExplainOptions& options) {
+  if (!options.platform.empty()) {
+    return NetworkOrigin::file;
+  }
+  return options.cluster.empty() ? NetworkOrigin::nominal : NetworkOrigin::cluster;
+}
+
 Problem problem_of(const ExplainOptions& options, int ranks) {
   check_root(options.root, ranks);
   Problem problem{.collective = parse_collective(options.collective),
@@ -58,7 +65,9 @@ Problem problem_of(const ExplainOptions& options, int ranks) {
 }
 
 Plan plan_of(const std::string& variant, const Problem& problem, const Platform& platform) {
-  if (variant.starts_with("native")) {
+  // Forced variants are known only once MPI has started.
+  if (names_forced_variant(variant) ||
+      find_variant(problem.collective, variant).kind == VariantKind::library) {
     throw InputError(fmt::format("{} is the MPI library's own, so it has no schedule", variant));
   }
   const std::vector<std::string> words = split(variant, ':');
@@ -102,7 +111,11 @@ int execute(const ExplainOptions& options) {
   explanation.why_unchecked = try_to_check(problem, *schedules);
   explanation.detail = plan.detail;
   explanation.prediction = predict(*schedules, platform, {.record_messages = true});
-  explanation.bound = lower_bound(problem, platform);
+  if (platform.fits_a_tree) {
+    explanation.bound = lower_bound(problem, platform);
+  }
+  explanation.network =
+      with_loads(view_of(platform, origin_of(options)), explanation.prediction.messages);
   explanation.schedules = std::move(*schedules);
   if (is_output_rank()) {
     fmt::print("{}", options.json ? as_json(explanation) : as_text(explanation));

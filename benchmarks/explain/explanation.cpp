@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "benchmarks/explain/network_text.hpp"
 #include "collectives/base/text.hpp"
 #include "harness/results/json_files.hpp"
 #include "harness/testbed/cluster.hpp"
@@ -68,17 +69,19 @@ std::string step_json(const Step& step) {
 }  // namespace
 
 std::string as_text(const Explanation& explanation) {
-  const auto& [variant, detail, problem, platform, schedules, prediction, bound, why_unchecked] =
-      explanation;
+  const auto& [variant, detail, problem, platform, schedules, prediction, bound, network,
+               why_unchecked] = explanation;
   std::string text = fmt::format(
       "{} {}, {} ranks, {} bytes{}{}\n{}.\n"
-      "Predicted: {}; lower bound: {}.\n",
+      "Predicted: {}; {}.\n",
       name_of(problem.collective), variant, problem.ranks, problem.bytes,
       has_root(problem.collective) ? fmt::format(", root {}", problem.root) : "",
       detail.empty() ? "" : " (" + detail + ")",
       why_unchecked.empty() ? "Checked: right data, no race, no deadlock"
                             : "Not checked: " + why_unchecked,
-      format_time(prediction.finish), format_time(bound));
+      format_time(prediction.finish),
+      bound ? "lower bound: " + format_time(*bound) : no_tree_warning);
+  text += network ? network_text(*network, prediction.finish) : "";
   for (Rank rank = 0; rank < problem.ranks; ++rank) {
     text += fmt::format("\nrank {}, done at {}\n", rank, format_time(prediction.rank_finish[rank]));
     int id = 0;
@@ -91,8 +94,8 @@ std::string as_text(const Explanation& explanation) {
 }
 
 std::string as_json(const Explanation& explanation) {
-  const auto& [variant, detail, problem, platform, schedules, prediction, bound, why_unchecked] =
-      explanation;
+  const auto& [variant, detail, problem, platform, schedules, prediction, bound, network,
+               why_unchecked] = explanation;
   std::vector<std::string> ranks;
   for (const Schedule& schedule : schedules) {
     std::vector<std::string> steps;
@@ -103,12 +106,13 @@ std::string as_json(const Explanation& explanation) {
       R"({{"format":"collbench-explain","format_version":1,"collective":"{}","variant":{},)"
       R"("ranks":{},"root":{},"bytes":{},"detail":{},"predicted_us":{},"bound_us":{},)"
       R"("checked":{},)"
-      "\n\"speeds\":[{:.4g}],\n\"messages\":{},\n\"steps\":[\n{}]}}\n",
+      "\n\"speeds\":[{:.4g}],\n\"network\":{},\n\"messages\":{},\n\"steps\":[\n{}]}}\n",
       name_of(problem.collective), format_json_text(variant), problem.ranks,
       has_root(problem.collective) ? std::to_string(problem.root) : "null", problem.bytes,
-      format_json_text(detail), to_us(prediction.finish), to_us(bound), why_unchecked.empty(),
-      fmt::join(relative_speeds(platform), ","), format_messages(prediction.messages),
-      join(ranks, ",\n"));
+      format_json_text(detail), to_us(prediction.finish),
+      bound ? fmt::format("{}", to_us(*bound)) : "null", why_unchecked.empty(),
+      fmt::join(relative_speeds(platform), ","), format_network(network),
+      format_messages(prediction.messages), join(ranks, ",\n"));
 }
 
 }  // namespace collbench

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "collectives/model/predictor/predictor.hpp"
 #include "collectives/schedule/problem.hpp"
+#include "harness/results/network_view.hpp"
 
 namespace collbench {
 
@@ -16,7 +18,9 @@ struct Explanation {
   Platform platform;
   std::vector<Schedule> schedules;
   Prediction prediction;
-  Time bound{};
+  // None if the network fits no tree.
+  std::optional<Time> bound;
+  std::optional<NetworkView> network;
   // Empty if the checker has proved the schedules.
   std::string why_unchecked;
 };

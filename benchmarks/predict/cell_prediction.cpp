@@ -8,7 +8,6 @@
 #include "benchmarks/predict/predictions.hpp"
 #include "collectives/base/errors.hpp"
 #include "collectives/base/text.hpp"
-#include "collectives/model/bounds.hpp"
 #include "collectives/selection/choice.hpp"
 #include "harness/timing/statistics.hpp"
 
@@ -99,8 +98,8 @@ std::vector<Row> predict_cell(const Sweep& sweep, const Cell& cell, const Target
     calls.problems.push_back(sweep.problem(cell, root));
   }
   Row::Number bound_us;
-  if (platform.nodes() > 1 && calls.problems.size() == 1) {
-    bound_us = to_us(reported_time(cell.collective, lower_bound(calls.problems[0], platform)));
+  if (calls.problems.size() == 1) {
+    bound_us = reported_bound_us(calls.problems[0], platform);
   }
   std::vector<Row> rows;
   for (const Variant* variant : cell.variants) {

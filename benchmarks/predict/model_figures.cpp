@@ -1,7 +1,6 @@
 #include "benchmarks/predict/model_figures.hpp"
 
 #include "benchmarks/predict/target.hpp"
-#include "collectives/model/bounds.hpp"
 
 namespace collbench {
 namespace {
@@ -26,11 +25,11 @@ void add_model_figures(CellResult& result, const Outcome& outcome, const CellSpe
       .record_messages = spec.record_timelines,
       .entries = spec.arrivals.empty() ? std::vector<Time>{} : spec.arrivals[0]};
   Row::Number bound_us;
-  // Within one node no link limits a call, and shared memory gets round the cost of messages.
-  if (speeds.for_bounds && speeds.for_bounds->nodes() > 1 && spec.roots.size() == 1) {
-    bound_us = to_us(
-        reported_time(result.problem.collective, lower_bound(result.problem, *speeds.for_bounds)));
+  if (speeds.for_bounds && spec.roots.size() == 1) {
+    bound_us = reported_bound_us(result.problem, *speeds.for_bounds);
   }
+  result.is_bound_withheld = speeds.for_bounds && !speeds.for_bounds->fits_a_tree;
+  result.network = speeds.network;
   for (std::size_t i = 0; i < result.rows.size(); ++i) {
     Row& row = result.rows[i];
     row.bound_us = bound_us;
@@ -47,8 +46,9 @@ void add_model_figures(CellResult& result, const Outcome& outcome, const CellSpe
       row.reason = prediction->overflows_a_queue ? loss_warning : row.reason;
     }
     if (spec.record_timelines) {
-      result.timelines.push_back(
-          {row.key, prediction.value_or(Prediction{}).messages, outcome.timelines[i]});
+      result.timelines.push_back({row.key, prediction.value_or(Prediction{}).messages,
+                                  outcome.timelines[i],
+                                  with_loads(speeds.network, outcome.timelines[i])});
     }
   }
 }

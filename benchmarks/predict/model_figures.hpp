@@ -5,7 +5,7 @@
 
 namespace collbench {
 
-// Sets bounds, predictions and planned timelines beside a measured cell's rows.
+// Sets bounds, predictions, the network and timelines beside a measured cell's rows.
 void add_model_figures(CellResult& result, const Outcome& outcome, const CellSpec& spec,
                        const CellSpeeds& speeds, Model model);
 

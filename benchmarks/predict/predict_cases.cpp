@@ -49,6 +49,13 @@ void warn_once(Metadata& metadata, const std::string& warning) {
   }
 }
 
+NetworkOrigin origin_of(const Target& target, const PredictCommandOptions& options) {
+  if (!target.extrapolation.empty()) {
+    return NetworkOrigin::extrapolated;
+  }
+  return options.sweep.platform.empty() ? NetworkOrigin::cluster : NetworkOrigin::file;
+}
+
 }  // namespace
 
 void predict_cases(const PredictCommandOptions& options) {
@@ -71,6 +78,10 @@ void predict_cases(const PredictCommandOptions& options) {
   for (std::size_t i = 0; i < targets.size(); ++i) {
     const Target& target = targets[i];
     warn_once(files.metadata(), target.extrapolation);
+    warn_once(files.metadata(), target.platform.fits_a_tree ? "" : no_tree_warning);
+    if (auto network = view_of(target.platform, origin_of(target, options))) {
+      files.metadata().networks.push_back(std::move(*network));
+    }
     for (const Cell& cell : sweeps[i].cells()) {
       const std::vector<Row> rows = predict_cell(sweeps[i], cell, target, model);
       for (const Row& row : rows) {

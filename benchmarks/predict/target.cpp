@@ -7,6 +7,7 @@
 
 #include "collectives/base/errors.hpp"
 #include "collectives/base/text.hpp"
+#include "collectives/model/bounds.hpp"
 #include "collectives/model/platform/platform_file.hpp"
 #include "collectives/model/platform/scaling.hpp"
 #include "harness/testbed/cluster_file.hpp"
@@ -61,6 +62,13 @@ std::vector<Target> targets_of(const PredictCommandOptions& options,
                        beyond.empty() ? "" : "extrapolated: " + beyond});
   }
   return targets;
+}
+
+std::optional<double> reported_bound_us(const Problem& problem, const Platform& platform) {
+  if (platform.nodes() == 1 || !platform.fits_a_tree) {
+    return std::nullopt;
+  }
+  return to_us(reported_time(problem.collective, lower_bound(problem, platform)));
 }
 
 }  // namespace collbench

@@ -6,6 +6,7 @@
 
 #include "benchmarks/predict/options.hpp"
 #include "collectives/model/platform/platform.hpp"
+#include "collectives/schedule/problem.hpp"
 
 namespace collbench {
 
@@ -20,6 +21,10 @@ struct Target {
 
 // One for each rank count, or one as given if there is none. Throws InputError.
 std::vector<Target> targets_of(const PredictCommandOptions& options, const std::vector<int>& ranks);
+
+// A row's `bound_us`. There is none for a network that fits no tree, nor within one node, where no
+// link limits a call and shared memory gets round the cost of messages.
+std::optional<double> reported_bound_us(const Problem& problem, const Platform& platform);
 
 // What Prediction::overflows_a_queue means to a user.
 inline constexpr const char* loss_warning =

@@ -15,6 +15,9 @@ struct CellResult {
   std::vector<Timeline> timelines;
   // At the last root.
   Problem problem;
+  std::optional<NetworkView> network;
+  // Whether the rows have no bound because the network fits no tree.
+  bool is_bound_withheld = false;
 };
 
 struct CellObserver {

@@ -39,7 +39,8 @@ RunEnvironment::RunEnvironment(const Communicator& ranks, const RunEnvironment& 
     : ranks_{ranks},
       placement_{ranks.size() == launch.ranks_.size() ? launch.placement_ : find_placement(ranks)},
       testbed_{launch.testbed_},
-      tuning_{launch.tuning_} {
+      tuning_{launch.tuning_},
+      platform_origin_{launch.platform_origin_} {
   if (launch.platform_) {
     platform_ = first_ranks_of(*launch.platform_, ranks.size());
   }
@@ -71,18 +72,27 @@ CellSpeeds RunEnvironment::speeds_for(const std::vector<double>& speeds, bool pl
     return {.platform = has_own_links ? with_speeds(*platform_, speeds) : throttled,
             .are_known = true,
             .for_bounds = throttled,
-            .throttle = Throttle{*unthrottled_, speeds, ranks_.rank()}};
+            .throttle = Throttle{*unthrottled_, speeds, ranks_.rank()},
+            .network = view_of(throttled, NetworkOrigin::throttled)};
   }
   if (planners_need_them && !platform_) {
     if (ranks_.is_first()) {
       fmt::print(stderr, "calibrating {} ranks (--platform FILE skips this)\n", ranks_.size());
     }
     platform_ = calibrate(ranks_, placement_);
+    platform_origin_ = NetworkOrigin::calibrated;
   }
   const bool truth_is_known = testbed_ && testbed_->truth.ranks() == ranks_.size();
+  std::optional<NetworkView> network;
+  if (platform_) {
+    network = view_of(*platform_, platform_origin_);
+  } else if (truth_is_known) {
+    network = view_of(testbed_->truth, NetworkOrigin::cluster);
+  }
   return {.platform = platform_.value_or(nominal_platform(ranks_.size())),
           .are_known = platform_.has_value(),
-          .for_bounds = truth_is_known ? testbed_->truth : platform_};
+          .for_bounds = truth_is_known ? testbed_->truth : platform_,
+          .network = std::move(network)};
 }
 
 CaseKey RunEnvironment::where(const std::vector<double>& speeds) const {

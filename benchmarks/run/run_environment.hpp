@@ -7,6 +7,7 @@
 #include "collectives/runtime/executor/throttle.hpp"
 #include "collectives/runtime/mpi/placement.hpp"
 #include "collectives/selection/tuning.hpp"
+#include "harness/results/network_view.hpp"
 #include "harness/results/row.hpp"
 #include "harness/supervision/memory_budget.hpp"
 #include "harness/testbed/testbed.hpp"
@@ -22,6 +23,8 @@ struct CellSpeeds {
   // What bounds are worked out from: a testbed's true rates where there are any.
   std::optional<Platform> for_bounds;
   std::optional<Throttle> throttle;
+  // What the planners are told of it if that is known, and else a testbed's own.
+  std::optional<NetworkView> network;
 };
 
 // Whether --speeds slows any rank.
@@ -59,6 +62,7 @@ class RunEnvironment {
   std::optional<Testbed> testbed_;
   std::optional<Tuning> tuning_;
   std::optional<Platform> platform_;
+  NetworkOrigin platform_origin_ = NetworkOrigin::file;
   std::optional<UnthrottledCosts> unthrottled_;
 };
 

@@ -31,6 +31,14 @@ void keep_matrix(Metadata& metadata, const CellResult& result) {
   metadata.matrices.push_back({key.pattern, key.bytes, result.problem.traffic});
 }
 
+// A throttle's links change from cell to cell, and are not the machine's.
+void keep_network(Metadata& metadata, const NetworkView& network) {
+  if (network.origin != NetworkOrigin::throttled &&
+      std::ranges::count(metadata.networks, network.ranks, &NetworkView::ranks) == 0) {
+    metadata.networks.push_back(network);
+  }
+}
+
 }  // namespace
 
 void check_run_outputs(const RunOptions& options, const std::optional<Testbed>& testbed) {
@@ -158,6 +166,9 @@ void RunRecorder::record(CellResult& result, bool has_winner, Time clock_error) 
   metadata.clock_error = std::max(metadata.clock_error, clock_error);
   if (has_traffic(result.problem.collective) && !has_root(result.problem.collective)) {
     keep_matrix(metadata, result);
+  }
+  if (result.network) {
+    keep_network(metadata, *result.network);
   }
   warn(cell_warnings(result));
   for (Timeline& timeline : result.timelines) {

@@ -73,6 +73,9 @@ std::vector<std::string> cell_warnings(const CellResult& result) {
           "the links; use slower links or fewer nodes");
     }
   }
+  if (result.is_bound_withheld) {
+    warnings.emplace_back(no_tree_warning);
+  }
   const auto is_mostly_late = [](const Row& row) {
     return row.samples && *row.late_starts > *row.samples / 2;
   };

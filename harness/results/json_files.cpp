@@ -45,6 +45,32 @@ Json to_json(const std::vector<Message>& messages) {
   return list;
 }
 
+// Each list but `racks` has an entry for each link.
+Json to_json(const NetworkView& network) {
+  const Topology& topology = network.topology;
+  Json json{{"origin", name_of(network.origin)},
+            {"fits_a_tree", network.fits_a_tree},
+            {"ranks", network.ranks},
+            {"racks", Json::array()}};
+  for (LinkId link = 0; link < topology.link_count(); ++link) {
+    const LinkId parent = topology[link].parent;
+    if (topology.is_uplink(link)) {
+      json["racks"].push_back(topology.rack_of(link));
+    }
+    json["parents"].push_back(parent == no_link ? Json{} : Json(parent));
+    json["rates_mbit_s"].push_back(topology[link].rate.mbit());
+    if (!network.port_bytes.empty()) {
+      json["up_bytes"].push_back(network.port_bytes[up_port(link)]);
+      json["down_bytes"].push_back(network.port_bytes[down_port(link)]);
+    }
+  }
+  return json;
+}
+
+Json network_or_null(const std::optional<NetworkView>& network) {
+  return network ? to_json(*network) : Json{};
+}
+
 // What `read` makes of a file of ours.
 template <class Read>
 auto read_document(const std::string& text, const std::string& path, const char* format,
@@ -114,7 +140,11 @@ std::string format_metadata(const Metadata& metadata, const std::string& earlier
             {"samples_file", text_or_null(metadata.samples_file)},
             {"timeline_file", text_or_null(metadata.timeline_file)},
             {"traffic", Json::array()},
+            {"networks", Json::array()},
             {"earlier_launches", Json::array()}};
+  for (const NetworkView& network : metadata.networks) {
+    json["networks"].push_back(to_json(network));
+  }
   for (const auto& [pattern, bytes, traffic] : metadata.matrices) {
     json["traffic"].push_back({{"pattern", pattern},
                                {"ranks", traffic->ranks()},
@@ -171,7 +201,8 @@ std::string format_timeline(const Timeline& timeline, const std::string& launch_
                {"case_id", case_id(key)},
                {"launch_id", launch_id},
                {"planned", to_json(timeline.planned)},
-               {"measured", to_json(timeline.measured)}},
+               {"measured", to_json(timeline.measured)},
+               {"network", network_or_null(timeline.network)}},
               -1);
 }
 
@@ -188,6 +219,10 @@ std::vector<TimelineEntry> parse_timelines(const std::string& text, const std::s
 
 std::string format_messages(const std::vector<Message>& messages) {
   return dump(to_json(messages), -1);
+}
+
+std::string format_network(const std::optional<NetworkView>& network) {
+  return dump(network_or_null(network), -1);
 }
 
 std::string format_json_text(const std::string& text) {

@@ -9,6 +9,7 @@
 #include "collectives/model/predictor/message.hpp"
 #include "collectives/schedule/traffic.hpp"
 #include "harness/results/launch.hpp"
+#include "harness/results/network_view.hpp"
 #include "harness/results/row.hpp"
 
 // The JSON that goes with a result CSV. docs/results.md describes it.
@@ -33,6 +34,8 @@ struct Metadata {
   std::string samples_file;
   std::string timeline_file;
   std::vector<Matrix> matrices;
+  // One for each rank count, where it is known.
+  std::vector<NetworkView> networks;
   Settings settings;
   // Which of the sweep's launches this is, from 1, where `lab` or `sim` starts several.
   int part = 1;
@@ -45,6 +48,8 @@ struct Timeline {
   CaseKey key;
   std::vector<Message> planned;
   std::vector<Message> measured;
+  // With the loads of the measured call.
+  std::optional<NetworkView> network;
 };
 
 // `earlier` is the file's text from the launches before this one in a sweep, or empty.
@@ -72,6 +77,8 @@ std::vector<TimelineEntry> parse_timelines(const std::string& text, const std::s
 
 // A JSON array.
 std::string format_messages(const std::vector<Message>& messages);
+// A JSON object, or null.
+std::string format_network(const std::optional<NetworkView>& network);
 // A JSON string.
 std::string format_json_text(const std::string& text);
 
