@@ -54,7 +54,7 @@ def test_a_slow_factor_sweep_spans_launches_and_their_speeds():
         timing("a", f, cluster="c", slow_factor=f, speeds=f"1,{1 / f}", launch_id=str(f))
         for f in (4, 1, 2)
     ]
-    (sweep,) = sweeps.sweeps_along(sweeps.SLOW_FACTOR, cells_of(rows))
+    (sweep,) = sweeps.sweeps_along(sweeps.CLUSTER_AXES["slow_factor"], cells_of(rows))
     assert sweep.positions() == [0, 1, 2]
 
 

@@ -2,11 +2,15 @@
 
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, fields
+from functools import partial
 from pathlib import PurePosixPath
 
 from collbench_report.text import counted, format_bytes, shorten
 
 HOST_MEMORY = "host"
+# The numbers that `lab` and `sim` sweep, each with its name and its unit. Each is a column of the
+# results, a field of Case and an axis of the report.
+CLUSTER_SETTINGS = {"slow_factor": ("slow factor", ""), "uplink_mbit": ("uplink rate", " Mbit/s")}
 
 
 @dataclass(frozen=True)
@@ -24,6 +28,7 @@ class Case:
     arrival: str = ""
     cluster: str = ""
     slow_factor: float | None = None
+    uplink_mbit: float | None = None
     start: str = ""
     buffers: str = ""
     memory: str = HOST_MEMORY
@@ -49,6 +54,14 @@ def file_or_name(text: str) -> str:
     return shorten(PurePosixPath(text).name or text)
 
 
+def setting_value(name: str, case: Case) -> str:
+    return f"{getattr(case, name):g}{CLUSTER_SETTINGS[name][1]}"
+
+
+def _setting_phrase(name: str, case: Case) -> object:
+    return getattr(case, name) and f"{CLUSTER_SETTINGS[name][0]} {setting_value(name, case)}"
+
+
 # Each field in words, in reading order; a default or an empty field says nothing.
 _PHRASES: dict[str, Callable[[Case], object]] = {
     "bytes": lambda c: format_bytes(c.bytes),
@@ -56,7 +69,7 @@ _PHRASES: dict[str, Callable[[Case], object]] = {
     "cluster": lambda c: file_or_name(c.cluster),
     "ranks": lambda c: counted(c.ranks, "rank"),
     "nodes": lambda c: c.nodes and c.nodes != c.ranks and counted(c.nodes, "node"),
-    "slow_factor": lambda c: c.slow_factor and f"slow factor {c.slow_factor:g}",
+    **{name: partial(_setting_phrase, name) for name in CLUSTER_SETTINGS},
     "speeds": lambda c: c.speeds and f"speeds {shorten(shortest_period(c.speeds), 32)}",
     "root": lambda c: c.root and f"root {c.root}",
     "type": lambda c: c.type,

@@ -4,12 +4,13 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 
+from collbench_report.case import CLUSTER_SETTINGS, varying_fields
 from collbench_report.files.results import Row, Timing
 
 # What `run` wrote into its own rows, where the file does not name the model.
 OWN_MODEL = "predicted_us"
 # `predict` knows a platform, but not always the testbed that it was calibrated on.
-_OPTIONAL_FIELDS = ("type", "op", "root", "cluster", "slow_factor", "nodes", "memory")
+_OPTIONAL_FIELDS = ("type", "op", "root", "cluster", *CLUSTER_SETTINGS, "nodes", "memory")
 _LOSS_REASON = "a switch queue overflows"
 
 
@@ -58,7 +59,7 @@ def join_predictions(rows: Iterable[Row]) -> Joined:
     ambiguous = set()
     for row in (timing for timing in timings if timing.case.source == "predicted"):
         matches = _matches(row, measured.get(_key(row), []))
-        if len({(t.case.cluster, t.case.slow_factor, t.case.speeds) for t in matches}) > 1:
+        if varying_fields([t.case for t in matches]) & {"cluster", "speeds", *CLUSTER_SETTINGS}:
             ambiguous.add(row)
             continue
         for timing in matches:

@@ -4,12 +4,13 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from statistics import fmean
 
 from collbench_report.analysis.cells import Cell
 from collbench_report.analysis.grouping import grouped
 from collbench_report.analysis.placement import placement_key
-from collbench_report.case import Case, file_or_name
+from collbench_report.case import CLUSTER_SETTINGS, Case, file_or_name, setting_value
 from collbench_report.kind import Kind
 from collbench_report.text import format_bytes, shorten
 
@@ -30,10 +31,6 @@ def _size_label(case: Case) -> str:
     return format_bytes(case.bytes)
 
 
-def _slow_factor_label(case: Case) -> str:
-    return f"{case.slow_factor:g}"
-
-
 def _ranks_label(case: Case) -> str:
     return str(case.ranks)
 
@@ -43,7 +40,10 @@ def _arrival_label(case: Case) -> str:
 
 
 SIZE = Axis("bytes", "size", _size_label)
-SLOW_FACTOR = Axis("slow_factor", "slow factor", _slow_factor_label, derived_fields=("speeds",))
+CLUSTER_AXES = {
+    name: Axis(name, title, partial(setting_value, name), derived_fields=("speeds",))
+    for name, (title, _) in CLUSTER_SETTINGS.items()
+}
 RANKS = Axis("ranks", "ranks", _ranks_label)
 ARRIVAL = Axis("arrival", "arrival pattern", _arrival_label, numeric=False)
 

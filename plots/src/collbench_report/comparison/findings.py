@@ -4,13 +4,14 @@ from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 
+from collbench_report.case import CLUSTER_SETTINGS
 from collbench_report.comparison.conditions import difference, is_deterministic
 from collbench_report.comparison.launches import Benchmark, LaunchSet
 from collbench_report.comparison.statistics import MIN_LAUNCHES, exact_ratio, ratio_of_launches
 from collbench_report.comparison.verdicts import Comparison, Finding, Thresholds, Verdict
 
 # A case that moves to another source changes these with it.
-_SOURCE_FIELDS = ("source", "nodes", "cluster", "speeds", "slow_factor", "model")
+_SOURCE_FIELDS = ("source", "nodes", "cluster", "speeds", *CLUSTER_SETTINGS, "model")
 
 
 @dataclass(frozen=True)

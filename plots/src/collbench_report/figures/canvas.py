@@ -12,7 +12,14 @@ from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
 
-from collbench_report.case import Case, describe, describe_shared, sources_of, varying_fields
+from collbench_report.case import (
+    CLUSTER_SETTINGS,
+    Case,
+    describe,
+    describe_shared,
+    sources_of,
+    varying_fields,
+)
 from collbench_report.text import format_time, shorten
 
 WIDTH_INCHES = 10.0
@@ -25,7 +32,7 @@ _FIELDS_IN_FILE_NAMES = {
     "pattern",
     "cluster",
     "ranks",
-    "slow_factor",
+    *CLUSTER_SETTINGS,
     "arrival",
     "memory",
     "model",

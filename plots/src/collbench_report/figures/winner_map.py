@@ -9,14 +9,14 @@ from matplotlib.patches import Rectangle
 
 from collbench_report.analysis.cells import Cell
 from collbench_report.analysis.grouping import grouped
-from collbench_report.case import describe, varying_fields
+from collbench_report.case import CLUSTER_SETTINGS, describe, varying_fields
 from collbench_report.figures import canvas
 from collbench_report.figures.canvas import Heading
 from collbench_report.figures.palette import Palette
 from collbench_report.text import format_bytes, format_ratio, shorten
 
 MAX_COLUMNS = 6
-SPEED_FIELDS = ("cluster", "slow_factor", "speeds", "source")
+SPEED_FIELDS = ("cluster", *CLUSTER_SETTINGS, "speeds", "source")
 _CHARACTERS_ACROSS = 140
 _MAX_TIE_STRIPES = 6
 _ONE_LINE_WIDTH = 100

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from collbench_report.files.document import JsonValue, read_document
+from collbench_report.files.networks import Network, read_network
 from collbench_report.text import format_time, some_of
 
 _FACTS = {
@@ -33,6 +34,7 @@ class Launch:
     facts: dict[str, str]
     warnings: list[str]
     traffic: list[Traffic]
+    networks: list[Network]
     samples_file: Path | None
     timeline_file: Path | None
 
@@ -65,6 +67,7 @@ def _launch(node: JsonValue, results: Path) -> Launch:
         facts=_facts(node),
         warnings=_warnings(node),
         traffic=[_traffic(entry) for entry in node["traffic"]],
+        networks=[read_network(entry) for entry in node["networks"]],
         samples_file=beside_results("samples_file"),
         timeline_file=beside_results("timeline_file"),
     )

@@ -112,6 +112,7 @@ def _case(record: Record) -> Case:
         arrival=record.text("arrival"),
         cluster=record.text("cluster"),
         slow_factor=record.number("slow_factor"),
+        uplink_mbit=record.number("uplink_mbit"),
         start=record.keyword("start"),
         buffers=record.keyword("buffers"),
         memory=record.keyword("memory") or HOST_MEMORY,

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from collbench_report.case import Case
 from collbench_report.files.document import JsonValue, read_document
+from collbench_report.files.networks import Network, optional_network
 
 MAX_RANKS = 2**20
 
@@ -27,6 +28,7 @@ class Timeline:
     variant: str
     planned: list[Message]
     measured: list[Message]
+    network: Network | None  # with the loads of the measured call
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,7 @@ class Explanation:
     bound_us: float | None
     speeds: list[float]  # one per rank, relative to the fastest
     messages: list[Message]
+    network: Network | None
 
 
 def read_timelines(path: Path) -> list[Timeline]:
@@ -61,6 +64,7 @@ def read_explanation(path: Path) -> Explanation:
         bound_us=node["bound_us"].optional_number(),
         speeds=[speed / fastest for speed in speeds],
         messages=_messages(node["messages"], ranks),
+        network=optional_network(node["network"]),
     )
 
 
@@ -74,10 +78,13 @@ def _timeline(node: JsonValue) -> Timeline:
         arrival=node["arrival"].text(),
         cluster=node["cluster"].text(),
         slow_factor=node["slow_factor"].optional_number(),
+        uplink_mbit=node["uplink_mbit"].optional_number(),
         source=node["source"].text(),
     )
     planned, measured = (_messages(node[key], case.ranks) for key in ("planned", "measured"))
-    return Timeline(case, node["variant"].text(), planned, measured)
+    return Timeline(
+        case, node["variant"].text(), planned, measured, optional_network(node["network"])
+    )
 
 
 def _messages(nodes: JsonValue, ranks: int) -> list[Message]:

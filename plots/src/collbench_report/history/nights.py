@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass
 from datetime import datetime, timezone
 from pathlib import Path
 
-from collbench_report.case import FIELDS, HOST_MEMORY, Case
+from collbench_report.case import CLUSTER_SETTINGS, FIELDS, HOST_MEMORY, Case
 from collbench_report.comparison.conditions import ASPECTS, Conditions
 from collbench_report.comparison.launches import Benchmark, LaunchSet
 from collbench_report.comparison.verdicts import Comparison, Finding, Verdict
@@ -136,7 +136,7 @@ def _finding(entry: JsonValue) -> Finding:
         "ranks": entry["ranks"].count(),
         "bytes": entry["bytes"].count(),
         "nodes": None if entry["nodes"].value is None else entry["nodes"].count(),
-        "slow_factor": entry["slow_factor"].optional_number(),
+        **{name: entry[name].optional_number() for name in CLUSTER_SETTINGS},
         "memory": entry["memory"].text() or HOST_MEMORY,
         "repeat": 1,
     }

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 
 from collbench_report.analysis import sweeps
@@ -11,6 +12,7 @@ from collbench_report.analysis.predictions import Pair
 from collbench_report.case import file_or_name
 from collbench_report.figures import curves, delays, predictions, ranking, winner_map
 from collbench_report.figures.canvas import Heading
+from collbench_report.figures.link_loads import LoadedCall, draw_link_loads
 from collbench_report.figures.palette import Palette, assign_colours
 from collbench_report.figures.timeline import draw_timeline
 from collbench_report.figures.traffic import draw_traffic
@@ -19,6 +21,7 @@ from collbench_report.files.results import Samples
 from collbench_report.files.schedules import FIELDS_NOT_IN_TIMELINES, Timeline
 from collbench_report.kind import Kind
 from collbench_report.report.finding_tables import by_platform
+from collbench_report.report.networks import network_drawings, origin_text
 from collbench_report.report.render import Drawing
 from collbench_report.text import counted, format_bytes
 
@@ -26,7 +29,7 @@ _TIMELINES_PER_CELL = 3
 
 
 def plan_figures(cells: Sequence[Cell], inputs: Inputs) -> list[Drawing]:
-    drawings: list[Drawing] = []
+    drawings = network_drawings(inputs.launches, cells)
     for of_collective in grouped(cells, lambda cell: cell.case.collective):
         size_sweeps = sweeps.sweeps_along(sweeps.SIZE, of_collective)
         smaller = {cell.case for sweep in size_sweeps for cell in sweep.cells[:-1]}
@@ -115,7 +118,7 @@ def _other_curves(
     cells: Sequence[Cell], featured: Sequence[Cell], palette: Palette
 ) -> Iterator[Drawing]:
     featured_cases = {cell.case for cell in featured}
-    for axis in (sweeps.SLOW_FACTOR, sweeps.RANKS, sweeps.ARRIVAL):
+    for axis in (*sweeps.CLUSTER_AXES.values(), sweeps.RANKS, sweeps.ARRIVAL):
         for sweep in sweeps.sweeps_along(axis, cells):
             level = 0 if any(cell.case in featured_cases for cell in sweep.cells) else 4
             from_last = axis is sweeps.ARRIVAL and sweep.cells[0].winner.from_last_us is not None
@@ -166,6 +169,7 @@ def _timelines(timelines: Sequence[Timeline], cells: Sequence[Cell]) -> Iterator
         ranked = [timing.variant for timing in cell.timings] if cell else list(recorded)
         preferred = [*_extremes_of_delays(cell), *ranked]
         chosen = [variant for variant in dict.fromkeys(preferred) if variant in recorded]
+        yield from _link_loads([recorded[v] for v in chosen[:_TIMELINES_PER_CELL]], cell)
         for place, variant in enumerate(chosen[:_TIMELINES_PER_CELL]):
             both = {"planned": recorded[variant].planned, "measured": recorded[variant].measured}
             versions = {name: messages for name, messages in both.items() if messages}
@@ -173,6 +177,22 @@ def _timelines(timelines: Sequence[Timeline], cells: Sequence[Cell]) -> Iterator
             draw = partial(draw_timeline, ranks=case.ranks, versions=versions, bound_us=bound_us)
             heading = Heading.of(f"timeline of {variant}", [case])
             yield Drawing(case.collective, heading, draw, 3 + place)
+
+
+def _link_loads(timelines: Sequence[Timeline], cell: Cell | None) -> Iterator[Drawing]:
+    def time_us(timeline: Timeline) -> float:
+        timing = cell.by_variant.get(timeline.variant) if cell else None
+        return timing.time_us.value if timing else max(m.end_us for m in timeline.measured)
+
+    calls = [
+        LoadedCall(t.variant, t.network, time_us(t)) for t in timelines if t.network and t.measured
+    ]
+    if calls:
+        case, network = timelines[0].case, calls[0].network
+        heading = Heading.of("load of each link", [case])
+        heading = replace(heading, conditions=f"{heading.conditions} · {origin_text(network)}")
+        draw = partial(draw_link_loads, calls=calls, bound_us=cell.bound_us if cell else None)
+        yield Drawing(case.collective, heading, draw, 2 if network.uplinks else 3)
 
 
 def _extremes_of_delays(cell: Cell | None) -> list[str]:

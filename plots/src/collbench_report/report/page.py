@@ -14,6 +14,7 @@ from collbench_report.figures.canvas import Heading
 from collbench_report.files.inputs import Inputs
 from collbench_report.report.contents import plan_figures, prediction_figures, within_limit
 from collbench_report.report.finding_tables import finding_rows, model_tables
+from collbench_report.report.networks import missing_bounds
 from collbench_report.report.render import Drawing, render_all
 from collbench_report.report.summary import summaries
 from collbench_report.report.tables import problems, winner_tables
@@ -42,6 +43,7 @@ def write_report(inputs: Inputs, folder: Path, max_figures: int, max_rows: int) 
     page = _template().render(
         sections=_sections(drawings, render_all(drawings, folder)),
         summaries=summaries(cells, inputs.rows),
+        missing_bounds=missing_bounds(inputs.launches, cells),
         findings=finding_rows(find_all(cells)),
         across_launches=collectives_across_launches(cells),
         problems=problems(joined.other_rows),
