@@ -77,3 +77,11 @@ def test_no_bound_is_given_where_no_tree_fits(platform, collbench, rows, tmp_pat
     assert json.loads(collbench("explain", *CALL, "--json").stdout)["bound_us"] is None
     assert main(["plot", str(tmp_path / "run.csv"), "-o", str(tmp_path), "--max-figures", "0"]) == 0
     assert f"In run.csv, {NO_TREE}" in (tmp_path / "index.html").read_text()
+
+
+def test_a_call_that_queues_at_an_uplink_lasts_until_its_last_message(collbench):
+    call = ("bcast", "-a", "binomial", "-m", "512K", "--cluster", "racks16", "--json")
+    explained = json.loads(collbench("explain", *call).stdout)
+    ends_us = [message["end_us"] for message in explained["messages"]]
+    assert ends_us == sorted(ends_us)
+    assert explained["predicted_us"] == ends_us[-1]

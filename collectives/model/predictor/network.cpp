@@ -186,7 +186,8 @@ std::optional<Network::Delivery> Network::cross_switch(Packet packet, Time now) 
   if (packet.ends == none) {
     return std::nullopt;
   }
-  return Delivery{queued_[packet.ends].piece, packet.left_sender,
+  // After a wait at an uplink it has long left, but no event may lie in the past.
+  return Delivery{queued_[packet.ends].piece, std::max(packet.left_sender, now),
                   through + connection.path.latency};
 }
 
