@@ -1,11 +1,11 @@
 # Each layer may use those above it; ci/layers.py holds includes to that.
-collbench_layer(base LINKS fmt::fmt)
+collbench_layer(base LINKS fmt::fmt nlohmann_json::nlohmann_json)
 collbench_tests(base base/tests LINKS collbench_base)
 
 collbench_layer(schedule LINKS collbench_base)
 collbench_tests(schedule schedule/tests LINKS collbench_schedule)
 
-collbench_layer(model LINKS collbench_schedule nlohmann_json::nlohmann_json)
+collbench_layer(model LINKS collbench_schedule)
 collbench_tests(model model/tests LINKS collbench_model)
 
 collbench_layer(algorithms LINKS collbench_model)
@@ -20,6 +20,7 @@ collbench_mpi_tests(runtime runtime/tests RANKS 1 2 3 5 8 LINKS collbench_select
 collbench_mpi_tests(shm runtime/shm/tests RANKS 1 2 3 5 8)
 
 collbench_layer(calibration LINKS collbench_runtime)
+collbench_tests(calibration calibration/tests LINKS collbench_calibration)
 
 collbench_layer(selection LINKS collbench_calibration)
 collbench_tests(selection selection/tests LINKS collbench_selection)

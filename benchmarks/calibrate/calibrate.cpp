@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 
 #include "benchmarks/calibrate/options.hpp"
 #include "benchmarks/common/table.hpp"
@@ -26,6 +27,19 @@ std::string first_few(std::vector<std::string> names) {
   return join(names, ",");
 }
 
+std::vector<std::string> ranks_and_hosts(const std::vector<Rank>& members,
+                                         const std::vector<std::string>& hosts) {
+  std::vector<std::string> ranks;
+  std::vector<std::string> names;
+  for (const Rank rank : members) {
+    ranks.push_back(std::to_string(rank));
+    if (std::ranges::find(names, hosts[rank]) == names.end()) {
+      names.push_back(hosts[rank]);
+    }
+  }
+  return {first_few(ranks), first_few(names)};
+}
+
 template <class Value>
 Value median_of(const Platform& platform, std::vector<Rank> ranks, Value RankSpeed::*field) {
   std::ranges::sort(ranks, {}, [&](Rank rank) { return platform[rank].*field; });
@@ -37,25 +51,50 @@ std::string format_classes(const Platform& platform, const std::vector<std::stri
       {"class", "count", "link", "send", "receive", "gap", "latency", "combine", "ranks", "hosts"}};
   int number = 0;
   for (const std::vector<Rank>& members : speed_classes(platform)) {
-    std::vector<std::string> ranks;
-    std::vector<std::string> names;
-    for (const Rank rank : members) {
-      ranks.push_back(std::to_string(rank));
-      if (std::ranges::find(names, hosts[rank]) == names.end()) {
-        names.push_back(hosts[rank]);
-      }
-    }
+    const std::vector<std::string> names = ranks_and_hosts(members, hosts);
     const auto typical = [&](auto field) { return median_of(platform, members, field); };
     table.add({std::to_string(++number), std::to_string(members.size()),
                fmt::format("{:.1f} Mbit/s", typical(&RankSpeed::link).mbit()),
                format_time(typical(&RankSpeed::send_overhead)),
                format_time(typical(&RankSpeed::receive_overhead)),
                format_time(typical(&RankSpeed::gap)), format_time(typical(&RankSpeed::latency)),
-               fmt::format("{:.3g} GB/s", typical(&RankSpeed::combine).mbit() / 8000),
-               first_few(ranks), first_few(names)});
+               fmt::format("{:.3g} GB/s", typical(&RankSpeed::combine).mbit() / 8000), names[0],
+               names[1]});
   }
   return fmt::format("Speed classes, fastest first (ranks: {}, nodes: {}, {})\n{}",
                      platform.ranks(), platform.nodes(), platform.node_kind, table.text());
+}
+
+std::string format_racks(const Platform& platform, const std::vector<std::string>& hosts) {
+  const std::string doubt =
+      platform.fits_a_tree
+          ? ""
+          : "The measurements fit no tree of links: traffic was held up in a way that no link "
+            "explains, so the links give no bound\n";
+  if (platform.racks.empty()) {
+    return platform.nodes() > 1 && platform.fits_a_tree
+               ? "One switch: no uplink was seen to limit traffic\n"
+               : doubt;
+  }
+  std::map<int, std::vector<Rank>> members;
+  for (Rank rank = 0; rank < platform.ranks(); ++rank) {
+    members[platform[rank].rack].push_back(rank);
+  }
+  const auto name_of_switch = [](int rack) {
+    return rack == no_rack ? "top" : std::to_string(rack);
+  };
+  Table table{{"rack", "uplink", "to", "ranks", "hosts"}};
+  for (int rack = 0; rack < std::ssize(platform.racks); ++rack) {
+    const std::vector<std::string> names = ranks_and_hosts(members[rack], hosts);
+    table.add({name_of_switch(rack),
+               fmt::format("{:.1f} Mbit/s", platform.racks[rack].uplink.mbit()),
+               name_of_switch(platform.racks[rack].parent), names[0], names[1]});
+  }
+  if (members.contains(no_rack)) {
+    const std::vector<std::string> names = ranks_and_hosts(members[no_rack], hosts);
+    table.add({name_of_switch(no_rack), "", "", names[0], names[1]});
+  }
+  return "Racks\n" + table.text() + doubt;
 }
 
 std::string format_protocol(const char* where, const Protocol& protocol) {
@@ -78,7 +117,7 @@ std::string format_protocols(const Platform& platform) {
     text += format_protocol("Between nodes", platform.network_protocol);
   }
   if (platform.port_queue) {
-    text += fmt::format("Packets are lost when more than about {} converge on a node\n",
+    text += fmt::format("Packets are lost when more than about {} converge on a port\n",
                         format_bytes(*platform.port_queue));
   }
   return text;
@@ -94,13 +133,13 @@ int execute(const CalibrateOptions& options) {
   }
   ranks.on_first_rank([&] { check_outputs({options.output}, options.force); });
   Platform platform = calibrate(ranks, find_placement(ranks));
-  platform.port_queue = measure_port_queue(ranks, platform);
   if (options.all_pairs) {
     platform.pairs = measure_pairs(ranks, platform);
   }
   const Launch launch = describe_launch(ranks, {});
   ranks.on_first_rank([&] {
-    fmt::print("{}{}", format_classes(platform, launch.hosts), format_protocols(platform));
+    fmt::print("{}{}{}", format_classes(platform, launch.hosts),
+               format_racks(platform, launch.hosts), format_protocols(platform));
     if (!options.output.empty()) {
       replace_file(options.output, format_platform(platform));
     }

@@ -39,3 +39,21 @@ def test_odd_calls_and_adaptation_on_several_nodes(build, collbench, tmp_path):
     env = {"COLLBENCH_TUNING": "t.json"}
     done = succeeded(collbench(*lab, tests, chosen, "--gtest_color=no", env=env))
     assert "OK ] Lab.AllRanksAdaptAtTheSameCall" in done.stdout
+
+
+def test_adaptation_blames_an_uplink(build, collbench, tmp_path):
+    racks = {"rack": [0, 0, 1, 1], "uplink_mbit": 25}
+    cluster = {"format": "collbench-cluster", "format_version": 1, "link_mbit": 100} | racks
+    (tmp_path / "c.json").write_text(json.dumps(cluster))
+    lab = ("lab", "--cluster", "c.json", "--")
+    done = collbench(*lab, "calibrate", "-o", "p.json")
+    if "the lab cannot run" in done.stderr or "the lab needs" in done.stderr:
+        pytest.skip(done.stderr.splitlines()[-1])
+    succeeded(done)
+    platform = json.loads((tmp_path / "p.json").read_text())
+    assert [line.get("rack") for line in platform["ranks"]] == racks["rack"]
+    tuning = {"format": "collbench-tuning", "format_version": 1, "rules": [], "platform": platform}
+    (tmp_path / "t.json").write_text(json.dumps(tuning))
+    tests = (build / "bin" / "api_tests", "--gtest_filter=RackLab.*", "--gtest_color=no")
+    done = succeeded(collbench(*lab, *tests, env={"COLLBENCH_TUNING": "t.json"}))
+    assert "OK ] RackLab.AllRanksAdaptToASlowerUplink" in done.stdout

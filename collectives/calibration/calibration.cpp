@@ -1,125 +1,24 @@
 #include "collectives/calibration/calibration.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 
-#include "collectives/calibration/link_probe.hpp"
+#include "collectives/base/text.hpp"
+#include "collectives/calibration/message_costs.hpp"
+#include "collectives/calibration/mpi_flow_probe.hpp"
 #include "collectives/calibration/probes.hpp"
 #include "collectives/calibration/protocol_probes.hpp"
-#include "collectives/model/platform/nodes.hpp"
+#include "collectives/calibration/queue_probe.hpp"
+#include "collectives/calibration/racks/discovery.hpp"
+#include "collectives/calibration/racks/link_rates.hpp"
+#include "collectives/calibration/racks/slurm_hint.hpp"
 #include "collectives/runtime/mpi/clock.hpp"
 
 namespace collbench {
 namespace {
 
-// So many slow nodes together can fill the link of one that is this many times faster.
-constexpr int max_sinks = 16;
-constexpr int few_nodes = 6;
 // Stays in cache, as a pipeline's segments do.
 constexpr Bytes combine_probe = 64 * KiB;
-constexpr Bytes byte_cost_probe = 12 * KiB;
-
-// Runs `lead` on the leader and `follow` on the follower. Others pass straight through.
-template <class Lead>
-void take_turn(const Communicator& ranks, Rank leader, Rank follower,
-               void (*follow)(const Communicator&, Rank), Lead lead) {
-  if (ranks.rank() == follower) {
-    send_signal(ranks, leader);
-    follow(ranks, leader);
-  } else if (ranks.rank() == leader) {
-    await_signal(ranks, follower);
-    lead();
-    release(ranks, follower);
-  }
-}
-
-Time latency_of(const SmallMessageCosts& probed, const Overheads& one, const Overheads& other) {
-  const Time overheads = one.send + one.receive + other.send + other.receive;
-  return std::max(Time::zero(), (probed.round_trip - overheads) / 2);
-}
-
-// Rank 0 or, for those on its node, a rank elsewhere.
-Rank reference_for(Rank rank, const Placement& placement) {
-  if (placement.nodes() == 1) {
-    return rank == 0 ? 1 : 0;
-  }
-  return placement.leaders[placement.node_of[rank] == 0 ? 1 : 0];
-}
-
-void measure_small_messages(const Communicator& ranks, const Placement& placement,
-                            Platform& platform) {
-  SmallMessageCosts mine;
-  for (Rank rank = 0; rank < ranks.size(); ++rank) {
-    const Rank reference = reference_for(rank, placement);
-    take_turn(ranks, rank, reference, echo, [&] { mine = probe_small_messages(ranks, reference); });
-  }
-  rest_until_all_arrive(ranks);
-  const std::vector<SmallMessageCosts> costs = ranks.allgather(mine);
-  for (Rank rank = 0; rank < ranks.size(); ++rank) {
-    platform.speeds[rank].send_overhead = costs[rank].send_overhead;
-    platform.speeds[rank].receive_overhead = costs[rank].receive_overhead;
-    // A train that went at its receiver's pace shows no gap of the sender's.
-    const Time receivers_pace = costs[reference_for(rank, placement)].receive_overhead * 5 / 4;
-    platform.speeds[rank].gap = costs[rank].gap > receivers_pace ? costs[rank].gap : Time{};
-  }
-  std::vector<Time> paths;
-  for (Rank rank = 0; rank < ranks.size(); ++rank) {
-    const Rank reference = reference_for(rank, placement);
-    paths.push_back(latency_of(costs[rank], platform.overheads(rank, reference),
-                               platform.overheads(reference, rank)));
-  }
-  // Only sums of two ends can be measured: take the shortest path to be split evenly.
-  const Time nearest_end = std::ranges::min(paths) / 2;
-  for (Rank rank = ranks.size() - 1; rank >= 0; --rank) {
-    const Rank reference = reference_for(rank, placement);
-    const Time far_end = reference == 0 ? nearest_end : paths[reference] - nearest_end;
-    platform.speeds[rank].latency = std::max(nearest_end, paths[rank] - far_end);
-  }
-}
-
-Path measure_path(const Communicator& ranks, const Platform& platform, Rank from, Rank to) {
-  Path path;
-  take_turn(ranks, from, to, echo, [&] {
-    path.latency = latency_of(probe_small_messages(ranks, to), platform.overheads(from, to),
-                              platform.overheads(to, from));
-  });
-  take_turn(ranks, from, to, sink, [&] { path.rate = probe_link(ranks, {to}); });
-  rest_until_all_arrive(ranks);
-  return ranks.broadcast(path, from);
-}
-
-// The slopes from the overheads of a word to those of a message that is still sent eagerly.
-// Only `rank` gets them.
-Overheads with_byte_costs(const Communicator& ranks, const Platform& platform, Rank rank,
-                          Rank peer) {
-  Overheads costs = platform.overheads(rank, peer);
-  const Bytes size =
-      std::clamp(platform.protocol(rank, peer).eager_limit, Bytes{1}, byte_cost_probe);
-  const auto slope = [&](Time large, Time small) {
-    return ByteCost{std::max(Time::zero(), large - small).count() * 1000 / size};
-  };
-  take_turn(ranks, rank, peer, echo, [&] {
-    const SmallMessageCosts large =
-        probe_overheads(ranks, peer, size, platform.path(rank, peer).rate);
-    costs.send_per_byte = slope(large.send_overhead, costs.send);
-    costs.receive_per_byte = slope(large.receive_overhead, costs.receive);
-  });
-  return costs;
-}
-
-void measure_byte_costs(const Communicator& ranks, const Placement& placement, Platform& platform) {
-  Overheads mine;
-  for (Rank rank = 0; rank < ranks.size(); ++rank) {
-    const Rank peer = reference_for(rank, placement);
-    const Overheads found = with_byte_costs(ranks, platform, rank, peer);
-    mine = rank == ranks.rank() ? found : mine;
-  }
-  rest_until_all_arrive(ranks);
-  const std::vector<Overheads> costs = ranks.allgather(mine);
-  for (Rank rank = 0; rank < ranks.size(); ++rank) {
-    platform.speeds[rank].send_per_byte = costs[rank].send_per_byte;
-    platform.speeds[rank].receive_per_byte = costs[rank].receive_per_byte;
-  }
-}
 
 void measure_within_node(const Communicator& ranks, const Placement& placement,
                          Platform& platform) {
@@ -159,16 +58,37 @@ Protocol measure_network_protocol(const Communicator& ranks, const Placement& pl
   return probe_protocol(ranks, leaders[0], leaders[1], platform.path(leaders[0], leaders[1]));
 }
 
-// The slowest link shows it best.
+// The slowest link shows it best, on its fastest way to another node.
 Bytes measure_burst(const Communicator& ranks, const Placement& placement,
-                    const std::vector<Rate>& links) {
-  const auto slowest = std::ranges::min_element(links) - links.begin();
-  const Rank from = placement.leaders[slowest];
-  const Rank to = placement.leaders[slowest == 0 ? 1 : 0];
+                    const Platform& platform) {
+  std::vector<Rank> others = placement.leaders;
+  const Rank from = std::ranges::min(others, {}, [&](Rank rank) { return platform[rank].link; });
+  std::erase(others, from);
+  const auto rate_to = [&](Rank rank) { return platform.path(from, rank).rate; };
+  const Rank to = std::ranges::max(others, {}, rate_to);
   Bytes burst = 0;
-  take_turn(ranks, from, to, sink, [&] { burst = probe_burst(ranks, to, links[slowest]); });
+  take_turn(ranks, from, to, sink, [&] { burst = probe_burst(ranks, to, rate_to(to)); });
   rest_until_all_arrive(ranks);
   return ranks.broadcast(burst, from);
+}
+
+std::vector<Nodes> slurm_hint(const Communicator& ranks, const Placement& placement) {
+  const auto variable = [](const char* name) {
+    const char* const value = std::getenv(name);
+    return std::string{value == nullptr ? "" : value};
+  };
+  std::string mine;
+  if (placement.leaders[placement.node_of[ranks.rank()]] == ranks.rank()) {
+    mine = switches_in(variable("SLURM_TOPOLOGY_ADDR"), variable("SLURM_TOPOLOGY_ADDR_PATTERN"));
+    std::erase(mine, '\n');
+    mine += '\n';
+  }
+  if (!ranks.any(mine.size() > 1)) {
+    return {};
+  }
+  std::vector<std::string> switches = split(ranks.allgatherv(mine), '\n');
+  switches.resize(placement.nodes());
+  return nodes_by_switch(switches);
 }
 
 // Ranks that share cores have no CPU speed of their own: what each measured depends on whether it
@@ -184,33 +104,6 @@ void give_all_the_median(Platform& platform, Value RankSpeed::*field) {
 
 }  // namespace
 
-std::vector<Rate> measure_links(const Communicator& ranks, const Placement& placement) {
-  const int nodes = placement.nodes();
-  Rate mine;
-  for (int node = 0; node < nodes; ++node) {
-    std::vector<Rank> sinks;
-    for (int i = 1; i < nodes && i <= max_sinks; ++i) {
-      sinks.push_back(placement.leaders[(node + i) % nodes]);
-    }
-    // The next node is a sink of this one, so it starts when this one is done.
-    if (ranks.rank() == placement.leaders[node]) {
-      mine = probe_link(ranks, sinks);
-      for (const Rank follower : sinks) {
-        release(ranks, follower);
-      }
-    } else if (std::ranges::find(sinks, ranks.rank()) != sinks.end()) {
-      (nodes > few_nodes ? sink_among_many : sink)(ranks, placement.leaders[node]);
-    }
-  }
-  rest_until_all_arrive(ranks);
-  const std::vector<Rate> by_rank = ranks.allgather(mine);
-  std::vector<Rate> links;
-  for (const Rank leader : placement.leaders) {
-    links.push_back(by_rank[leader]);
-  }
-  return links;
-}
-
 Platform calibrate(const Communicator& communicator, const Placement& placement) {
   const Communicator ranks = communicator.private_copy();
   Platform platform = nominal_platform(ranks.size());
@@ -223,7 +116,7 @@ Platform calibrate(const Communicator& communicator, const Placement& placement)
   if (ranks.size() == 1) {
     return platform;
   }
-  measure_small_messages(ranks, placement, platform);
+  const std::vector<Time> paths = measure_small_messages(ranks, placement, platform);
   if (is_oversubscribed()) {
     give_all_the_median(platform, &RankSpeed::send_overhead);
     give_all_the_median(platform, &RankSpeed::receive_overhead);
@@ -232,13 +125,17 @@ Platform calibrate(const Communicator& communicator, const Placement& placement)
     give_all_the_median(platform, &RankSpeed::combine);
   }
   measure_within_node(ranks, placement, platform);
-  std::vector<Rate> links{platform.within_node.rate};
-  if (placement.nodes() > 1) {
-    links = measure_links(ranks, placement);
-    platform.burst = measure_burst(ranks, placement, links);
-  }
   for (RankSpeed& speed : platform.speeds) {
-    speed.link = links[speed.node];
+    speed.link = platform.within_node.rate;
+  }
+  if (placement.nodes() > 1) {
+    const std::vector<Nodes> hint = slurm_hint(ranks, placement);
+    MpiFlowProbe probe{ranks, platform};
+    platform = with_links(platform, discover_network(probe, placement.nodes(), hint));
+    if (!is_oversubscribed()) {
+      measure_uplink_latencies(ranks, placement, paths, platform);
+    }
+    platform.burst = measure_burst(ranks, placement, platform);
   }
   platform.network_protocol = measure_network_protocol(ranks, placement, platform);
   measure_byte_costs(ranks, placement, platform);
@@ -246,20 +143,25 @@ Platform calibrate(const Communicator& communicator, const Placement& placement)
     give_all_the_median(platform, &RankSpeed::send_per_byte);
     give_all_the_median(platform, &RankSpeed::receive_per_byte);
   }
+  platform.port_queue = measure_port_queue(ranks, platform);
   return platform;
 }
 
-std::optional<Bytes> measure_port_queue(const Communicator& ranks, const Platform& platform) {
-  std::vector<Node> nodes = nodes_of(platform);
-  if (nodes.size() < 3 || time_is_simulated()) {
-    return std::nullopt;
+Platform measure_links(const Communicator& ranks, Platform known) {
+  if (known.nodes() == 1) {
+    return known;
   }
-  std::ranges::stable_sort(nodes, {}, &Node::link);
-  std::vector<Rank> senders;
-  for (std::size_t node = nodes.size() - 1; node > 0 && senders.size() < max_sinks; --node) {
-    senders.push_back(nodes[node].ranks[0]);
+  MpiFlowProbe probe{ranks, known};
+  NetworkMap map = map_of(known);
+  measure_node_rates(probe, map);
+  measure_uplink_rates(probe, map);
+  for (RankSpeed& speed : known.speeds) {
+    speed.link = Rate::of_mbit(map.node_mbit[speed.node]);
   }
-  return probe_port_queue(ranks, nodes[0].ranks[0], senders, nodes[0].link);
+  for (std::size_t rack = 0; rack < known.racks.size(); ++rack) {
+    known.racks[rack].uplink = Rate::of_mbit(map.cuts[rack].mbit);
+  }
+  return known;
 }
 
 std::vector<Path> measure_pairs(const Communicator& ranks, const Platform& platform) {
@@ -270,49 +172,6 @@ std::vector<Path> measure_pairs(const Communicator& ranks, const Platform& platf
     }
   }
   return pairs;
-}
-
-UnthrottledCosts measure_unthrottled(const Communicator& ranks) {
-  UnthrottledCosts costs;
-  for (Bytes size = 0; size <= largest_probe; size = std::max(4 * size, Bytes{64})) {
-    costs.message.points.push_back({size, Time{1}});
-    costs.combine.points.push_back({size, ranks.is_first() ? probe_combine(size) : Time{}});
-  }
-  if (ranks.size() > 1) {
-    take_turn(ranks, 0, 1, echo, [&] {
-      for (auto& [size, time] : costs.message.points) {
-        time = probe_message(ranks, 1, size);
-      }
-    });
-    rest_until_all_arrive(ranks);
-  }
-  // Noise only adds time, and no size costs more than a larger one.
-  for (CostCurve* curve : {&costs.message, &costs.combine}) {
-    for (std::size_t i = curve->points.size() - 1; i > 0; --i) {
-      curve->points[i - 1].time = std::min(curve->points[i - 1].time, curve->points[i].time);
-    }
-  }
-  return {{ranks.broadcast_list(costs.message.points)},
-          {ranks.broadcast_list(costs.combine.points)}};
-}
-
-Platform unthrottled_platform(const UnthrottledCosts& costs, int ranks) {
-  // The best rate at any size, so that bounds from it hold at all sizes.
-  const auto peak = [](const CostCurve& curve) {
-    Rate best;
-    for (const auto& [size, time] : curve.points) {
-      best = std::max(best, Rate::of(size, time));
-    }
-    return best;
-  };
-  Platform platform = nominal_platform(ranks);
-  for (RankSpeed& speed : platform.speeds) {
-    speed.send_overhead = speed.receive_overhead = costs.message(0) / 2;
-    speed.latency = {};
-    speed.link = peak(costs.message);
-    speed.combine = peak(costs.combine);
-  }
-  return platform;
 }
 
 }  // namespace collbench

@@ -8,15 +8,13 @@
 // Each function is collective and returns the same on all ranks.
 namespace collbench {
 
-// Measures every rank and node in turn: O(P) measurements.
+// Measures every rank and node in turn, and finds the racks: O(P) measurements. To find the depth
+// of the switches' queues it makes them drop packets, if it can.
 Platform calibrate(const Communicator& ranks, const Placement& placement);
 
-// Measures just the rate of each node's link.
-std::vector<Rate> measure_links(const Communicator& ranks, const Placement& placement);
-
-// For Platform::port_queue. It makes the switch drop packets if it can, and waits for their
-// resending.
-std::optional<Bytes> measure_port_queue(const Communicator& ranks, const Platform& platform);
+// The same platform with fresh rates for its nodes' links and its uplinks. No other message may be
+// under way on `ranks`.
+Platform measure_links(const Communicator& ranks, Platform known);
 
 // Measures the way between every two ranks, for Platform::pairs: O(P^2) measurements.
 std::vector<Path> measure_pairs(const Communicator& ranks, const Platform& platform);

@@ -11,23 +11,20 @@ namespace {
 
 using namespace std::chrono_literals;
 
+constexpr int window = 4;
+
 struct Interval {
   Time begin;
   Time end;
 };
 
-// Keeps a window of pieces in flight, giving the next to whichever sink has taken one.
-class Stream {
+// Keeps a window of pieces in flight, and sends the next when one has been taken.
+class PairStream {
  public:
-  Stream(const Communicator& ranks, const std::vector<Rank>& sinks, Bytes piece)
-      : ranks_{ranks},
-        sinks_{sinks},
-        piece_(piece),
-        window_{to_count(divide_up(4, std::ssize(sinks)) * std::ssize(sinks))},
-        requests_(window_),
-        sent_at_(window_) {}
+  PairStream(const Communicator& ranks, Rank peer, Bytes piece)
+      : ranks_{ranks}, peer_{peer}, piece_(piece), requests_(window), sent_at_(window) {}
 
-  // Only stretches with a full window count: while it drains, the link waits for the slowest sink.
+  // Only stretches with a full window count.
   // The best of them may have gained a burst after a stall, and the worse ones had the stalls.
   Rate rate() {
     const bool is_noisy = !time_is_simulated();
@@ -38,7 +35,7 @@ class Stream {
     }
     fill();
     // Uses up the burst that an idle link allows.
-    flow(window_, 0s);
+    flow(window, 0s);
     std::vector<Interval> stretches(is_noisy ? 4 : 1);
     std::ranges::generate(stretches, [&] { return flow(32, is_noisy ? 20ms : 0ms); });
     drain();
@@ -53,27 +50,26 @@ class Stream {
  private:
   void send_piece(int slot) {
     sent_at_[slot] = now();
-    check_mpi(PMPI_Issend(piece_.data(), to_count(std::ssize(piece_)), MPI_BYTE,
-                          sinks_[slot % sinks_.size()], payload_tag, ranks_.handle(),
-                          &requests_[slot]));
+    check_mpi(PMPI_Issend(piece_.data(), to_count(std::ssize(piece_)), MPI_BYTE, peer_, payload_tag,
+                          ranks_.handle(), &requests_[slot]));
   }
 
   // Returns the slot that has come free.
   int await_piece() {
     int slot = 0;
-    check_mpi(PMPI_Waitany(window_, requests_.data(), &slot, MPI_STATUS_IGNORE));
+    check_mpi(PMPI_Waitany(window, requests_.data(), &slot, MPI_STATUS_IGNORE));
     flights_.push_back({sent_at_[slot], now()});
     return slot;
   }
 
   void fill() {
-    for (int slot = 0; slot < window_; ++slot) {
+    for (int slot = 0; slot < window; ++slot) {
       send_piece(slot);
     }
   }
 
   void drain() {
-    for (int left = window_; left > 0; --left) {
+    for (int left = window; left > 0; --left) {
       await_piece();
     }
   }
@@ -100,9 +96,8 @@ class Stream {
   }
 
   const Communicator& ranks_;
-  const std::vector<Rank>& sinks_;
+  Rank peer_;
   std::vector<std::byte> piece_;
-  int window_;
   std::vector<MPI_Request> requests_;
   std::vector<Time> sent_at_;
   std::vector<Interval> flights_;
@@ -110,12 +105,12 @@ class Stream {
 
 }  // namespace
 
-Rate probe_link(const Communicator& ranks, const std::vector<Rank>& sinks) {
+Rate probe_link(const Communicator& ranks, Rank peer) {
   // Where a piece takes less than this, the cost per message may hide the link's rate.
   constexpr Time long_enough = 100us;
   Rate best;
   for (Bytes piece = 8 * KiB; piece <= largest_probe; piece *= 8) {
-    best = std::max(best, Stream{ranks, sinks, piece}.rate());
+    best = std::max(best, PairStream{ranks, peer, piece}.rate());
     if (best.time_for(piece) >= long_enough || (piece > 8 * KiB && time_is_simulated())) {
       break;
     }

@@ -12,9 +12,8 @@ using namespace std::chrono_literals;
 
 enum Tag { payload = payload_tag, end_of_turn, signal, unanswered, acknowledged };
 
-// On a crowded machine: while it is another rank's turn, and between the pieces of a stream.
-constexpr Time long_nap = 1ms;
-constexpr Time short_nap = 200us;
+// On an oversubscribed machine, while it is another rank's turn.
+constexpr Time nap = 1ms;
 
 // A simulation has no noise, and pays for every message.
 int tries(int on_real_hardware) {
@@ -30,7 +29,7 @@ Time time_of(Work work) {
 
 // Polls twice per nap, because a poll that fetches a message does not yet report it.
 template <class Poll>
-void nap_until(Time nap, Poll is_done) {
+void nap_until(Poll is_done) {
   while (!is_done()) {
     if (is_done()) {
       return;
@@ -39,9 +38,9 @@ void nap_until(Time nap, Poll is_done) {
   }
 }
 
-void await_message(const Communicator& ranks, Rank peer, Time nap) {
-  if (is_oversubscribed() && nap > 0s) {
-    nap_until(nap, [&] {
+void await_message(const Communicator& ranks, Rank peer) {
+  if (is_oversubscribed()) {
+    nap_until([&] {
       int found = 0;
       check_mpi(PMPI_Iprobe(peer, MPI_ANY_TAG, ranks.handle(), &found, MPI_STATUS_IGNORE));
       return found != 0;
@@ -58,9 +57,10 @@ void receive(const Communicator& ranks, Rank peer, void* data, Bytes size, Tag t
       PMPI_Recv(data, to_count(size), MPI_BYTE, peer, tag, ranks.handle(), MPI_STATUS_IGNORE));
 }
 
-void follow(const Communicator& ranks, Rank leader, bool answers, Time nap) {
+void follow(const Communicator& ranks, Rank leader, bool answers) {
   const std::unique_ptr<std::byte[]> buffer{new std::byte[largest_probe]};
-  for (await_message(ranks, leader, long_nap);; await_message(ranks, leader, nap)) {
+  await_message(ranks, leader);
+  while (true) {
     MPI_Status status;
     check_mpi(PMPI_Recv(buffer.get(), largest_probe, MPI_BYTE, leader, MPI_ANY_TAG, ranks.handle(),
                         &status));
@@ -95,28 +95,6 @@ SmallMessageCosts best_exchange(const Communicator& ranks, Rank peer, Bytes size
   return best;
 }
 
-// How long `victim` waits for a block from each sender. Zero on the other ranks.
-Time time_convergence(const Communicator& ranks, Rank victim, const std::vector<Rank>& senders,
-                      Bytes block) {
-  std::vector<std::byte> data(block * senders.size());
-  if (ranks.rank() != victim) {
-    if (std::ranges::find(senders, ranks.rank()) != senders.end()) {
-      receive(ranks, victim, nullptr, 0, signal);
-      send(ranks, victim, data.data(), block);
-    }
-    return {};
-  }
-  return time_of([&] {
-    std::vector<MPI_Request> requests(senders.size());
-    for (std::size_t i = 0; i < senders.size(); ++i) {
-      check_mpi(PMPI_Irecv(&data[i * block], to_count(block), MPI_BYTE, senders[i], payload,
-                           ranks.handle(), &requests[i]));
-      send_signal(ranks, senders[i]);
-    }
-    check_mpi(PMPI_Waitall(to_count(std::ssize(requests)), requests.data(), MPI_STATUSES_IGNORE));
-  });
-}
-
 }  // namespace
 
 void send_signal(const Communicator& ranks, Rank peer) {
@@ -124,7 +102,7 @@ void send_signal(const Communicator& ranks, Rank peer) {
 }
 
 void await_signal(const Communicator& ranks, Rank peer) {
-  await_message(ranks, peer, long_nap);
+  await_message(ranks, peer);
   receive(ranks, peer, nullptr, 0, signal);
 }
 
@@ -134,7 +112,7 @@ void rest_until_all_arrive(const Communicator& ranks) {
   }
   MPI_Request request = MPI_REQUEST_NULL;
   check_mpi(PMPI_Ibarrier(ranks.handle(), &request));
-  nap_until(long_nap, [&] {
+  nap_until([&] {
     int done = 0;
     check_mpi(PMPI_Test(&request, &done, MPI_STATUS_IGNORE));
     return done != 0;
@@ -182,15 +160,11 @@ Time probe_message(const Communicator& ranks, Rank peer, Bytes size) {
 }
 
 void echo(const Communicator& ranks, Rank leader) {
-  follow(ranks, leader, /*answers=*/true, 0s);
+  follow(ranks, leader, /*answers=*/true);
 }
 
 void sink(const Communicator& ranks, Rank leader) {
-  follow(ranks, leader, /*answers=*/false, 0s);
-}
-
-void sink_among_many(const Communicator& ranks, Rank leader) {
-  follow(ranks, leader, /*answers=*/false, short_nap);
+  follow(ranks, leader, /*answers=*/false);
 }
 
 void release(const Communicator& ranks, Rank follower) {
@@ -216,25 +190,6 @@ Bytes probe_burst(const Communicator& ranks, Rank sink, Rate rate) {
   const Bytes burst = size - rate.bytes_in(best_delivery(size) - empty);
   // Less than this is the error in the rate.
   return burst < size / 16 ? 0 : std::min(burst, size);
-}
-
-std::optional<Bytes> probe_port_queue(const Communicator& ranks, Rank victim,
-                                      const std::vector<Rank>& senders, Rate link) {
-  // A sender whose last packets are lost waits 200 ms before it sends them again.
-  constexpr Time stall = 100ms;
-  constexpr Time longest_try = 200ms;
-  for (Bytes total = 64 * KiB; total <= MiB && link.time_for(total) < longest_try; total *= 2) {
-    int stalls = 0;
-    for (int i = 0; i < 4 && stalls < 2; ++i) {
-      const Time taken = time_convergence(ranks, victim, senders, total / std::ssize(senders));
-      stalls += ranks.broadcast(taken, victim) > link.time_for(total) + stall ? 1 : 0;
-    }
-    // One stall may be the machine's.
-    if (stalls == 2) {
-      return total / 2;
-    }
-  }
-  return std::nullopt;
 }
 
 Time probe_combine(Bytes size) {

@@ -1,17 +1,14 @@
 #pragma once
 
-#include <optional>
-#include <vector>
-
 #include "collectives/runtime/mpi/communicator.hpp"
 
 // Small timed exchanges from which speeds are worked out. In each, one rank leads and its peers
-// follow; a follower that waits for its turn leaves a crowded core to those being measured.
+// follow; a follower that waits for its turn leaves a shared core to those being measured.
 namespace collbench {
 
 void send_signal(const Communicator& ranks, Rank peer);
 void await_signal(const Communicator& ranks, Rank peer);
-// Waits for all ranks without taking a crowded core.
+// Waits for all ranks without taking a shared core.
 void rest_until_all_arrive(const Communicator& ranks);
 
 // The best of several tries, since noise only ever adds time.
@@ -34,16 +31,24 @@ Time probe_message(const Communicator& ranks, Rank peer, Bytes size);
 void echo(const Communicator& ranks, Rank leader);
 // Swallows every message from `leader`, until it calls release().
 void sink(const Communicator& ranks, Rank leader);
-// The same with naps on a crowded machine, where many polling sinks would starve their leader.
-void sink_among_many(const Communicator& ranks, Rank leader);
 void release(const Communicator& ranks, Rank follower);
+
+// Runs `lead` on the leader and `follow` on the follower. Others pass straight through.
+template <class Lead>
+void take_turn(const Communicator& ranks, Rank leader, Rank follower,
+               void (*follow)(const Communicator&, Rank), Lead lead) {
+  if (ranks.rank() == follower) {
+    send_signal(ranks, leader);
+    follow(ranks, leader);
+  } else if (ranks.rank() == leader) {
+    await_signal(ranks, follower);
+    lead();
+    release(ranks, follower);
+  }
+}
 
 // How many bytes an idle link of this rate passes to a sink at once.
 Bytes probe_burst(const Communicator& ranks, Rank sink, Rate rate);
-
-// Collective. How much the senders can send to `victim` at once, if a larger amount loses packets.
-std::optional<Bytes> probe_port_queue(const Communicator& ranks, Rank victim,
-                                      const std::vector<Rank>& senders, Rate link);
 
 // The time to add two vectors of floats of this size.
 Time probe_combine(Bytes size);

@@ -119,35 +119,50 @@ TEST_F(Plans, ACollectiveThatIsOnlyBenchmarkedCannotBeForced) {
   EXPECT_FALSE(reconfigure(comm, {.force = "allgather=native"}));
 }
 
-class Lab : public LibraryTest {};
+class Lab : public LibraryTest {
+ protected:
+  void expect_adaptation_after(const char* command) {
+    const OwnedComm comm = copy_of(world);
+    EXPECT_TRUE(reconfigure(comm.get(), {.tuning_file = speeds_file(), .adapt = true}));
+    const auto adaptations_after_call = [&] {
+      expect_plain_call(Collective::allreduce, comm.get(), 32 * KiB);
+      const std::int64_t mine = statistics(comm.get()).adaptations;
+      std::int64_t extremes[] = {mine, -mine};
+      MPI_Allreduce(MPI_IN_PLACE, extremes, 2, MPI_INT64_T, MPI_MAX, world);
+      EXPECT_EQ(extremes[0], -extremes[1]);
+      return extremes[0];
+    };
+    std::int64_t before = 0;
+    for (int call = 0; call < 6; ++call) {
+      before = adaptations_after_call();
+    }
+    EXPECT_TRUE(rank != 0 || std::system(command) == 0);
+    int calls = 0;
+    while (adaptations_after_call() == before && calls < 200) {
+      ++calls;
+    }
+    EXPECT_LT(calls, 200);
+    const std::int64_t plans = statistics(comm.get()).plans_made;
+    adaptations_after_call();
+    EXPECT_EQ(statistics(comm.get()).plans_made, plans + 1);
+  }
+};
 
 TEST_F(Lab, AllRanksAdaptAtTheSameCall) {
   if (std::getenv("COLLBENCH_SET_LINK_RATE") == nullptr) {
     GTEST_SKIP() << "needs `collbench lab`, with links of 200 Mbit/s or more";
   }
-  const OwnedComm comm = copy_of(world);
-  EXPECT_TRUE(reconfigure(comm.get(), {.tuning_file = speeds_file(), .adapt = true}));
-  const auto adaptations_after_call = [&] {
-    expect_plain_call(Collective::allreduce, comm.get(), 32 * KiB);
-    const std::int64_t mine = statistics(comm.get()).adaptations;
-    std::int64_t extremes[] = {mine, -mine};
-    MPI_Allreduce(MPI_IN_PLACE, extremes, 2, MPI_INT64_T, MPI_MAX, world);
-    EXPECT_EQ(extremes[0], -extremes[1]);
-    return extremes[0];
-  };
-  std::int64_t before = 0;
-  for (int call = 0; call < 6; ++call) {
-    before = adaptations_after_call();
+  expect_adaptation_after("\"$COLLBENCH_SET_LINK_RATE\" 1 10");
+}
+
+class RackLab : public Lab {};
+
+// Every node still sends at its full rate within its rack, so only the uplink can take the blame.
+TEST_F(RackLab, AllRanksAdaptToASlowerUplink) {
+  if (std::getenv("COLLBENCH_SET_UPLINK_RATE") == nullptr) {
+    GTEST_SKIP() << "needs `collbench lab`, with racks of two nodes or more";
   }
-  EXPECT_TRUE(rank != 0 || std::system("\"$COLLBENCH_SET_LINK_RATE\" 1 10") == 0);
-  int calls = 0;
-  while (adaptations_after_call() == before && calls < 200) {
-    ++calls;
-  }
-  EXPECT_LT(calls, 200);
-  const std::int64_t plans = statistics(comm.get()).plans_made;
-  adaptations_after_call();
-  EXPECT_EQ(statistics(comm.get()).plans_made, plans + 1);
+  expect_adaptation_after("\"$COLLBENCH_SET_UPLINK_RATE\" 1 5");
 }
 
 TEST(PlanCache, DropsThePlanUsedLongestAgo) {

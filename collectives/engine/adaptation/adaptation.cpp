@@ -5,7 +5,6 @@
 
 #include "collectives/base/errors.hpp"
 #include "collectives/calibration/calibration.hpp"
-#include "collectives/model/platform/nodes.hpp"
 #include "collectives/runtime/mpi/clock.hpp"
 
 namespace collbench {
@@ -22,23 +21,18 @@ bool is_same_rate(Rate one, Rate other) {
   return 3 * std::max(one, other).bytes_per_second <= 4 * std::min(one, other).bytes_per_second;
 }
 
-Placement placement_of(const Platform& platform) {
-  Placement placement;
-  std::ranges::transform(platform.speeds, std::back_inserter(placement.node_of), &RankSpeed::node);
-  for (const Node& node : nodes_of(platform)) {
-    placement.leaders.push_back(node.ranks.front());
+// A rate that has not clearly changed keeps its figure, so that plans stay valid.
+Rate steadied(Rate measured, Rate original, Rate known) {
+  if (is_same_rate(measured, original)) {
+    return original;
   }
-  return placement;
+  return is_same_rate(measured, known) ? known : measured;
 }
 
 }  // namespace
 
 Adaptation::Adaptation(const Communicator& ranks, Platform original)
-    : ranks_{ranks},
-      placement_{placement_of(original)},
-      original_{std::move(original)},
-      platform_{original_},
-      measured_at_{now()} {
+    : ranks_{ranks}, original_{std::move(original)}, platform_{original_}, measured_at_{now()} {
   std::array<Time, 5> costs;
   for (Time& cost : costs) {
     const Time start = now();
@@ -50,7 +44,7 @@ Adaptation::Adaptation(const Communicator& ranks, Platform original)
 }
 
 std::unique_ptr<CallTimeMonitor> Adaptation::monitor_for(Bytes busiest_rank) const {
-  return placement_.nodes() > 1 && busiest_rank >= min_monitored
+  return busiest_rank >= min_monitored && original_.nodes() > 1
              ? std::make_unique<CallTimeMonitor>(timing_cost_)
              : nullptr;
 }
@@ -82,10 +76,10 @@ bool Adaptation::finish_timing(CallTimeMonitor& monitor) {
 
 bool Adaptation::measure() {
   const Time start = now();
-  std::vector<Rate> links;
+  Platform measured;
   try {
     // The probes listen for any tag, so they cannot share a channel.
-    links = measure_links(ranks_.private_copy(), placement_);
+    measured = measure_links(ranks_.private_copy(), original_);
   } catch (const Unsupported&) {
     return false;
   }
@@ -94,12 +88,15 @@ bool Adaptation::measure() {
 
   Platform found = original_;
   for (Rank rank = 0; rank < found.ranks(); ++rank) {
-    const Rate rate = links[placement_.node_of[rank]];
-    if (!is_same_rate(rate, original_[rank].link)) {
-      const Rate known = platform_[rank].link;
-      found.speeds[rank].link = is_same_rate(rate, known) ? known : rate;
-      found.pairs.clear();
-    }
+    found.speeds[rank].link =
+        steadied(measured[rank].link, original_[rank].link, platform_[rank].link);
+  }
+  for (std::size_t rack = 0; rack < found.racks.size(); ++rack) {
+    found.racks[rack].uplink = steadied(measured.racks[rack].uplink, original_.racks[rack].uplink,
+                                        platform_.racks[rack].uplink);
+  }
+  if (found != original_) {
+    found.pairs.clear();
   }
   return std::exchange(platform_, found) != found;
 }

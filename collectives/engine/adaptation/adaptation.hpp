@@ -5,7 +5,6 @@
 #include "collectives/engine/adaptation/call_time_monitor.hpp"
 #include "collectives/model/platform/platform.hpp"
 #include "collectives/runtime/mpi/communicator.hpp"
-#include "collectives/runtime/mpi/placement.hpp"
 
 namespace collbench {
 
@@ -29,7 +28,6 @@ class Adaptation {
   bool measure();
 
   const Communicator& ranks_;
-  Placement placement_;
   Platform original_;
   Platform platform_;
   Time timing_cost_{};

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <set>
+#include <utility>
+#include <vector>
+
+#include "collectives/calibration/flow_probe.hpp"
+#include "collectives/model/platform/platform.hpp"
+#include "collectives/runtime/mpi/communicator.hpp"
+
+namespace collbench {
+
+// Streams between the nodes' lowest ranks. A round is collective, and gives all the same figures.
+class MpiFlowProbe : public FlowProbe {
+ public:
+  // Of the platform it needs the nodes, latencies and overheads.
+  MpiFlowProbe(const Communicator& ranks, const Platform& platform);
+
+  std::vector<double> run(const Flows& flows) override;
+  bool nodes_share_cores() const override;
+
+ private:
+  void open_connections(const Flows& flows);
+  std::vector<double> sum_over_ranks(const std::vector<double>& mine) const;
+
+  const Communicator& ranks_;
+  std::vector<Rank> leaders_;
+  Time min_flight_time_{};
+  std::set<std::pair<int, int>> connected_;
+};
+
+}  // namespace collbench

@@ -1,0 +1,47 @@
+#include "collectives/calibration/racks/halves.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+namespace collbench {
+namespace {
+
+// An even number of racks is covered by 2.
+constexpr int rack_counts[] = {2, 3, 5, 7};
+constexpr int consecutive_ways = 2;
+constexpr int dealt_ways = std::size(rack_counts);
+constexpr int max_random_ways = 24;
+
+}  // namespace
+
+int halves_to_try(int nodes) {
+  return consecutive_ways + dealt_ways + 1 + std::min(nodes, max_random_ways);
+}
+
+Halves choose_halves(int way, const Topology& tree, Random& random) {
+  const int nodes = tree.nodes();
+  Nodes order(nodes);
+  std::iota(order.begin(), order.end(), 0);
+  std::ptrdiff_t senders = nodes / 2;
+  if (way < consecutive_ways) {
+    std::ranges::rotate(order, order.begin() + way * nodes / 4);
+  } else if (way < consecutive_ways + dealt_ways) {
+    const int racks = rack_counts[way - consecutive_ways];
+    std::ranges::stable_sort(order, {}, [&](int node) { return node % racks; });
+    senders = std::ranges::count_if(order, [&](int node) { return node % racks < racks / 2; });
+  } else {
+    random.shuffle(order);
+    if (way % 4 == (consecutive_ways + dealt_ways) % 4 && tree.has_uplinks()) {
+      senders = nodes - std::ssize(std::ranges::stable_partition(
+                            order, [&](int node) { return tree[node].parent == no_link; }));
+      senders = senders == 0 ? nodes / 2 : senders;
+    }
+  }
+  Halves halves{{order.begin(), order.begin() + senders}, {order.begin() + senders, order.end()}};
+  // Under a limit on the load only the first senders get a flow.
+  std::ranges::rotate(halves.senders, halves.senders.begin() + random.below(senders));
+  random.shuffle(halves.receivers);
+  return halves;
+}
+
+}  // namespace collbench
