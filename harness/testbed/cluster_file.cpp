@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
-#include <nlohmann/json.hpp>
-#include <set>
+#include <filesystem>
 
 #include "collectives/base/errors.hpp"
+#include "collectives/base/json_field.hpp"
 #include "collectives/base/text.hpp"
 
 namespace collbench {
@@ -18,6 +18,8 @@ constexpr int format_version = 1;
 // Ranks get their cluster through an environment variable, which Linux caps at 128 KiB.
 constexpr std::size_t longest_list = 1024;
 constexpr std::size_t longest_name = 200;
+constexpr int highest_rack = 1'000'000;
+constexpr double max_us = 1e6;
 
 std::vector<Cluster> reference_clusters() {
   return {{.name = "mixed16", .ranks = 16, .link_mbit = {400, 50}},
@@ -43,108 +45,56 @@ std::vector<Cluster> reference_clusters() {
            .receive_overhead_us = {1, 1, 8}}};
 }
 
-[[noreturn]] void refuse(const std::string& field, const json& value, const std::string& wanted) {
-  throw InputError(fmt::format("'{}' must be {}, not {}", field, wanted,
-                               value.is_structured() ? std::string{"this "} + value.type_name()
-                                                     : value.dump().substr(0, 40)));
+int count_from(const JsonField& field) {
+  return static_cast<int>(field.whole_number(1, max_cluster_ranks));
 }
 
-double number(const std::string& field, const json& value, double least, double most) {
-  if (!value.is_number() || value.get<double>() < least || value.get<double>() > most) {
-    refuse(field, value, fmt::format("a number from {} to {}", least, most));
+// One value stands for a list of one.
+std::vector<JsonField> entries_of(const JsonField& field) {
+  if (!field.json().is_array()) {
+    return {field};
   }
-  return value.get<double>();
+  if (field.json().empty() || field.json().size() > longest_list) {
+    throw InputError(fmt::format("'{}' must list 1 to {} numbers", field.name(), longest_list));
+  }
+  return field.items();
 }
 
-int count(const std::string& field, const json& value) {
-  const double amount = number(field, value, 1, max_cluster_ranks);
-  if (amount != std::floor(amount)) {
-    refuse(field, value, "a whole number");
-  }
-  return static_cast<int>(amount);
+auto numbers_within(double least, double most) {
+  return [=](const JsonField& field) {
+    std::vector<double> list;
+    for (const JsonField& entry : entries_of(field)) {
+      list.push_back(entry.number(least, most));
+    }
+    return list;
+  };
 }
 
-std::vector<double> numbers(const std::string& field, const json& value, double least,
-                            double most) {
-  if (!value.is_array()) {
-    return {number(field, value, least, most)};
+std::vector<int> racks_from(const JsonField& field) {
+  std::vector<int> racks;
+  for (const JsonField& entry : entries_of(field)) {
+    racks.push_back(static_cast<int>(entry.whole_number(0, highest_rack)));
   }
-  if (value.empty() || value.size() > longest_list) {
-    throw InputError(fmt::format("'{}' must list 1 to {} numbers", field, longest_list));
-  }
-  std::vector<double> list;
-  for (const json& entry : value) {
-    list.push_back(number(fmt::format("{}[{}]", field, list.size()), entry, least, most));
-  }
-  return list;
+  return racks;
 }
 
-Bytes queue_size(const std::string& field, const json& value) {
+Bytes queue_from(const JsonField& field) {
+  const json& value = field.json();
   Bytes size = 0;
   try {
-    size = parse_bytes(value.is_string()   ? value.get<std::string>()
-                       : value.is_number() ? value.dump()
-                                           : "");
+    size = parse_bytes(value.is_string() ? field.text() : value.is_number() ? value.dump() : "");
   } catch (const InputError&) {
-    // Refused below, with the field's name.
+    // Refused below, with the range.
   }
-  if (size < lab_burst || size > GiB) {
-    refuse(field, value, "a size from \"16K\" to \"1G\"");
-  }
+  field.require(size >= lab_burst && size <= GiB, R"(a size from "16K" to "1G")");
   return size;
 }
 
-void read_field(Cluster& cluster, const std::string& field, const json& value) {
-  constexpr double max_us = 1e6;
-  if (field == "name") {
-    cluster.name = value.is_string() ? value.get<std::string>() : "";
-    if (cluster.name.empty() || cluster.name.size() > longest_name) {
-      refuse(field, value, fmt::format("a text of 1 to {} bytes", longest_name));
-    }
-  } else if (field == "ranks_per_node") {
-    cluster.ranks_per_node = count(field, value);
-  } else if (field == "link_mbit") {
-    cluster.link_mbit = numbers(field, value, min_link_mbit, max_link_mbit);
-  } else if (field == "port_queue") {
-    cluster.port_queue = queue_size(field, value);
-  } else if (field == "latency_us") {
-    cluster.latency_us = number(field, value, 0, max_us);
-  } else if (field == "send_overhead_us") {
-    cluster.send_overhead_us = numbers(field, value, 0, max_us);
-  } else if (field == "receive_overhead_us") {
-    cluster.receive_overhead_us = numbers(field, value, 0, max_us);
-  } else if (field == "rack") {
-    for (const double rack : numbers(field, value, 0, 1e6)) {
-      if (rack != std::floor(rack)) {
-        refuse(fmt::format("rack[{}]", cluster.rack.size()), rack, "a whole number");
-      }
-      cluster.rack.push_back(static_cast<int>(rack));
-    }
-  } else if (field == "uplink_mbit") {
-    cluster.uplink_mbit = numbers(field, value, min_link_mbit, max_link_mbit);
-  } else if (field != "format" && field != "format_version" && field != "nodes") {
-    throw InputError(unknown_name(
-        "field", field,
-        {"format", "format_version", "name", "nodes", "ranks_per_node", "link_mbit", "port_queue",
-         "latency_us", "send_overhead_us", "receive_overhead_us", "rack", "uplink_mbit"}));
-  }
-}
-
-json parse_document(const std::string& text) {
-  std::set<std::string> fields;
-  const auto refuse_repeats = [&](int depth, json::parse_event_t event, const json& parsed) {
-    if (event == json::parse_event_t::key && depth == 1 &&
-        !fields.insert(parsed.get<std::string>()).second) {
-      throw InputError(fmt::format("'{}' is given twice", parsed.get<std::string>()));
-    }
-    return true;
-  };
-  try {
-    return json::parse(text, refuse_repeats, /*allow_exceptions=*/true, /*ignore_comments=*/true);
-  } catch (const json::exception& error) {
-    const std::string_view reason = error.what();
-    throw InputError(fmt::format("not JSON in UTF-8: {}", reason.substr(reason.find(' ') + 1)));
-  }
+std::string name_from(const JsonField& field) {
+  std::string name = field.json().is_string() ? field.text() : "";
+  field.require(!name.empty() && name.size() <= longest_name,
+                fmt::format("a text of 1 to {} bytes", longest_name));
+  return name;
 }
 
 void require_an_uplink_per_rack(const Cluster& cluster) {
@@ -158,26 +108,30 @@ void require_an_uplink_per_rack(const Cluster& cluster) {
   }
 }
 
-Cluster read_document(const json& document, const std::string& name) {
-  for (const char* field : {"format", "format_version", "link_mbit"}) {
-    if (!document.contains(field)) {
-      throw InputError(fmt::format("'{}' is missing", field));
-    }
-    if (document["format"] != format_name) {
-      refuse("format", document["format"], json(format_name).dump());
-    }
+Cluster cluster_from(const JsonField& file, const std::string& name) {
+  if (!file.has("format")) {
+    file.refuse("'format' is missing");
   }
-  if (document["format_version"] != format_version) {
-    refuse("format_version", document["format_version"], std::to_string(format_version));
-  }
-  Cluster cluster{.name = name};
-  for (const auto& [field, value] : document.get_ref<const json::object_t&>()) {
-    read_field(cluster, field, value);
-  }
+  file["format"].require(file["format"].json() == format_name, json(format_name).dump());
+  file["format_version"].require(file["format_version"].json() == format_version,
+                                 std::to_string(format_version));
+  file.refuse_fields_other_than({"format", "format_version", "name", "nodes", "ranks_per_node",
+                                 "link_mbit", "port_queue", "latency_us", "send_overhead_us",
+                                 "receive_overhead_us", "rack", "uplink_mbit"});
+  const auto rates = numbers_within(min_link_mbit, max_link_mbit);
+  Cluster cluster{.name = name, .link_mbit = rates(file["link_mbit"])};
+  file.read_optional("name", cluster.name, name_from);
+  file.read_optional("ranks_per_node", cluster.ranks_per_node, count_from);
+  file.read_optional("port_queue", cluster.port_queue, queue_from);
+  file.read_optional("latency_us", cluster.latency_us,
+                     [](const JsonField& field) { return field.number(0, max_us); });
+  file.read_optional("send_overhead_us", cluster.send_overhead_us, numbers_within(0, max_us));
+  file.read_optional("receive_overhead_us", cluster.receive_overhead_us, numbers_within(0, max_us));
+  file.read_optional("rack", cluster.rack, racks_from);
+  file.read_optional("uplink_mbit", cluster.uplink_mbit, rates);
   require_an_uplink_per_rack(cluster);
-  const int nodes = document.contains("nodes")
-                        ? count("nodes", document["nodes"])
-                        : static_cast<int>(std::max(cluster.link_mbit.size(), cluster.rack.size()));
+  int nodes = static_cast<int>(std::max(cluster.link_mbit.size(), cluster.rack.size()));
+  file.read_optional("nodes", nodes, count_from);
   cluster.ranks = nodes * cluster.ranks_per_node;
   return cluster;
 }
@@ -186,7 +140,8 @@ Cluster read_document(const json& document, const std::string& name) {
 
 Cluster parse_cluster(const std::string& text, const std::string& path) {
   try {
-    return read_document(parse_document(text), std::filesystem::path{path}.stem());
+    return cluster_from({parse_json(text, FieldNaming::quoted), FieldNaming::quoted},
+                        std::filesystem::path{path}.stem());
   } catch (const InputError& error) {
     throw InputError(fmt::format("cluster file {}: {}", path, error.what()));
   }

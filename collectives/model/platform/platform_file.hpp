@@ -8,6 +8,9 @@
 
 namespace collbench {
 
+inline constexpr std::string_view platform_format_name = "collbench-platform";
+inline constexpr int platform_format_version = 1;
+
 // JSON with a line per rank, which parse_platform reads back exactly.
 std::string format_platform(const Platform& platform);
 
