@@ -103,6 +103,7 @@ CaseKey RunEnvironment::where(const std::vector<double>& speeds) const {
     key.speeds = testbed_->speeds;
     key.cluster = testbed_->cluster;
     key.slow_factor = testbed_->slow_factor;
+    key.uplink_mbit = testbed_->uplink_mbit;
     key.source = testbed_->source;
   }
   return key;

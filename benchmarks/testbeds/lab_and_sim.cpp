@@ -10,11 +10,15 @@ Flags testbed_flags(TestbedOptions& testbed) {
   return {
       {"--cluster",
        &testbed.cluster,
-       "mixed16, tiers12, uniform8, incast16, overhead64 or a file",
+       "mixed16, tiers12, uniform8, incast16, racks16, tapered16, overhead64 or a file",
        {.required = true}},
       {"--slow-factor",
        &testbed.slow_factors,
        "Make the slowest links this many times slower than the fastest: 1,2,4,8",
+       {.commas = true}},
+      {"--uplink-mbit",
+       &testbed.uplink_rates_mbit,
+       "Give every rack's uplink this rate in Mbit/s: 25,50,100",
        {.commas = true}},
       {"--ranks", &testbed.ranks, "Rank counts instead of the cluster's: 8,16", {.commas = true}}};
 }

@@ -5,9 +5,7 @@
 #include <algorithm>
 
 namespace collbench {
-namespace {
 
-// To the nanosecond, without trailing zeros.
 std::string number_cell(std::optional<double> value) {
   if (!value) {
     return "";
@@ -16,8 +14,6 @@ std::string number_cell(std::optional<double> value) {
   text.erase(text.find_last_not_of('0') + 1);
   return text.ends_with('.') ? text.substr(0, text.size() - 1) : text;
 }
-
-}  // namespace
 
 std::string key_cells(const CaseKey& key) {
   return fmt::format("{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{}", key.collective,
@@ -53,7 +49,7 @@ std::string result_header() {
   for (const Figure& figure : figures()) {
     header += fmt::format(",{}", figure.name);
   }
-  return header + ",verdict,detail,model,kind,memory\n";
+  return header + ",verdict,detail,model,kind,memory,uplink_mbit\n";
 }
 
 std::string result_line(const Row& row, const std::string& launch_id) {
@@ -63,12 +59,13 @@ std::string result_line(const Row& row, const std::string& launch_id) {
     line += "," + number_cell(row.*figure.member);
   }
   // Only imported results are of other memory than the host's.
-  return fmt::format("{},{},{},{},{},host\n", line, row.verdict, csv_cell(row.detail), row.model,
-                     name_of(row.key.kind));
+  return fmt::format("{},{},{},{},{},host,{}\n", line, row.verdict, csv_cell(row.detail), row.model,
+                     name_of(row.key.kind), number_cell(row.key.uplink_mbit));
 }
 
 std::string samples_header() {
-  return fmt::format("{},launch_id,round,time_us,rank_mean_us,from_last_us,late\n", key_header);
+  return fmt::format("{},launch_id,round,time_us,rank_mean_us,from_last_us,late,uplink_mbit\n",
+                     key_header);
 }
 
 std::string sample_lines(const CaseKey& key, const Measurement& measurement,
@@ -77,9 +74,10 @@ std::string sample_lines(const CaseKey& key, const Measurement& measurement,
   std::string lines;
   for (std::size_t round = 0; round < measurement.rounds.size(); ++round) {
     for (const Sample& sample : measurement.rounds[round]) {
-      lines += fmt::format("{},{},{},{},{},{},{:d}\n", cells, launch_id, round,
+      lines += fmt::format("{},{},{},{},{},{},{:d},{}\n", cells, launch_id, round,
                            number_cell(to_us(sample.time)), number_cell(to_us(sample.rank_mean)),
-                           number_cell(to_us(sample.from_last)), sample.late);
+                           number_cell(to_us(sample.from_last)), sample.late,
+                           number_cell(key.uplink_mbit));
     }
   }
   return lines;

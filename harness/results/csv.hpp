@@ -10,6 +10,8 @@ inline constexpr const char* key_header =
     "collective,variant,ranks,nodes,bytes,type,op,root,pattern,speeds,arrival,cluster,slow_factor,"
     "start,buffers,source";
 std::string key_cells(const CaseKey& key);
+// To the thousandth, without trailing zeros. Empty for no value.
+std::string number_cell(std::optional<double> value);
 
 // These return whole lines.
 std::string result_header();

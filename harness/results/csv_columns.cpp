@@ -39,8 +39,17 @@ Cells split_cells(std::string_view line) {
   return cells;
 }
 
+namespace {
+
+// A case without an uplink rate has the id that earlier releases gave it.
+std::string id_of(const Cells& key, const std::string& uplink_mbit) {
+  return digest_of(join(key, "\n") + (uplink_mbit.empty() ? "" : "\nuplink_mbit=" + uplink_mbit));
+}
+
+}  // namespace
+
 std::string case_id(const CaseKey& key) {
-  return digest_of(join(split_cells(key_cells(key)), "\n"));
+  return id_of(split_cells(key_cells(key)), number_cell(key.uplink_mbit));
 }
 
 CsvColumns::CsvColumns(std::string_view header) {
@@ -59,7 +68,7 @@ std::string CsvColumns::case_id(const Cells& cells) const {
   for (const std::string& name : key_names) {
     key.push_back(cell(cells, name));
   }
-  return digest_of(join(key, "\n"));
+  return id_of(key, cell(cells, "uplink_mbit"));
 }
 
 Row CsvColumns::row(const Cells& cells) const {

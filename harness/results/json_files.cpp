@@ -197,6 +197,7 @@ std::string format_timeline(const Timeline& timeline, const std::string& launch_
                {"arrival", key.arrival},
                {"cluster", key.cluster},
                {"slow_factor", key.slow_factor ? Json(*key.slow_factor) : Json{}},
+               {"uplink_mbit", key.uplink_mbit ? Json(*key.uplink_mbit) : Json{}},
                {"source", key.source},
                {"case_id", case_id(key)},
                {"launch_id", launch_id},

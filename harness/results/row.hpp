@@ -28,6 +28,8 @@ struct CaseKey {
   std::string start;
   std::string buffers;
   std::string source;
+  // Set by --uplink-mbit. Its column comes last, and earlier releases have none.
+  std::optional<double> uplink_mbit;
   // Follows from the variant, so it is no key column.
   VariantKind kind = VariantKind::textbook;
 

@@ -20,6 +20,7 @@ constexpr const char* name_variable = "COLLBENCH_TESTBED_NAME";
 constexpr const char* cluster_variable = "COLLBENCH_TESTBED_CLUSTER";
 constexpr const char* ranks_variable = "COLLBENCH_TESTBED_RANKS";
 constexpr const char* slow_factor_variable = "COLLBENCH_TESTBED_SLOW_FACTOR";
+constexpr const char* uplink_variable = "COLLBENCH_TESTBED_UPLINK_MBIT";
 constexpr const char* part_variable = "COLLBENCH_TESTBED_PART";
 constexpr const char* parts_variable = "COLLBENCH_TESTBED_PARTS";
 constexpr const char* axes_variable = "COLLBENCH_TESTBED_AXES";
@@ -35,6 +36,7 @@ void export_launch(const TestbedLaunch& launch) {
   set_variable(ranks_variable, std::to_string(launch.described.ranks));
   set_variable(slow_factor_variable,
                launch.slow_factor ? fmt::format("{}", *launch.slow_factor) : "");
+  set_variable(uplink_variable, launch.uplink_mbit ? fmt::format("{}", *launch.uplink_mbit) : "");
   set_variable(part_variable, std::to_string(launch.series.part));
   set_variable(parts_variable, std::to_string(launch.series.parts));
   set_variable(axes_variable, launch.series.axes);
@@ -60,6 +62,7 @@ std::string flag_text(std::string_view flag, const std::vector<Value>& values) {
 TestbedLaunch import_launch() {
   TestbedLaunch launch{.source = launched_source(),
                        .slow_factor = parse_number(variable(slow_factor_variable)),
+                       .uplink_mbit = parse_number(variable(uplink_variable)),
                        .series = import_series()};
   if (const std::string text = variable(cluster_variable); !text.empty()) {
     launch.described = parse_cluster(text, cluster_variable);
@@ -77,7 +80,8 @@ void refuse_overwriting(const std::vector<std::string>& command) {
       std::ranges::any_of(command, names_json_file) || !variable("BENCHMARK_OUT").empty();
   if (is_subcommand(command[0]) && (command[0] != "run" || writes_json)) {
     throw InputError(fmt::format(
-        "each launch would overwrite the output of {}: give one slow factor and one rank count",
+        "each launch would overwrite the output of {}: give one slow factor, rank count and "
+        "uplink rate",
         command[0] == "run" ? "--benchmark_out" : command[0]));
   }
 }
@@ -89,6 +93,13 @@ void refuse_repeats(const std::vector<Value>& values, std::string_view flag) {
       throw InputError(fmt::format("{} lists {} twice", flag, value));
     }
   }
+}
+
+// One launch goes without a value if none is given.
+std::vector<std::optional<double>> steps_of(const std::vector<double>& values) {
+  std::vector<std::optional<double>> steps(values.begin(), values.end());
+  steps.resize(std::max<std::size_t>(1, steps.size()));
+  return steps;
 }
 
 void announce(const TestbedLaunch& launch) {
@@ -114,7 +125,8 @@ void announce(const TestbedLaunch& launch) {
 }  // namespace
 
 Cluster TestbedLaunch::cluster() const {
-  return slow_factor ? with_slow_factor(described, *slow_factor) : described;
+  const Cluster slowed = slow_factor ? with_slow_factor(described, *slow_factor) : described;
+  return uplink_mbit ? with_uplink_rate(slowed, *uplink_mbit) : slowed;
 }
 
 std::string launched_source() {
@@ -134,18 +146,20 @@ std::vector<TestbedLaunch> plan_launches(const TestbedOptions& options, const st
     throw InputError("lab and sim start their own ranks: call them without mpirun");
   }
   const std::vector<int> sizes = options.ranks.empty() ? std::vector{cluster.ranks} : options.ranks;
-  std::vector<std::optional<double>> factors(options.slow_factors.begin(),
-                                             options.slow_factors.end());
-  factors.resize(std::max<std::size_t>(1, factors.size()));
-  if (sizes.size() * factors.size() > max_launches) {
+  const std::vector<std::optional<double>> factors = steps_of(options.slow_factors);
+  const std::vector<std::optional<double>> uplinks = steps_of(options.uplink_rates_mbit);
+  const std::size_t parts = sizes.size() * factors.size() * uplinks.size();
+  if (parts > max_launches) {
     throw InputError(fmt::format("the sweep is over the limit of {} launches", max_launches));
   }
+  refuse_repeats(options.uplink_rates_mbit, "--uplink-mbit");
   refuse_repeats(options.ranks, "--ranks");
   refuse_repeats(options.slow_factors, "--slow-factor");
 
-  LaunchSeries series{.parts = static_cast<int>(sizes.size() * factors.size()),
+  LaunchSeries series{.parts = static_cast<int>(parts),
                       .axes = flag_text("--ranks", options.ranks) +
-                              flag_text("--slow-factor", options.slow_factors),
+                              flag_text("--slow-factor", options.slow_factors) +
+                              flag_text("--uplink-mbit", options.uplink_rates_mbit),
                       .cluster = cluster.link_mbit.empty() ? "" : format_cluster(cluster),
                       .begun = SeriesClock::now()};
   std::vector<TestbedLaunch> launches;
@@ -155,11 +169,13 @@ std::vector<TestbedLaunch> plan_launches(const TestbedOptions& options, const st
           fmt::format("a cluster has 1 to {} ranks, not {}", max_cluster_ranks, ranks));
     }
     for (const std::optional<double> factor : factors) {
-      TestbedLaunch launch{source, cluster, factor, series};
-      ++series.part;
-      launch.described.ranks = ranks;
-      launch.cluster();  // Refuses a bad factor now, not in the middle of the sweep.
-      launches.push_back(launch);
+      for (const std::optional<double> uplink : uplinks) {
+        TestbedLaunch launch{source, cluster, factor, uplink, series};
+        ++series.part;
+        launch.described.ranks = ranks;
+        launch.cluster();  // Refuses a bad value now, not in the middle of the sweep.
+        launches.push_back(launch);
+      }
     }
   }
   if (launches.size() > 1) {
@@ -195,6 +211,7 @@ std::optional<Testbed> current_testbed() {
   Testbed testbed{.source = launch.source,
                   .cluster = launch.described.name,
                   .slow_factor = launch.slow_factor,
+                  .uplink_mbit = launch.uplink_mbit,
                   .series = launch.series};
   if (!launch.on_own_platform()) {
     testbed.truth = launch.source == lab_source ? lab_platform(launch.cluster())

@@ -16,9 +16,11 @@ inline constexpr const char* simulated_source = "simulated";
 // One start of the ranks.
 struct TestbedLaunch {
   std::string source;
-  // Before the slow factor. On a user's own SimGrid platform it has only a name and perhaps ranks.
+  // Before the slow factor and the uplink rate. On a user's own SimGrid platform it has only a name
+  // and perhaps ranks.
   Cluster described;
   std::optional<double> slow_factor;
+  std::optional<double> uplink_mbit;
   LaunchSeries series;
 
   bool on_own_platform() const { return described.link_mbit.empty(); }
@@ -31,7 +33,8 @@ std::string launched_source();
 // The subcommands of this program that run on ranks.
 bool is_subcommand(const std::string& word);
 
-// Every rank count with every slow factor. Throws InputError if any of them could not start.
+// Every rank count with every slow factor and uplink rate. Throws InputError if any of them could
+// not start.
 std::vector<TestbedLaunch> plan_launches(const TestbedOptions& options, const std::string& source,
                                          const Cluster& cluster);
 

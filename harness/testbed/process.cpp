@@ -139,10 +139,6 @@ int become(const ProgramCall& command) {
   return checked(execv(find_program(command[0]).c_str(), words.data()), "start " + command[0]);
 }
 
-pid_t start_program(const ProgramCall& command) {
-  return start_child([&] { return become(command); });
-}
-
 int exit_status(int wait_status) {
   return WIFSIGNALED(wait_status) ? 128 + WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
 }

@@ -50,7 +50,6 @@ std::string find_program(const std::string& name);
 pid_t start_child(const std::function<int()>& body);
 // Replaces this process with the program.
 int become(const ProgramCall& command);
-pid_t start_program(const ProgramCall& command);
 // As a shell gives it: 128 plus the signal, if one ended the child.
 int exit_status(int wait_status);
 int wait_for(pid_t child);

@@ -13,11 +13,12 @@ namespace collbench {
 struct TestbedOptions {
   // The name of a reference cluster, or a file.
   std::string cluster;
-  // One launch for each slow factor and each rank count. Empty: the cluster as it is.
+  // One launch for each slow factor, rank count and uplink rate. Empty: the cluster as it is.
   std::vector<double> slow_factors;
   std::vector<int> ranks;
   // The words after `--`: a subcommand of this program, or in the lab any MPI program.
   std::vector<std::string> command;
+  std::vector<double> uplink_rates_mbit;
 };
 
 // Both return the exit status and throw InputError.
@@ -29,9 +30,9 @@ struct LaunchSeries {
   // From 1. Later parts append to the files of the first.
   int part = 1;
   int parts = 1;
-  // The flags --ranks and --slow-factor, as far as they were given.
+  // The flags --ranks, --slow-factor and --uplink-mbit, as far as they were given.
   std::string axes;
-  // The cluster before either was applied.
+  // The cluster before any of them was applied.
   std::string cluster;
   std::chrono::steady_clock::time_point begun;
 };
@@ -44,6 +45,7 @@ struct Testbed {
   // The link rates over the fastest, as format_speeds writes them.
   std::string speeds;
   std::optional<double> slow_factor;
+  std::optional<double> uplink_mbit;
   // The true payload rates: for bounds and labels, never for planning. It has no ranks on a
   // user's own SimGrid platform.
   Platform truth;

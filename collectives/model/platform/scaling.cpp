@@ -7,9 +7,31 @@
 #include <numeric>
 
 #include "collectives/model/platform/nodes.hpp"
+#include "collectives/model/platform/topology.hpp"
 
 namespace collbench {
 namespace {
+
+// Each further copy of the measured nodes gets racks of its own, so that an uplink serves as many
+// nodes as it did.
+Platform with_copied_racks(Platform platform, const Platform& measured) {
+  const auto racks = static_cast<int>(measured.racks.size());
+  const int nodes = measured.nodes();
+  const auto in_copy = [&](int rack, int copy) {
+    return rack == no_rack ? no_rack : rack + copy * racks;
+  };
+  platform.racks.clear();
+  for (int copy = 0, copies = static_cast<int>(divide_up(platform.nodes(), nodes)); copy < copies;
+       ++copy) {
+    for (const Rack& rack : measured.racks) {
+      platform.racks.emplace_back(rack).parent = in_copy(rack.parent, copy);
+    }
+  }
+  for (RankSpeed& speed : platform.speeds) {
+    speed.rack = in_copy(speed.rack, speed.node / nodes);
+  }
+  return without_idle_racks(std::move(platform));
+}
 
 Platform resized(const Platform& measured, const Scaling& scaling) {
   const int ranks = scaling.ranks.value_or(measured.ranks());
@@ -29,7 +51,7 @@ Platform resized(const Platform& measured, const Scaling& scaling) {
           rank / measured.ranks() * static_cast<int>(nodes.size());
     }
   }
-  return platform;
+  return with_copied_racks(std::move(platform), measured);
 }
 
 std::size_t max_ranks_on_a_node(const Platform& platform) {
@@ -54,6 +76,9 @@ Platform scaled(const Platform& measured, const Scaling& scaling) {
   for (RankSpeed& speed : platform.speeds) {
     scale(speed.latency, speed.link);
   }
+  for (Rack& rack : platform.racks) {
+    scale(rack.latency, rack.uplink);
+  }
   for (int pair = 0; pair < std::ssize(platform.pairs); ++pair) {
     if (!platform.share_node(pair / platform.ranks(), pair % platform.ranks())) {
       scale(platform.pairs[pair].latency, platform.pairs[pair].rate);
@@ -70,6 +95,9 @@ std::vector<std::string> extrapolations(const Platform& measured, const Scaling&
                         ? "no network was measured, so nodes are joined as fast as shared memory"
                         : fmt::format("{} nodes from {}, on a switch that is never the bottleneck",
                                       platform.nodes(), measured.nodes()));
+  }
+  if (platform.racks.size() > measured.racks.size()) {
+    found.push_back(fmt::format("{} racks from {}", platform.racks.size(), measured.racks.size()));
   }
   if (max_ranks_on_a_node(platform) > max_ranks_on_a_node(measured)) {
     found.push_back(fmt::format("{} ranks a node from {}, which never compete for cores or memory",

@@ -17,7 +17,7 @@ struct Scaling {
 };
 
 // A platform that nobody has measured. Fewer ranks are the first ones; more repeat the nodes in
-// their order, so the mix of speeds stays.
+// their order, in racks like theirs, so the mix of speeds and the load on an uplink stay.
 Platform scaled(const Platform& measured, const Scaling& scaling);
 
 // A phrase for each way in which the scaled platform goes beyond what was measured.

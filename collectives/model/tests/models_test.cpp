@@ -149,6 +149,20 @@ TEST(Models, TakeEachRanksOwnParametersAndTheNodes) {
   EXPECT_EQ(one_message(platform, 0, loggpo), 300ns + platform.within_node.latency);
 }
 
+TEST(Scaling, GivesFurtherNodesRacksOfTheirOwn) {
+  Platform measured = textbook(4);
+  measured.racks = {{Rate{1000}}, {Rate{2000}}};
+  for (Rank rank = 0; rank < 4; ++rank) {
+    measured.speeds[rank].rack = rank / 2;
+  }
+  const Platform larger = scaled(measured, {.ranks = 10, .rate_factor = 2});
+  EXPECT_EQ(larger.racks.size(), 5);
+  EXPECT_EQ(larger[7].rack, 3);
+  EXPECT_EQ(larger.racks[3].uplink, Rate{4000});
+  EXPECT_EQ(scaled(measured, {.ranks = 8, .ranks_per_node = 2}).racks, measured.racks);
+  EXPECT_TRUE(scaled(measured, {.ranks = 2}).racks.empty());
+}
+
 TEST(Scaling, RepeatsTheNodesAndSaysWhatItAssumes) {
   Platform measured = with_speeds(textbook(3), {1, 0.5, 1});
   measured.speeds[2].node = 0;

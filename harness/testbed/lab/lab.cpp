@@ -1,9 +1,11 @@
 #include <fmt/core.h>
+#include <poll.h>
 #include <sched.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <cstring>
 
 #include "collectives/base/errors.hpp"
 #include "harness/testbed/cluster_file.hpp"
@@ -52,12 +54,35 @@ void refuse_too_large(const Cluster& cluster) {
 struct Outcome {
   int status = 0;
   Rate peak_traffic;
+  // Why some of the ranks' standard output could not be written, as errno has it.
+  int output_error = 0;
 };
 
+// mpirun does not tell when it cannot write the ranks' output, so that passes through here.
+// False if none came within the time.
+bool relay_output(const Descriptor& from_mpirun, int wait_ms, Outcome& outcome) {
+  pollfd source{.fd = from_mpirun.number(), .events = POLLIN};
+  if (poll(&source, 1, wait_ms) <= 0) {
+    return false;
+  }
+  char text[4 * KiB];
+  const std::size_t size = checked(read(source.fd, text, sizeof text), "read the ranks' output");
+  if (std::fwrite(text, 1, size, stdout) != size || std::fflush(stdout) != 0) {
+    outcome.output_error = errno;
+  }
+  return true;
+}
+
 // As the first process of its namespace, this one also reaps the daemons that mpirun lets go.
-Outcome watch(pid_t mpirun) {
+Outcome run_and_watch(const ProgramCall& command) {
+  // The writing end stays open here, so the pipe never reads as ended.
+  const Pipe output = open_pipe();
+  const pid_t mpirun = pass_stop_signals_to(start_child([&] {
+    dup2(output.writer.number(), STDOUT_FILENO);
+    return become(command);
+  }));
   using Clock = std::chrono::steady_clock;
-  constexpr useconds_t interval_us = 100'000;
+  constexpr std::chrono::milliseconds interval{100};
   Outcome outcome;
   Bytes sent = 0;
   Clock::time_point since = Clock::now();
@@ -66,10 +91,14 @@ Outcome watch(pid_t mpirun) {
     const pid_t ended = checked(waitpid(-1, &wait_status, WNOHANG), "wait for mpirun");
     if (ended == mpirun) {
       outcome.status = exit_status(wait_status);
+      while (relay_output(output.reader, 0, outcome)) {
+      }
       return outcome;
     }
     if (ended == 0) {
-      usleep(interval_us);
+      relay_output(output.reader, interval.count(), outcome);
+    }
+    if (Clock::now() - since >= interval) {
       const Bytes sent_before = std::exchange(sent, read_switch_counters().sent);
       const Clock::time_point before = std::exchange(since, Clock::now());
       outcome.peak_traffic =
@@ -104,9 +133,15 @@ int run_on(const Cluster& cluster, const ProgramCall& program) {
     if (was_told_to_stop()) {
       return 1;
     }
-    const Outcome outcome = watch(pass_stop_signals_to(start_program(mpirun)));
+    const Outcome outcome = run_and_watch(mpirun);
     if (outcome.status != 2) {
       report(cluster, outcome);
+    }
+    if (outcome.output_error != 0) {
+      fmt::print(stderr, "collbench: cannot write the standard output: {}\n",
+                 std::strerror(outcome.output_error));
+      return outcome.status == 0 || outcome.status == stopped_early ? outcome.status + 1
+                                                                    : outcome.status;
     }
     return outcome.status;
   });

@@ -13,26 +13,26 @@
 namespace collbench {
 namespace {
 
-constexpr const char* path_variable = "COLLBENCH_TESTBED_ROLL_CALL";
+constexpr const char* path_variable = "COLLBENCH_TESTBED_STATUS_FILE";
 // Any other byte is a rank's exit status.
 constexpr char started_mark = '+';
 
 void append(char mark) {
-  const Descriptor file{
-      checked(open(variable(path_variable).c_str(), O_WRONLY | O_APPEND), "open the roll call")};
-  checked(write(file.number(), &mark, 1), "sign the roll call");
+  const Descriptor file{checked(open(variable(path_variable).c_str(), O_WRONLY | O_APPEND),
+                                "open the file of exit statuses")};
+  checked(write(file.number(), &mark, 1), "write the file of exit statuses");
 }
 
 }  // namespace
 
-ExitStatuses::ExitStatuses(const std::string& folder) : path_{folder + "/roll-call"} {
+ExitStatuses::ExitStatuses(const std::string& folder) : path_{folder + "/exit-statuses"} {
   write_file(path_, "");
   set_variable(path_variable, path_);
 }
 
 ExitStatuses::Result ExitStatuses::result() const {
   Result result;
-  for (const char mark : read_file(path_, "roll call", MiB)) {
+  for (const char mark : read_file(path_, "the file of exit statuses", MiB)) {
     if (mark == started_mark) {
       ++result.started;
     } else {
@@ -43,11 +43,11 @@ ExitStatuses::Result ExitStatuses::result() const {
   return result;
 }
 
-void ExitStatuses::sign_in() {
+void ExitStatuses::note_start() {
   append(started_mark);
 }
 
-void ExitStatuses::sign_out(int status) {
+void ExitStatuses::note_status(int status) {
   append(static_cast<char>(status >= 0 && status <= stopped_early + 1 ? status : 1));
 }
 

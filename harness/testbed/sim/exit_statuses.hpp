@@ -4,8 +4,8 @@
 
 namespace collbench {
 
-// SimGrid exits with 0 after a deadlock or an abort. So each rank signs in and out in a file,
-// and the launcher takes the exit status from there.
+// SimGrid exits with 0 after a deadlock or an abort. So each rank notes its start and its status in
+// a file, and the launcher takes the exit status from there.
 class ExitStatuses {
  public:
   // In the launcher, before the ranks start.
@@ -19,8 +19,8 @@ class ExitStatuses {
   Result result() const;
 
   // In a rank.
-  static void sign_in();
-  static void sign_out(int status);
+  static void note_start();
+  static void note_status(int status);
 
  private:
   std::string path_;

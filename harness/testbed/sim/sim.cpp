@@ -65,8 +65,9 @@ Cluster load_own_platform(const TestbedOptions& options) {
   if (access(path.c_str(), R_OK) != 0) {
     throw InputError(fmt::format("cannot read the SimGrid platform {}", path));
   }
-  if (!options.slow_factors.empty()) {
-    throw InputError("--slow-factor needs a reference cluster or a cluster file, not SimGrid XML");
+  if (!options.slow_factors.empty() || !options.uplink_rates_mbit.empty()) {
+    throw InputError(fmt::format("{} needs a reference cluster or a cluster file, not SimGrid XML",
+                                 options.slow_factors.empty() ? "--uplink-mbit" : "--slow-factor"));
   }
   const std::string file = path.substr(path.rfind('/') + 1);
   return {.name = file.substr(0, file.rfind('.'))};

@@ -3,6 +3,7 @@
 //   lab_probe incast            all send 1 MiB to rank 0, which prints the switch's drops
 //   lab_probe rerate NODE MBIT  prints the payload rate from rank 0 to 1 and back, sets the node's
 //                               link, and prints both again
+//   lab_probe rerate-uplink RACK MBIT  the same for a rack's uplink
 #include <fmt/core.h>
 #include <mpi.h>
 
@@ -10,6 +11,7 @@
 #include <string>
 #include <vector>
 
+#include "harness/testbed/process.hpp"
 #include "harness/testbed/testbed.hpp"
 
 namespace {
@@ -72,7 +74,10 @@ int main(int argc, char** argv) {
     incast(rank, ranks);
   } else {
     print_rates(rank);
-    if (rank == 0) {
+    if (rank == 0 && words[0] == "rerate-uplink") {
+      collbench::run_tool(
+          {collbench::variable("COLLBENCH_SET_UPLINK_RATE"), words.at(1), words.at(2)});
+    } else if (rank == 0) {
       collbench::set_link_rate(std::stoi(words.at(1)), std::stod(words.at(2)));
     }
     print_rates(rank);

@@ -64,6 +64,29 @@ def test_drops_are_counted(lab, cluster, program, queue, drops):
     assert reported >= seen_by_rank
 
 
+def test_uplinks_are_shaped_both_ways_and_can_change(lab, cluster, program):
+    path = cluster(link_mbit=200, rack=[3, 7], uplink_mbit=[40, 200])
+    result = lab(path, "--", program.with_name("lab_probe"), "rerate-uplink", 7, 10)
+    before, after = ([float(r) for r in line.split()] for line in result.stdout.splitlines())
+    assert all(12 < rate < 44 for rate in before)
+    assert all(3 < rate < 11 for rate in after)
+
+
+def test_drops_at_an_uplink_are_counted(lab, cluster, program):
+    racks = {"rack": [0, 1, 1, 1, 1], "uplink_mbit": [1000, 100]}
+    path = cluster(link_mbit=[1000, 100, 100, 100, 100], port_queue="32K", **racks)
+    assert int(lab(path, "--", program.with_name("lab_probe"), "incast").stdout) > 0
+
+
+@pytest.mark.usefixtures("lab")
+def test_lost_output_is_an_error(program, cluster):
+    command = [program, "lab", "--cluster", cluster(link_mbit=100), "--", "echo", "result"]
+    with Path("/dev/full").open("w") as full:
+        result = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True, timeout=60)
+    assert result.returncode == 1
+    assert "cannot write the standard output: No space left" in result.stderr
+
+
 def test_a_sweep_goes_into_one_file(lab, cluster, rows, tmp_path):
     output = tmp_path / "my results.csv"
     run = ("run", "bcast", "-a", "native", "-m", "128K", "-i", 3, "-x", 1, "-o", output)

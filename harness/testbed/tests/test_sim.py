@@ -1,3 +1,4 @@
+import json
 import os
 import shutil
 import subprocess
@@ -56,6 +57,28 @@ def test_two_sweeps_give_identical_figures(sim):
     assert first == sweep()
 
 
+def test_a_sweep_over_the_uplinks_gives_a_case_for_each_rate(sim, cluster):
+    path = cluster(link_mbit=1000, rack=[0, 0, 1, 1], uplink_mbit=1, latency_us=20)
+    _, found = sim([path, "--uplink-mbit", "10,100"], "bcast -a linear -m 12500")
+    assert [row["uplink_mbit"] for row in found] == ["10", "100"]
+    # The message crosses to the other rack twice, and need cross only once.
+    assert [float(row["median_us"]) for row in found] == pytest.approx([20_000, 2000], rel=0.1)
+    assert [float(row["bound_us"]) for row in found] == pytest.approx([10_000, 1000], rel=0.1)
+    refused, _ = sim(["mixed16", "--uplink-mbit", "10"], "bcast")
+    assert (refused.returncode, "mixed16 has no uplinks" in refused.stderr) == (2, True)
+
+
+@pytest.mark.usefixtures("sim")
+def test_calibration_finds_uplinks_that_limit_only_under_load(collbench, tmp_path):
+    output = tmp_path / "platform.json"
+    done = collbench("sim", "--cluster", "tapered16", "--", "calibrate", "-o", output)
+    assert "4,5,6,7" in done.stdout.split("Racks")[1]
+    found = json.loads(output.read_text())
+    assert [line["rack"] for line in found["ranks"]] == [rank // 4 for rank in range(16)]
+    assert [line["link_mbit_s"] for line in found["ranks"]] == pytest.approx([60] * 16, rel=0.03)
+    assert [line["uplink_mbit_s"] for line in found["racks"]] == pytest.approx([90] * 4, rel=0.03)
+
+
 def test_a_users_own_platform(sim, tmp_path):
     path = tmp_path / "my platform.xml"
     path.write_text(OWN_PLATFORM)
@@ -100,7 +123,7 @@ def test_nothing_is_left_after_a_kill(program, processes_with, tmp_path):
         [program, "sim", "--cluster", "overhead64", "--", "run", "-o", tmp_path / "out.csv"],
         env={**os.environ, "MARK": mark, "TMPDIR": str(scratch)},
     ) as launcher:
-        started = wait_until(lambda: any(f.stat().st_size for f in scratch.glob("*/roll-call")))
+        started = wait_until(lambda: any(f.stat().st_size for f in scratch.glob("*/exit-statuses")))
         launcher.kill()
     assert started
     assert wait_until(lambda: not processes_with(mark) and not any(scratch.iterdir()))
