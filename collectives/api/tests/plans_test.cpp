@@ -121,9 +121,10 @@ TEST_F(Plans, ACollectiveThatIsOnlyBenchmarkedCannotBeForced) {
 
 class Lab : public LibraryTest {
  protected:
-  void expect_adaptation_after(const char* command) {
+  void expect_adaptation_after(const char* command, const std::string& forced = "") {
     const OwnedComm comm = copy_of(world);
-    EXPECT_TRUE(reconfigure(comm.get(), {.tuning_file = speeds_file(), .adapt = true}));
+    EXPECT_TRUE(
+        reconfigure(comm.get(), {.tuning_file = speeds_file(), .force = forced, .adapt = true}));
     const auto adaptations_after_call = [&] {
       expect_plain_call(Collective::allreduce, comm.get(), 32 * KiB);
       const std::int64_t mine = statistics(comm.get()).adaptations;
@@ -162,7 +163,7 @@ TEST_F(RackLab, AllRanksAdaptToASlowerUplink) {
   if (std::getenv("COLLBENCH_SET_UPLINK_RATE") == nullptr) {
     GTEST_SKIP() << "needs `collbench lab`, with racks of two nodes or more";
   }
-  expect_adaptation_after("\"$COLLBENCH_SET_UPLINK_RATE\" 1 5");
+  expect_adaptation_after("\"$COLLBENCH_SET_UPLINK_RATE\" 1 5", "allreduce=pipeline");
 }
 
 TEST(PlanCache, DropsThePlanUsedLongestAgo) {
