@@ -20,6 +20,7 @@ struct Field {
 
 constexpr std::int64_t many = 1'000'000;
 constexpr Field fields[] = {
+    {"trees", &Parameters::trees, 1, 64},
     {"fanout", &Parameters::fanout, 1, many},
     {"radix", &Parameters::radix, 2, many},
     {"window", &Parameters::window, 1, many},
@@ -31,13 +32,19 @@ constexpr Field fields[] = {
 };
 
 std::string format_value(const Field& field, std::int64_t value) {
+  if (value == from_platform) {
+    return "auto";
+  }
   return field.is_size ? format_bytes(value) : std::to_string(value);
 }
 
 std::int64_t parse_value(const Field& field, std::int64_t default_value, const std::string& text) {
+  if (default_value == from_platform && text == "auto") {
+    return from_platform;
+  }
   const double value =
       field.is_size ? static_cast<double>(parse_bytes(text)) : parse_number(text).value_or(-1);
-  const std::int64_t least = std::min(field.least, default_value);
+  const std::int64_t least = default_value == 0 ? 0 : field.least;
   if (value < static_cast<double>(least) || value > static_cast<double>(field.most) ||
       value != static_cast<double>(static_cast<std::int64_t>(value))) {
     throw InputError(fmt::format("{} must be a whole number from {} to {}, not '{}'", field.name,

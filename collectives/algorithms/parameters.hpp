@@ -9,6 +9,9 @@
 
 namespace collbench {
 
+// Written as "auto".
+inline constexpr std::int64_t from_platform = -1;
+
 // A variant takes just the parameters that its registry line gives a default.
 struct Parameters {
   // Bytes in one message of a pipeline. 0: no cutting or, for speed-aware variants, their choice.
@@ -22,10 +25,12 @@ struct Parameters {
   std::optional<std::int64_t> gap;
   // The share of the links' rates to plan for, in percent.
   std::optional<std::int64_t> pace;
-  // Bytes that a switch port can hold.
+  // Bytes that a switch port can hold, or from_platform.
   std::optional<Bytes> queue;
   // Work outside MPI, in microseconds.
   std::optional<std::int64_t> compute;
+  // Trees over which a message is split. 0 where the variant can choose.
+  std::optional<std::int64_t> trees;
 
   bool operator==(const Parameters&) const = default;
 };

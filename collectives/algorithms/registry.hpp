@@ -57,7 +57,8 @@ struct AlgorithmTable {
   std::vector<Algorithm> algorithms;
   // Those that MPI libraries choose from. The first serves every problem.
   std::vector<std::string> library_like;
-  // Those that `auto` prices beside them. They choose their own trees and segment sizes.
+  // Those that `auto` prices beside them. They choose their own trees and segment sizes. Traffic
+  // that is too dense to price goes to the last.
   std::vector<std::string> self_tuning;
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "collectives/base/errors.hpp"
+#include "collectives/model/platform/topology.hpp"
 #include "collectives/runtime/native/forced.hpp"
 #include "collectives/selection/model_choice.hpp"
 
@@ -21,28 +22,57 @@ bool is_near(Rate one, Rate other) {
   return faster.bytes_per_second * 100 <= slower.bytes_per_second * link_tolerance_percent;
 }
 
-std::vector<Rate> links_of(const Platform& platform) {
-  std::vector<Rate> links;
-  std::ranges::transform(platform.speeds, std::back_inserter(links), &RankSpeed::link);
+// What a link is like, whichever nodes it joins.
+struct LinkTraits {
+  // 0 for a node's link.
+  int ranks_in_rack;
+  Rate rate;
+
+  auto operator<=>(const LinkTraits&) const = default;
+};
+
+std::vector<LinkTraits> sorted_links(const Topology& topology) {
+  std::vector<LinkTraits> links;
+  for (LinkId link = 0; link < topology.link_count(); ++link) {
+    links.push_back(
+        {topology.is_uplink(link) ? topology[link].ranks_below : 0, topology[link].rate});
+  }
+  std::ranges::sort(links);
   return links;
 }
 
-PlatformMatch match_platforms(const Platform& one, const Platform& other) {
-  if (one.ranks() != other.ranks() || one.nodes() != other.nodes()) {
+// Racks may be numbered differently, so each is known by its first rank.
+bool has_same_links(const Topology& one, const Topology& other, Rank rank) {
+  LinkId mine = one.node_of(rank);
+  LinkId theirs = other.node_of(rank);
+  while (mine != no_link && theirs != no_link && is_near(one[mine].rate, other[theirs].rate) &&
+         one.first_rank_below(mine) == other.first_rank_below(theirs)) {
+    mine = one[mine].parent;
+    theirs = other[theirs].parent;
+  }
+  return mine == no_link && theirs == no_link;
+}
+
+PlatformMatch match_platforms(const Platform& tuned, const Platform& actual) {
+  if (tuned.ranks() != actual.ranks() || tuned.nodes() != actual.nodes()) {
     return PlatformMatch::none;
   }
-  std::vector<Rate> links = links_of(one);
-  std::vector<Rate> other_links = links_of(other);
-  const bool has_same_layout =
-      std::ranges::equal(one.speeds, other.speeds, {}, &RankSpeed::node, &RankSpeed::node);
+  const Topology one{tuned};
+  const Topology other{actual};
+  Rank alike = 0;
+  while (alike < tuned.ranks() && has_same_links(one, other, alike)) {
+    ++alike;
+  }
   // Within one node no link is used.
-  if (one.nodes() == 1 || (has_same_layout && std::ranges::equal(links, other_links, is_near))) {
+  if (one.nodes() == 1 || alike == tuned.ranks()) {
     return PlatformMatch::same;
   }
-  std::ranges::sort(links);
-  std::ranges::sort(other_links);
-  return std::ranges::equal(links, other_links, is_near) ? PlatformMatch::reordered
-                                                         : PlatformMatch::none;
+  const auto is_alike = [](const LinkTraits& left, const LinkTraits& right) {
+    return left.ranks_in_rack == right.ranks_in_rack && is_near(left.rate, right.rate);
+  };
+  return std::ranges::equal(sorted_links(one), sorted_links(other), is_alike)
+             ? PlatformMatch::reordered
+             : PlatformMatch::none;
 }
 
 // Of those for the nearest shape of traffic, the first.

@@ -3,19 +3,14 @@
 #include <algorithm>
 #include <map>
 
+#include "collectives/model/platform/simplified.hpp"
+
 namespace collbench {
 
 Variant guess_library_choice(const ReducedProblem& reduced) {
   const Collective collective = reduced.problem.collective;
   const std::vector<std::string>& names = algorithm_table(collective).library_like;
-  ReducedProblem blind = reduced;
-  blind.platform.pairs.clear();
-  const RankSpeed fastest = std::ranges::max(reduced.platform.speeds, {}, &RankSpeed::link);
-  for (RankSpeed& speed : blind.platform.speeds) {
-    const int node = speed.node;
-    speed = fastest;
-    speed.node = node;
-  }
+  const ReducedProblem blind{reduced.problem, without_speeds(reduced.platform)};
   std::vector<PricedVariant> ranked = rank_by_price(names, blind);
   return ranked.empty() ? find_variant(collective, names.at(0)) : std::move(ranked[0].variant);
 }

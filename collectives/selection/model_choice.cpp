@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "collectives/base/errors.hpp"
+#include "collectives/model/link_loads.hpp"
 #include "collectives/runtime/shm/variants.hpp"
 #include "collectives/selection/library_guess.hpp"
 #include "collectives/selection/pricing.hpp"
@@ -13,8 +14,13 @@ namespace {
 constexpr std::size_t max_blocks = 5000;
 // Of native's price, what ours must stay under. That price is of a library that chooses well, and
 // on unequal ranks a poor choice costs severalfold. On equal ranks it knows as much as we do.
-constexpr int clear_win_percent = 100;
-constexpr int clear_win_on_equal_ranks_percent = 70;
+// Where uplinks or short queues are in the way, it is blind to what decides the time.
+constexpr int to_beat_percent = 100;
+constexpr int to_beat_on_equal_ranks_percent = 70;
+constexpr int to_beat_when_congested_percent = 125;
+constexpr int drift_percent = 110;
+// A call is taken to be limited by its links if they need so many times as long as its overheads.
+constexpr int link_bound_factor = 4;
 // With more ranks, the library's trees gain on one rank that reads every note.
 constexpr int max_ranks_to_share = 16;
 
@@ -30,13 +36,48 @@ Variant choose_within_node(const Problem& problem, const Platform& platform) {
   return library_variant(problem.collective);
 }
 
-// Planning alone would take too long.
+// Pricing it would take too long.
 bool is_too_dense(const Problem& problem) {
   std::size_t blocks = 0;
   for (Rank rank = 0; has_traffic(problem.collective) && rank < problem.ranks; ++rank) {
     blocks += problem.traffic->sent_by(rank).size();
   }
-  return blocks > max_blocks;
+  const bool is_regular_exchange = problem.spec().input == Input::block_per_receiver &&
+                                   !has_root(problem.collective) && !combines(problem.collective);
+  return (is_regular_exchange ? std::size_t{1} * problem.ranks * problem.ranks : blocks) >
+         max_blocks;
+}
+
+// Direct messages reach the bound however they are ordered, unless a queue overflows or an uplink
+// starves some of them.
+bool needs_pacing(const Problem& problem, const Platform& platform, const Topology& topology) {
+  const Bytes fullest = std::ranges::max(min_link_loads(problem, topology));
+  const Time overheads = problem.ranks * (platform[0].send_overhead + platform[0].receive_overhead);
+  return (platform.port_queue && fullest > *platform.port_queue) ||
+         (topology.has_uplinks() && link_bound(problem, topology) > link_bound_factor * overheads);
+}
+
+std::optional<Variant> first_that_serves(const std::vector<PricedVariant>& candidates, Time to_beat,
+                                         const Problem& problem, const Platform& platform) {
+  for (const PricedVariant& candidate : candidates) {
+    if (candidate.time < to_beat && candidate.variant.serves(problem, platform)) {
+      return candidate.variant;
+    }
+  }
+  return std::nullopt;
+}
+
+// What one of ours must stay under to be taken instead of the library.
+Time price_to_beat(const ReducedProblem& model, const Platform& platform, bool is_congested) {
+  const std::vector<PricedVariant> guess =
+      rank_by_price({guess_library_choice(model).name()}, model);
+  if (guess.empty() || guess[0].overflows_a_queue) {
+    return guess.empty() ? Time::zero() : Time::max();
+  }
+  const int percent = is_congested                          ? to_beat_when_congested_percent
+                      : speed_classes(platform).size() == 1 ? to_beat_on_equal_ranks_percent
+                                                            : to_beat_percent;
+  return guess[0].time / 100 * percent;
 }
 
 }  // namespace
@@ -49,10 +90,13 @@ Variant choose_by_model(const Problem& problem, const Platform& platform, bool m
   if (table.library_like.empty()) {
     throw Unsupported(name_of(problem.collective) + " has no algorithms to choose from");
   }
-  Variant fallback = may_be_native ? library_variant(problem.collective)
-                                   : find_variant(problem.collective, table.library_like[0]);
+  const Variant fallback = may_be_native ? library_variant(problem.collective)
+                                         : find_variant(problem.collective, table.library_like[0]);
+  const Topology topology{platform};
   if (is_too_dense(problem)) {
-    return fallback;
+    const Variant paced = find_variant(problem.collective, table.self_tuning.back());
+    return needs_pacing(problem, platform, topology) && paced.serves(problem, platform) ? paced
+                                                                                        : fallback;
   }
   const ReducedProblem model = reduce_problem(problem, platform);
   std::vector<std::string> names = table.self_tuning;
@@ -60,18 +104,23 @@ Variant choose_by_model(const Problem& problem, const Platform& platform, bool m
   if (model.problem.ranks == problem.ranks) {
     names.insert(names.begin(), table.library_like.begin(), table.library_like.end());
   }
-  Time to_beat = Time::max();
-  if (may_be_native) {
-    const bool is_even = speed_classes(platform).size() == 1;
-    to_beat = price(guess_library_choice(model), model).value_or(Time::zero()) / 100 *
-              (is_even ? clear_win_on_equal_ranks_percent : clear_win_percent);
+  std::vector<PricedVariant> candidates = rank_by_price(names, model);
+  const auto overflowing = std::ranges::count(candidates, true, &PricedVariant::overflows_a_queue);
+  const bool is_congested = topology.has_uplinks() || overflowing > 0;
+  Time to_beat = may_be_native ? price_to_beat(model, platform, is_congested) : Time::max();
+  if (overflowing < std::ssize(candidates)) {
+    std::erase_if(candidates, [](const PricedVariant& one) { return one.overflows_a_queue; });
+  } else if (may_be_native) {
+    to_beat = std::min(to_beat, price(guess_library_choice(model), model).value_or(Time::zero()));
   }
-  for (PricedVariant& candidate : rank_by_price(names, model)) {
-    if (candidate.time < to_beat && candidate.variant.serves(problem, platform)) {
-      return std::move(candidate.variant);
-    }
+  if (is_congested) {
+    // The model keeps the ranks in step. In a textbook algorithm real ones drift apart, and then
+    // collide.
+    std::ranges::stable_sort(candidates, {}, [](const PricedVariant& one) {
+      return one.time * (one.variant.kind == VariantKind::textbook ? drift_percent : 100);
+    });
   }
-  return fallback;
+  return first_that_serves(candidates, to_beat, problem, platform).value_or(fallback);
 }
 
 }  // namespace collbench

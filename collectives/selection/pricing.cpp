@@ -3,7 +3,8 @@
 #include <algorithm>
 
 #include "collectives/base/errors.hpp"
-#include "collectives/model/platform/nodes.hpp"
+#include "collectives/model/platform/sample.hpp"
+#include "collectives/model/platform/topology.hpp"
 #include "collectives/model/predictor/predictor.hpp"
 
 namespace collbench {
@@ -11,37 +12,31 @@ namespace {
 
 constexpr std::size_t max_steps = 100'000;
 constexpr int max_ranks = 64;
-constexpr int max_ranks_of_a_node = 4;
 // A message that takes this many times as long as an empty one is all rate.
 constexpr int long_message_factor = 500;
 constexpr Bytes shortest_cut = 256 * KiB;
 
-// The root's node, and others at even steps through the order of their links, from the slowest.
-std::vector<Rank> sample_ranks(const Platform& platform, Rank root) {
-  std::vector<Node> nodes = nodes_of(platform);
-  const int each = std::min(max_ranks_of_a_node, platform.ranks() / platform.nodes());
-  const int wanted = std::min(platform.nodes(), max_ranks / each);
-  const auto home = nodes.begin() + platform[root].node;
-  std::iter_swap(home->ranks.begin(), std::ranges::find(home->ranks, root));
-  std::vector<Node> sample{*home};
-  nodes.erase(home);
-  std::ranges::stable_sort(nodes, {}, &Node::link);
-  for (int i = 0; i + 1 < wanted; ++i) {
-    sample.push_back(nodes[i * nodes.size() / (wanted - 1)]);
-  }
-  std::vector<Rank> ranks;
-  for (const Node& node : sample) {
-    std::copy_n(node.ranks.begin(), std::min<std::size_t>(each, node.ranks.size()),
-                std::back_inserter(ranks));
-  }
-  std::ranges::sort(ranks);
-  return ranks;
+Bytes long_enough(const Platform& platform) {
+  const Topology topology{platform};
+  const LinkId slowest = topology.slowest_link();
+  const RankSpeed& speed = platform[topology.first_rank_below(slowest)];
+  const Time empty_message = speed.send_overhead + 2 * speed.latency + speed.receive_overhead;
+  return std::max(shortest_cut,
+                  topology[slowest].rate.bytes_in(long_message_factor * empty_message));
 }
 
-Bytes long_enough(const Platform& platform) {
-  const RankSpeed slowest = std::ranges::min(platform.speeds, {}, &RankSpeed::link);
-  const Time empty_message = slowest.send_overhead + 2 * slowest.latency + slowest.receive_overhead;
-  return std::max(shortest_cut, slowest.link.bytes_in(long_message_factor * empty_message));
+std::optional<Prediction> predict_variant(const Variant& variant, const ReducedProblem& reduced) {
+  const auto& [problem, platform] = reduced;
+  if (variant.planner == nullptr) {
+    return std::nullopt;
+  }
+  try {
+    const Plan plan = variant.planner({problem, platform, variant.parameters});
+    const auto schedules = schedules_within(max_steps, plan, problem);
+    return schedules ? std::optional{predict(*schedules, platform)} : std::nullopt;
+  } catch (const Unsupported&) {
+    return std::nullopt;
+  }
 }
 
 }  // namespace
@@ -55,24 +50,15 @@ ReducedProblem reduce_problem(Problem problem, const Platform& platform) {
   if (problem.ranks <= max_ranks) {
     return {problem, platform};
   }
-  const std::vector<Rank> ranks = sample_ranks(platform, problem.root);
-  problem.ranks = static_cast<int>(ranks.size());
-  problem.root = static_cast<Rank>(std::ranges::find(ranks, problem.root) - ranks.begin());
-  return {problem, platform.subset(ranks)};
+  PlatformSample sample = sample_of(platform, problem.root, max_ranks);
+  problem.ranks = sample.platform.ranks();
+  problem.root = sample.root;
+  return {problem, std::move(sample.platform)};
 }
 
 std::optional<Time> price(const Variant& variant, const ReducedProblem& reduced) {
-  const auto& [problem, platform] = reduced;
-  if (variant.planner == nullptr) {
-    return std::nullopt;
-  }
-  try {
-    const Plan plan = variant.planner({problem, platform, variant.parameters});
-    const auto schedules = schedules_within(max_steps, plan, problem);
-    return schedules ? std::optional{predict(*schedules, platform).finish} : std::nullopt;
-  } catch (const Unsupported&) {
-    return std::nullopt;
-  }
+  const std::optional<Prediction> prediction = predict_variant(variant, reduced);
+  return prediction ? std::optional{prediction->finish} : std::nullopt;
 }
 
 std::vector<PricedVariant> rank_by_price(const std::vector<std::string>& names,
@@ -80,8 +66,8 @@ std::vector<PricedVariant> rank_by_price(const std::vector<std::string>& names,
   std::vector<PricedVariant> priced;
   for (const std::string& name : names) {
     Variant variant = find_variant(reduced.problem.collective, name);
-    if (const std::optional<Time> time = price(variant, reduced)) {
-      priced.push_back({std::move(variant), *time});
+    if (const std::optional<Prediction> prediction = predict_variant(variant, reduced)) {
+      priced.push_back({std::move(variant), prediction->finish, prediction->overflows_a_queue});
     }
   }
   std::ranges::stable_sort(priced, {}, &PricedVariant::time);

@@ -12,8 +12,8 @@ struct ReducedProblem {
   Platform platform;
 };
 
-// Keeps a sample of the ranks of a large job, with the root and the mix of speeds, and cuts a
-// message that is so long that only rates matter. Traffic is left as it is.
+// Keeps a sample of the ranks of a large job, with the root, the mix of speeds and the racks, and
+// cuts a message that is so long that only rates matter. Traffic is left as it is.
 ReducedProblem reduce_problem(Problem problem, const Platform& platform);
 
 // The predicted time. Nothing for a variant that has no schedule, refuses the problem or takes
@@ -23,6 +23,8 @@ std::optional<Time> price(const Variant& variant, const ReducedProblem& reduced)
 struct PricedVariant {
   Variant variant;
   Time time;
+  // Then the real call would lose packets, and take far longer.
+  bool overflows_a_queue = false;
 };
 
 // Those that have a price, cheapest first; of equals, the first named.

@@ -10,9 +10,12 @@ AlgorithmTable allgather_algorithms() {
       textbook("bruck", "Doubling for any rank count, then a rotation", bruck_allgather),
       textbook("gather-bcast", "Up and down a binomial tree", gather_bcast_allgather,
                {.segment = 0}),
+      speed_aware("forest", "Each block along a path that enters every rack and node once",
+                  forest_allgather, {.segment = 0, .window = 2}),
   };
   return {.algorithms = std::move(algorithms),
-          .library_like = {"bruck", "recursive-doubling", "ring"}};
+          .library_like = {"bruck", "recursive-doubling", "ring"},
+          .self_tuning = {"forest"}};
 }
 
 }  // namespace collbench

@@ -1,4 +1,5 @@
 #include "collectives/algorithms/allreduce/planners.hpp"
+#include "collectives/algorithms/flows/long_message.hpp"
 #include "collectives/algorithms/registry.hpp"
 #include "collectives/algorithms/trees/short_message.hpp"
 
@@ -15,16 +16,17 @@ AlgorithmTable allreduce_algorithms() {
       speed_aware("greedy", "Greedy reduce to the fastest rank, then greedy broadcast",
                   greedy_allreduce),
       speed_aware("pipeline", "Segments up and down at once on a tree that fits the links",
-                  pipeline_allreduce, chosen),
-      speed_aware("paced-pipeline",
-                  "The pipeline, with segments setting out at the slowest link's pace",
-                  pipeline_allreduce, {.segment = 0, .fanout = 0, .window = 0, .pace = 100}),
+                  pipeline_plan, chosen),
+      speed_aware("paced-pipeline", paced_pipeline_description, pipeline_plan,
+                  {.segment = 0, .fanout = 0, .window = 0, .pace = 100}),
+      speed_aware("forest", forest_description, pipeline_plan,
+                  {.segment = 0, .fanout = 0, .window = 0, .pace = 100, .trees = 0}),
       speed_aware("two-level", "Trees within the nodes around a two-way pipeline between them",
-                  two_level_allreduce, chosen, {.speeds = true, .two_levels = true}),
+                  two_level_plan, chosen, {.speeds = true, .two_levels = true}),
   };
   return {.algorithms = std::move(algorithms),
           .library_like = {"recursive-doubling", "reduce-bcast", "rabenseifner", "ring"},
-          .self_tuning = {"greedy", "pipeline", "two-level"}};
+          .self_tuning = {"greedy", "pipeline", "forest", "two-level"}};
 }
 
 }  // namespace collbench

@@ -9,8 +9,11 @@ AlgorithmTable alltoall_algorithms() {
       textbook("linear", "Everything at once from the next rank on", rotated_alltoallv),
       textbook("pairwise", "One send and one receive a round", pairwise_alltoallv),
       textbook("bruck", "Blocks hop together in log P rounds", bruck_alltoall),
+      speed_aware("delay", delay_description, delay_plan, delay_defaults),
   };
-  return {.algorithms = std::move(algorithms), .library_like = {"linear", "pairwise", "bruck"}};
+  return {.algorithms = std::move(algorithms),
+          .library_like = {"linear", "pairwise", "bruck"},
+          .self_tuning = {"delay"}};
 }
 
 }  // namespace collbench

@@ -37,7 +37,7 @@ Plan with_pauses(const Request& request, Pause pause) {
     Time start{};
     StepId hold = no_step;
     for (std::size_t i = 0; i < blocks.size(); ++i) {
-      const Time mean = speeds[rank].link.time_for(total / std::ssize(blocks));
+      const Time mean = speeds[rank].wire_time(total / std::ssize(blocks));
       start += pause(asked.count() > 0 ? asked : mean, i, random);
       if (start > Time::zero()) {
         hold = builder.hold_until(start, {hold});

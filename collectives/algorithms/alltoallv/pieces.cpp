@@ -100,8 +100,10 @@ void exchange_pieces(Builder& builder, const std::vector<Piece>& pieces, Bytes c
 
 void copy_own_block(Builder& builder) {
   const Rank rank = builder.rank();
-  builder.copy(builder.problem().sent_block(rank, rank),
-               builder.problem().received_block(rank, rank));
+  const Problem& problem = builder.problem();
+  if (problem.sources_of(rank).contains(rank)) {
+    builder.copy(problem.sent_block(rank, rank), problem.received_block(rank, rank));
+  }
 }
 
 }  // namespace collbench

@@ -6,7 +6,7 @@
 
 namespace collbench {
 
-// A stretch of one alltoallv block that travels as a message of its own.
+// A stretch of one block that travels as a message of its own.
 struct Piece {
   Rank from = 0;
   Rank to = 0;

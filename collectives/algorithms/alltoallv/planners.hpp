@@ -12,7 +12,12 @@ Plan windowed_alltoallv(const Request& request);
 // Under the eager limit of TCP transports, and a fraction of a shallow queue.
 inline constexpr Bytes usual_segment = 16 * KiB;
 
-Plan delay_alltoallv(const Request& request);
+// For any collective whose blocks go straight from their sources to their receivers.
+Plan delay_plan(const Request& request);
+inline constexpr Parameters delay_defaults{.segment = 0, .pace = 100, .queue = from_platform};
+inline constexpr const char* delay_description =
+    "Pieces wait for planned times at which all ports on their route are free";
+
 // The control: the same pieces in the same order, all at once.
 Plan delay_off_alltoallv(const Request& request);
 

@@ -3,6 +3,7 @@
 
 #include "collectives/algorithms/alltoallv/pieces.hpp"
 #include "collectives/algorithms/alltoallv/planners.hpp"
+#include "collectives/algorithms/flows/queues.hpp"
 #include "collectives/algorithms/flows/segments.hpp"
 
 namespace collbench {
@@ -44,7 +45,9 @@ void add_block(Transfer block, int ranks, const Parameters& parameters,
 // Cost: about (P - 1)(m / s)(2 alpha + s beta) for equal blocks, in pieces of s bytes.
 // Limits: a receiver gets at most `queue` bytes a round trip.
 Plan receiver_driven_alltoallv(const Request& request) {
-  return {[parameters = request.parameters](Builder& builder) {
+  Parameters parameters = request.parameters;
+  parameters.queue = queue_allowance(parameters, request.platform);
+  return {[parameters](Builder& builder) {
     const Traffic& traffic = *builder.problem().traffic;
     const Rank rank = builder.rank();
     std::vector<Placed> placed;

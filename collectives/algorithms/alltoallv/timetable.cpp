@@ -1,6 +1,7 @@
 #include "collectives/algorithms/alltoallv/timetable.hpp"
 
 #include <algorithm>
+#include <span>
 
 #include "collectives/algorithms/flows/segments.hpp"
 
@@ -26,10 +27,15 @@ struct Rest {
   Bytes offset;
   Bytes size;
   Bytes piece;
+  // Where its ports lie in the list of all routes.
+  std::int32_t first_port;
+  std::int32_t port_count;
 };
 
-struct Link {
-  std::int32_t partner;
+// A block as one of its ports sees it.
+struct Waiting {
+  // Another port on its route, likely to be the fullest.
+  PortId partner;
   std::int32_t message;
 };
 
@@ -40,12 +46,12 @@ struct Port {
   // What the link carries in a round.
   Bytes budget = 0;
   // Messages that wait for this port; finished ones leave when the cursor next meets them.
-  std::vector<Link> links;
+  std::vector<Waiting> waiting;
   std::size_t cursor = 0;
 };
 
 // What the search reads, apart from the rest so that it stays in the cache.
-struct Standing {
+struct PortState {
   Bytes room = 0;
   // Remaining work in time, comparable between ports of different speed.
   std::int64_t load = 0;
@@ -54,24 +60,18 @@ struct Standing {
 // In each round the ports, most loaded first, fill their budgets from their most loaded partners.
 class RoundPlanner {
  public:
-  RoundPlanner(const Traffic& traffic, const Platform& platform, Bytes segment)
-      : ports_(2 * static_cast<std::size_t>(platform.nodes())), standings_(ports_.size()) {
+  RoundPlanner(const Traffic& traffic, const Topology& topology, Bytes segment)
+      : ports_(topology.port_count()), states_(ports_.size()), nodes_{topology.nodes()} {
     for (Rank from = 0; from < traffic.ranks(); ++from) {
       for (const Block& block : traffic.sent_by(from)) {
-        if (!platform.share_node(from, block.peer)) {
-          const int out = 2 * platform[from].node;
-          const int in = 2 * platform[block.peer].node + 1;
-          attach(out, in, platform[from].link, block.size);
-          attach(in, out, platform[block.peer].link, block.size);
-          const Bytes piece = divide_up(block.size, Segments{block.size, segment}.count());
-          messages_.push_back({from, block.peer, 0, block.size, piece});
-        }
+        add_message(from, block, topology, segment);
       }
     }
     for (int id = 0; id < std::ssize(ports_); ++id) {
       Port& port = ports_[id];
       // Each port starts with the partners after its own node, so that ties spread out.
-      port.cursor = std::ranges::count_if(port.links, [&](Link link) { return link.partner < id; });
+      port.cursor =
+          std::ranges::count_if(port.waiting, [&](Waiting one) { return one.partner < id; });
       if (port.remaining > 0) {
         busy_.push_back(id);
       }
@@ -79,17 +79,18 @@ class RoundPlanner {
   }
 
   Timetable plan(Bytes segment) && {
-    for (std::size_t out = 0; out < ports_.size(); out += 2) {
-      table_.sending.push_back(ports_[out].rate.time_for(ports_[out].remaining));
+    for (LinkId node = 0; node < nodes_; ++node) {
+      const Port& out = ports_[up_port(node)];
+      table_.sending.push_back(out.rate.time_for(out.remaining));
     }
     choose_round_length(segment);
     const std::int64_t spread_rounds =
         busy_.empty() ? 0 : table_.bound * spread_percent / 100 / table_.round_length;
     for (std::int32_t round = 0; !busy_.empty(); ++round) {
       const std::int64_t rounds_left = spread_rounds - round - 1;
-      std::ranges::stable_sort(busy_, std::greater{}, [&](int id) { return standings_[id].load; });
+      std::ranges::stable_sort(busy_, std::greater{}, [&](int id) { return states_[id].load; });
       for (const int id : busy_) {
-        standings_[id].room = std::min(standings_[id].room, Bytes{0}) + ports_[id].budget;
+        states_[id].room = std::min(states_[id].room, Bytes{0}) + ports_[id].budget;
       }
       for (const int id : busy_) {
         fill(id, round, rounds_left > 0 ? ports_[id].total * rounds_left / spread_rounds : 0);
@@ -100,10 +101,28 @@ class RoundPlanner {
   }
 
  private:
-  void attach(int id, int partner, Rate rate, Bytes size) {
-    ports_[id].rate = rate;
-    ports_[id].remaining += size;
-    ports_[id].links.push_back({partner, static_cast<std::int32_t>(messages_.size())});
+  void add_message(Rank from, const Block& block, const Topology& topology, Bytes segment) {
+    const auto first = static_cast<std::int32_t>(routes_.size());
+    topology.each_port(topology.node_of(from), topology.node_of(block.peer),
+                       [&](PortId port) { routes_.push_back(port); });
+    // Higher links come later.
+    const auto route = std::span{routes_}.subspan(first);
+    if (route.empty()) {
+      return;
+    }
+    for (const PortId id : route) {
+      const PortId partner = id == route.back() ? route[route.size() - 2] : route.back();
+      ports_[id].rate = topology.rate_of_port(id);
+      ports_[id].remaining += block.size;
+      ports_[id].waiting.push_back({partner, static_cast<std::int32_t>(messages_.size())});
+    }
+    const Bytes piece = divide_up(block.size, Segments{block.size, segment}.count());
+    messages_.push_back(
+        {from, block.peer, 0, block.size, piece, first, static_cast<std::int32_t>(route.size())});
+  }
+
+  std::span<const PortId> route_of(const Rest& message) const {
+    return std::span{routes_}.subspan(message.first_port, message.port_count);
   }
 
   void choose_round_length(Bytes segment) {
@@ -125,19 +144,24 @@ class RoundPlanner {
 
   // Takes work until the port is full or has no more than `may_remain` left.
   void fill(int id, std::int32_t round, Bytes may_remain) {
-    while (standings_[id].room > 0 && ports_[id].remaining > may_remain) {
-      const auto [partner, index] = most_loaded_partner(ports_[id]);
-      if (partner < 0) {
+    while (states_[id].room > 0 && ports_[id].remaining > may_remain) {
+      Rest* const rest = most_urgent_message(id);
+      if (rest == nullptr) {
         return;
       }
-      Rest& rest = messages_[index];
-      const Bytes room = std::min(standings_[id].room, standings_[partner].room);
-      const Bytes size = std::min(rest.size, divide_up(room, rest.piece) * rest.piece);
-      const Time lag = busy_until(id % 2 == 1 ? id : partner);
-      table_.fragments.push_back({rest.from, rest.to, round, rest.offset, size, rest.piece, lag});
-      rest.offset += size;
-      rest.size -= size;
-      for (const int end : {id, partner}) {
+      Bytes room = states_[id].room;
+      Time lag{};
+      for (const PortId end : route_of(*rest)) {
+        room = std::min(room, states_[end].room);
+        const bool is_senders = link_of_port(end) < nodes_ && !is_down_port(end);
+        lag = std::max(lag, is_senders ? Time{} : busy_until(end));
+      }
+      const Bytes size = std::min(rest->size, divide_up(room, rest->piece) * rest->piece);
+      table_.fragments.push_back(
+          {rest->from, rest->to, round, rest->offset, size, rest->piece, lag});
+      rest->offset += size;
+      rest->size -= size;
+      for (const PortId end : route_of(*rest)) {
         take(end, size);
         if (ports_[end].remaining == 0) {
           table_.makespan =
@@ -147,23 +171,41 @@ class RoundPlanner {
     }
   }
 
-  // Finds one whenever there is one, which is what keeps the makespan within twice the bound.
-  Link most_loaded_partner(Port& port) {
-    Link best{-1, -1};
+  // The load of the message's most loaded port but this one, or -1 if one of them is full.
+  std::int64_t urgency(const Rest& message, PortId id) const {
+    std::int64_t load = 0;
+    for (const PortId other : route_of(message)) {
+      if (states_[other].room <= 0) {
+        return -1;
+      }
+      load = std::max(load, other == id ? 0 : states_[other].load);
+    }
+    return load;
+  }
+
+  // Finds one whenever there is one, which is what bounds the makespan.
+  Rest* most_urgent_message(PortId id) {
+    Port& port = ports_[id];
+    Rest* best = nullptr;
+    std::int64_t best_load = -1;
     int compared = 0;
-    for (std::size_t left = port.links.size(); left > 0 && compared < look_ahead; --left) {
-      if (port.cursor >= port.links.size()) {
+    for (std::size_t left = port.waiting.size(); left > 0 && compared < look_ahead; --left) {
+      if (port.cursor >= port.waiting.size()) {
         port.cursor = 0;
       }
-      const Link link = port.links[port.cursor];
-      if (standings_[link.partner].room > 0) {
-        if (messages_[link.message].size == 0) {
-          port.links.erase(port.links.begin() + static_cast<std::ptrdiff_t>(port.cursor));
+      const auto [partner, index] = port.waiting[port.cursor];
+      if (states_[partner].room > 0) {
+        Rest& message = messages_[index];
+        if (message.size == 0) {
+          port.waiting.erase(port.waiting.begin() + static_cast<std::ptrdiff_t>(port.cursor));
           continue;
         }
-        ++compared;
-        if (best.partner < 0 || standings_[link.partner].load > standings_[best.partner].load) {
-          best = link;
+        const std::int64_t load =
+            message.port_count == 2 ? states_[partner].load : urgency(message, id);
+        compared += load >= 0 ? 1 : 0;
+        if (load > best_load) {
+          best = &message;
+          best_load = load;
         }
       }
       ++port.cursor;
@@ -173,18 +215,19 @@ class RoundPlanner {
 
   void take(int id, Bytes size) {
     ports_[id].remaining -= size;
-    standings_[id].room -= size;
-    standings_[id].load = ports_[id].remaining * one_round / ports_[id].budget;
+    states_[id].room -= size;
+    states_[id].load = ports_[id].remaining * one_round / ports_[id].budget;
   }
 
   // Counted from the start of the round.
   Time busy_until(int id) const {
-    return ports_[id].rate.time_for(ports_[id].budget - standings_[id].room);
+    return ports_[id].rate.time_for(ports_[id].budget - states_[id].room);
   }
 
-  // Node n sends through port 2n and receives through port 2n + 1.
   std::vector<Port> ports_;
-  std::vector<Standing> standings_;
+  std::vector<PortState> states_;
+  int nodes_;
+  std::vector<PortId> routes_;
   std::vector<int> busy_;
   std::vector<Rest> messages_;
   Timetable table_;
@@ -192,8 +235,8 @@ class RoundPlanner {
 
 }  // namespace
 
-Timetable make_timetable(const Traffic& traffic, const Platform& platform, Bytes segment) {
-  return RoundPlanner{traffic, platform, segment}.plan(segment);
+Timetable make_timetable(const Traffic& traffic, const Topology& topology, Bytes segment) {
+  return RoundPlanner{traffic, topology, segment}.plan(segment);
 }
 
 }  // namespace collbench

@@ -4,17 +4,14 @@
 namespace collbench {
 
 AlgorithmTable alltoallv_algorithms() {
-  // Fits, with headers and acknowledgements, in the 64 KiB that shallow switches give a port.
-  constexpr Bytes queue = 48 * KiB;
   std::vector<Algorithm> algorithms{
       textbook("linear", "Everything at once in rank order", linear_alltoallv),
       textbook("rotated", "Everything at once from the next rank on", rotated_alltoallv),
       textbook("pairwise", "One send and one receive a round", pairwise_alltoallv),
       textbook("windowed", "Rotated with a few peers at a time", windowed_alltoallv, {.window = 4}),
-      speed_aware("delay", "Pieces wait for planned times at which both of their ports are free",
-                  delay_alltoallv, {.segment = usual_segment, .pace = 100, .queue = queue}),
+      speed_aware("delay", delay_description, delay_plan, delay_defaults),
       speed_aware("delay-off", "The pieces of delay in the same order, without any waiting",
-                  delay_off_alltoallv, {.segment = usual_segment}),
+                  delay_off_alltoallv, {.segment = 0}),
       speed_aware("phases", "Conflict-free phases, largest blocks first, with barriers between",
                   phases_alltoallv, {}, {.all_counts = true}),
       speed_aware("backoff", "A random pause before each send", backoff_alltoallv, {.gap = 0},
@@ -22,7 +19,8 @@ AlgorithmTable alltoallv_algorithms() {
       speed_aware("fixed-gap", "The same pause between all sends", fixed_gap_alltoallv, {.gap = 0},
                   {.speeds = true}),
       speed_aware("receiver-driven", "Receivers ask for pieces, a queue's worth at a time",
-                  receiver_driven_alltoallv, {.segment = usual_segment, .queue = queue}, {}),
+                  receiver_driven_alltoallv, {.segment = usual_segment, .queue = from_platform},
+                  {}),
   };
   return {.algorithms = std::move(algorithms),
           .library_like = {"rotated", "pairwise"},

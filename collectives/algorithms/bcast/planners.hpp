@@ -10,10 +10,4 @@ Plan binary_bcast(const Request& request);
 Plan knomial_bcast(const Request& request);
 Plan scatter_allgather_bcast(const Request& request);
 
-// Segments flow down a tree that fits the links (see plan_pipeline).
-Plan pipeline_bcast(const Request& request);
-
-// That pipeline between one rank of each node, then the whole message within each node.
-Plan two_level_bcast(const Request& request);
-
 }  // namespace collbench

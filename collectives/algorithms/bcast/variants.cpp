@@ -1,4 +1,5 @@
 #include "collectives/algorithms/bcast/planners.hpp"
+#include "collectives/algorithms/flows/long_message.hpp"
 #include "collectives/algorithms/registry.hpp"
 #include "collectives/algorithms/trees/short_message.hpp"
 
@@ -27,17 +28,18 @@ AlgorithmTable bcast_algorithms() {
       speed_aware("logp", "The LogP-optimal tree for the median rank's speeds", logp_plan),
       speed_aware("greedy", greedy_description, greedy_plan),
       speed_aware("optimal", optimal_description, optimal_plan),
-      speed_aware("pipeline", "Segments down a tree whose fan-outs fit the links", pipeline_bcast,
+      speed_aware("pipeline", "Segments down a tree whose fan-outs fit the links", pipeline_plan,
                   chosen),
-      speed_aware("paced-pipeline",
-                  "The pipeline, with segments setting out at the slowest link's pace",
-                  pipeline_bcast, {.segment = 0, .fanout = 0, .pace = 100}),
-      speed_aware("two-level", "A pipeline between nodes, then a tree within each", two_level_bcast,
+      speed_aware("paced-pipeline", paced_pipeline_description, pipeline_plan,
+                  {.segment = 0, .fanout = 0, .pace = 100}),
+      speed_aware("forest", forest_description, pipeline_plan,
+                  {.segment = 0, .fanout = 0, .pace = 100, .trees = 0}),
+      speed_aware("two-level", "A pipeline between nodes, then a tree within each", two_level_plan,
                   chosen, {.speeds = true, .two_levels = true}),
   };
   return {.algorithms = std::move(algorithms),
           .library_like = {"binomial", "knomial", "linear", "scatter-allgather"},
-          .self_tuning = {"greedy", "pipeline", "two-level"}};
+          .self_tuning = {"greedy", "pipeline", "forest", "two-level"}};
 }
 
 }  // namespace collbench

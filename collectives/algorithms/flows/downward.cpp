@@ -34,11 +34,10 @@ StepId Downward::pass(std::int64_t index, StepId gate) {
   return arrival;
 }
 
-void pass_all_down(Builder& builder, const Tree& tree, Segments segments, Pacer pacer) {
-  const bool is_source = tree.parent(builder.rank()) == no_rank;
+void pass_all_down(Builder& builder, const Tree& tree, Segments segments) {
   Downward downward{builder, tree, segments};
   for (std::int64_t index = 0; index < segments.count(); ++index) {
-    downward.pass(index, is_source ? pacer.gate(builder, index) : no_step);
+    downward.pass(index);
   }
 }
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "collectives/algorithms/flows/pacer.hpp"
 #include "collectives/algorithms/flows/segments.hpp"
 #include "collectives/algorithms/trees/tree.hpp"
 #include "collectives/schedule/builder.hpp"
@@ -25,6 +24,6 @@ class Downward {
   Window sends_;
 };
 
-void pass_all_down(Builder& builder, const Tree& tree, Segments segments, Pacer pacer = {});
+void pass_all_down(Builder& builder, const Tree& tree, Segments segments);
 
 }  // namespace collbench

@@ -13,7 +13,7 @@ constexpr Bytes scratch_budget = 16 * MiB;
 }  // namespace
 
 void require_operand_order(const Problem& problem, const Tree& tree) {
-  if (!problem.commutative && !tree.keeps_rank_order()) {
+  if (combines(problem.collective) && !problem.commutative && !tree.keeps_rank_order()) {
     throw Unsupported("needs a commutative operation: its tree does not keep rank order");
   }
 }
@@ -74,9 +74,9 @@ void Upward::pass(std::int64_t index, Pacer pacer, StepId gate) {
   }
 }
 
-void Upward::pass_all(Pacer pacer) {
+void Upward::pass_all() {
   for (std::int64_t index = 0; index < segments_.count(); ++index) {
-    pass(index, pacer);
+    pass(index, {});
   }
 }
 

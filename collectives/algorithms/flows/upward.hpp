@@ -20,9 +20,9 @@ class Upward {
   // With `operand` in place of the input and, at a rank without a parent, `total` of the output.
   Upward(Builder& builder, const Tree& tree, Segments segments, Range operand, Range total);
 
-  // The segment leaves for the parent only after `gate`; a leaf's also keeps to the metronome.
+  // The segment leaves for the parent only after `gate`; a leaf's also keeps to the pacer.
   void pass(std::int64_t index, Pacer pacer, StepId gate = no_step);
-  void pass_all(Pacer pacer = {});
+  void pass_all();
 
  private:
   Range next_slot(Bytes size);

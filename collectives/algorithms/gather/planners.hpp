@@ -10,7 +10,7 @@ Plan windowed_gather(const Request& request);
 Plan binomial_gather(const Request& request);
 
 // Gather and gatherv. Every sender spreads its block evenly over the time that the root's link
-// needs for all of them, so that the link stays full and its port queue short.
+// or the fullest uplink needs, so that the link stays full and its port queue short.
 Plan saturating_gather(const Request& request);
 
 // One rank of each node collects the blocks there and sends them to the root as one message.

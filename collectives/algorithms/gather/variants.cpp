@@ -15,7 +15,7 @@ AlgorithmTable gather_algorithms() {
                   two_class_plan),
       speed_aware("optimal", optimal_description, optimal_plan),
       speed_aware("saturating", "Senders pace themselves to keep the root's link just full",
-                  saturating_gather, {.segment = 0, .pace = 100, .queue = 64 * KiB}),
+                  saturating_gather, {.segment = 0, .pace = 100, .queue = from_platform}),
       speed_aware("two-level", "A tree within each node, then one message from each",
                   two_level_gather, {}, {.speeds = true, .two_levels = true}),
   };
@@ -33,7 +33,7 @@ AlgorithmTable gatherv_algorithms() {
       speed_aware("size-aware", "Neighbouring runs of ranks merge in the cheaper direction",
                   size_aware_gatherv),
       speed_aware("saturating", "Senders pace themselves to keep the root's link just full",
-                  saturating_gather, {.segment = 0, .pace = 100, .queue = 64 * KiB}),
+                  saturating_gather, {.segment = 0, .pace = 100, .queue = from_platform}),
   };
   return {.algorithms = std::move(algorithms),
           .library_like = {"linear"},

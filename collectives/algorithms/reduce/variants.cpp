@@ -1,3 +1,4 @@
+#include "collectives/algorithms/flows/long_message.hpp"
 #include "collectives/algorithms/reduce/planners.hpp"
 #include "collectives/algorithms/registry.hpp"
 #include "collectives/algorithms/trees/short_message.hpp"
@@ -19,17 +20,18 @@ AlgorithmTable reduce_algorithms() {
                   slowest_first_plan),
       speed_aware("greedy", greedy_description, greedy_plan),
       speed_aware("optimal", optimal_description, optimal_plan),
-      speed_aware("pipeline", "Segments up a tree whose fan-outs fit the links", pipeline_reduce,
+      speed_aware("pipeline", "Segments up a tree whose fan-outs fit the links", pipeline_plan,
                   chosen),
-      speed_aware("paced-pipeline",
-                  "The pipeline, with segments setting out at the slowest link's pace",
-                  pipeline_reduce, {.segment = 0, .fanout = 0, .pace = 100}),
+      speed_aware("paced-pipeline", paced_pipeline_description, pipeline_plan,
+                  {.segment = 0, .fanout = 0, .pace = 100}),
+      speed_aware("forest", forest_description, pipeline_plan,
+                  {.segment = 0, .fanout = 0, .pace = 100, .trees = 0}),
       speed_aware("two-level", "A tree within each node, then a pipeline between them",
-                  two_level_reduce, chosen, {.speeds = true, .two_levels = true}),
+                  two_level_plan, chosen, {.speeds = true, .two_levels = true}),
   };
   return {.algorithms = std::move(algorithms),
           .library_like = {"linear", "binomial", "knomial", "rabenseifner"},
-          .self_tuning = {"greedy", "pipeline", "two-level"}};
+          .self_tuning = {"greedy", "pipeline", "forest", "two-level"}};
 }
 
 }  // namespace collbench

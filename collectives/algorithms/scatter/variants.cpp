@@ -1,3 +1,4 @@
+#include "collectives/algorithms/alltoallv/planners.hpp"
 #include "collectives/algorithms/registry.hpp"
 #include "collectives/algorithms/scatter/planners.hpp"
 
@@ -7,8 +8,11 @@ AlgorithmTable scatter_algorithms() {
   std::vector<Algorithm> algorithms{
       textbook("linear", "The root posts a send to every rank at once", linear_scatter),
       textbook("binomial", "Binomial tree", binomial_scatter),
+      speed_aware("delay", delay_description, delay_plan, delay_defaults),
   };
-  return {.algorithms = std::move(algorithms), .library_like = {"linear", "binomial"}};
+  return {.algorithms = std::move(algorithms),
+          .library_like = {"linear", "binomial"},
+          .self_tuning = {"delay"}};
 }
 
 }  // namespace collbench

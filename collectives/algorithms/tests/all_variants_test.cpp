@@ -2,10 +2,13 @@
 
 #include <algorithm>
 #include <cctype>
+#include <numeric>
 #include <tuple>
 
 #include "collectives/algorithms/tests/random_cases.hpp"
 #include "collectives/base/errors.hpp"
+#include "collectives/model/bounds.hpp"
+#include "collectives/model/predictor/predictor.hpp"
 #include "collectives/schedule/checker/checker.hpp"
 
 namespace collbench {
@@ -43,7 +46,9 @@ class EveryVariant : public testing::TestWithParam<std::size_t> {
   const Algorithm& algorithm = algorithms()[GetParam()];
   int served = 0;
 
-  void check(const Problem& problem, const Platform& platform, const Parameters& parameters) {
+  // Returns the schedules, or none for a refusal.
+  std::vector<Schedule> check(const Problem& problem, const Platform& platform,
+                              const Parameters& parameters) {
     SCOPED_TRACE(algorithm.name + format_parameters(parameters) + ": " + describe(problem));
     Plan plan;
     try {
@@ -54,20 +59,21 @@ class EveryVariant : public testing::TestWithParam<std::size_t> {
       EXPECT_TRUE((!problem.commutative && mentions("commutative")) || mentions("budget") ||
                   (problem.ranks == 1 && is_point_to_point(problem.collective)))
           << reason;
-      return;
+      return {};
     }
     ++served;
-    const std::vector<Schedule> schedules = schedules_of(plan, problem);
-    ASSERT_EQ(find_fault(problem, schedules).value_or(""), "");
+    std::vector<Schedule> schedules = schedules_of(plan, problem);
+    EXPECT_EQ(find_fault(problem, schedules).value_or(""), "");
     if (problem.traffic && !algorithm.needs.all_counts) {
       for (Rank rank = 0; rank < problem.ranks; ++rank) {
         const Problem layout = own_view(problem, rank);
         const Schedule own =
             schedule_of(algorithm.planner({layout, platform, parameters}), layout, rank);
-        ASSERT_TRUE(std::ranges::equal(own.steps, schedules[rank].steps, same_step))
+        EXPECT_TRUE(std::ranges::equal(own.steps, schedules[rank].steps, same_step))
             << "rank " << rank << " depends on counts that it does not know";
       }
     }
+    return schedules;
   }
 };
 
@@ -84,6 +90,31 @@ TEST_P(EveryVariant, SolvesRandomProblems) {
     }
   }
   EXPECT_GT(served, tried / 2);
+}
+
+// The platform is cut out of a larger one, as for a sub-communicator.
+TEST_P(EveryVariant, SolvesProblemsOnRandomRacksAndNeverBeatsTheBound) {
+  for (int seed = 0; seed < (algorithm.needs.speeds ? 40 : 8) && !HasFailure(); ++seed) {
+    SCOPED_TRACE("seed " + std::to_string(seed));
+    Random random(seed);
+    const int ranks = 2 + random.below(15);
+    std::vector<Rank> members(ranks + random.below(2) * random.below(ranks));
+    std::iota(members.begin(), members.end(), 0);
+    Platform whole =
+        with_random_racks(random, random_platform(random, static_cast<int>(members.size())));
+    whole.burst = 0;
+    random.shuffle(members);
+    members.resize(ranks);
+    const Platform platform = whole.subset(members);
+    Problem problem = random_problem(random, algorithm.collective, ranks, 128 * KiB);
+    problem.commutative = true;
+    const Parameters parameters =
+        seed % 2 == 0 ? algorithm.defaults : random_parameters(random, algorithm.defaults, problem);
+    if (const auto schedules = check(problem, platform, parameters); !schedules.empty()) {
+      EXPECT_GE(predict(schedules, platform).finish, lower_bound(problem, platform));
+    }
+  }
+  EXPECT_GT(served, 4);
 }
 
 TEST_P(EveryVariant, SolvesTinyAndHugeProblemsWithItsDefaults) {

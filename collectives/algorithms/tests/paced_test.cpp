@@ -80,7 +80,7 @@ TEST(Timetable, OverbooksNoPortAndStaysWithinTwiceTheBound) {
     const Traffic traffic = random_traffic(ranks, random);
     const Platform platform =
         seed % 2 == 0 ? nominal_platform(ranks) : random_platform(ranks, random);
-    const Timetable table = make_timetable(traffic, platform, 16 * KiB);
+    const Timetable table = make_timetable(traffic, Topology{platform}, 16 * KiB);
 
     // Plays the timetable: a port works through what it is given, in order.
     std::map<std::pair<int, bool>, Time> free_at;
@@ -107,18 +107,19 @@ TEST(Timetable, OverbooksNoPortAndStaysWithinTwiceTheBound) {
 
 TEST(Timetable, AFastPortServesSeveralSlowOnesAtOnce) {
   const Platform platform = with_speeds(nominal_platform(5), {1, 0.25, 0.25, 0.25, 0.25});
-  const Timetable table = make_timetable(*all_to_rank_0(5, MiB).traffic, platform, 16 * KiB);
+  const Timetable table =
+      make_timetable(*all_to_rank_0(5, MiB).traffic, Topology{platform}, 16 * KiB);
   EXPECT_EQ(table.rounds(), 64);
 }
 
 TEST(Timetable, OverlapsWhatPhasesWouldSeparate) {
   const Traffic traffic{5, {{0, 2, 2 * MiB}, {1, 3, MiB}, {1, 4, MiB}}};
-  EXPECT_EQ(make_timetable(traffic, nominal_platform(5), MiB).rounds(), 2);
+  EXPECT_EQ(make_timetable(traffic, Topology{nominal_platform(5)}, MiB).rounds(), 2);
 }
 
 TEST(Timetable, HugeBlocksLengthenTheRoundsInsteadOfAddingMore) {
   const Problem problem = all_to_rank_0(4, 100 * GiB);
-  EXPECT_LE(make_timetable(*problem.traffic, nominal_platform(4), KiB).rounds(), 2049);
+  EXPECT_LE(make_timetable(*problem.traffic, Topology{nominal_platform(4)}, KiB).rounds(), 2049);
 }
 
 TEST(Paced, EveryVariantIsRightOnUnevenPlatforms) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <string>
 #include <vector>
@@ -98,6 +99,26 @@ inline Platform random_platform(Random& random, int ranks) {
   return with_speeds(base, speeds).subset(order);
 }
 
+// Puts the nodes into up to five racks, up to three deep, with uplinks from thin to idle. Some
+// nodes may hang from a higher switch.
+inline Platform with_random_racks(Random& random, Platform platform) {
+  const Rate fastest = std::ranges::max(platform.speeds, {}, &RankSpeed::link).link;
+  for (int rack = 0, count = 2 + random.below(4); rack < count; ++rack) {
+    platform.racks.push_back(
+        {Rate::of_mbit(fastest.mbit() * one_of(random, {0.1, 0.3, 1., 2., 9.})),
+         Time{one_of(random, {0, 5000})},
+         rack > 0 && random.below(4) == 0 ? random.below(rack) : no_rack});
+  }
+  std::vector<int> rack_of(platform.nodes());
+  std::ranges::generate(rack_of, [&] {
+    return random.below(8) == 0 ? no_rack : random.below(static_cast<int>(platform.racks.size()));
+  });
+  for (RankSpeed& speed : platform.speeds) {
+    speed.rack = rack_of[speed.node];
+  }
+  return platform;
+}
+
 // Each parameter that the variant takes keeps its default or gets another legal value.
 inline Parameters random_parameters(Random& random, Parameters defaults, const Problem& problem) {
   const auto vary = [&](std::optional<std::int64_t>& parameter, std::int64_t value) {
@@ -113,6 +134,7 @@ inline Parameters random_parameters(Random& random, Parameters defaults, const P
   vary(defaults.pace, one_of(random, {10, 90, 100, 1000}));
   vary(defaults.queue, one_of<Bytes>(random, {0, 1000, 64 * KiB, 4 * MiB}));
   vary(defaults.compute, random.below(1000));
+  vary(defaults.trees, one_of(random, {1, 2, 3, 7}));
   return defaults;
 }
 

@@ -7,9 +7,8 @@ namespace {
 
 // A rank's CPU and its link work side by side, so the slower of the two sets the gap.
 Time gap_at(const Platform& platform, Rank parent, Rank child, Bytes size, Time cpu) {
-  const Rate port =
-      platform.share_node(parent, child) ? platform.within_node.rate : platform[parent].link;
-  return std::max(cpu, port.time_for(size));
+  return std::max(cpu, platform.share_node(parent, child) ? platform.within_node.rate.time_for(size)
+                                                          : platform[parent].wire_time(size));
 }
 
 }  // namespace

@@ -1,65 +1,70 @@
 #include "collectives/algorithms/trees/pipeline_nodes.hpp"
 
 #include <algorithm>
+#include <numeric>
 
-#include "collectives/model/platform/nodes.hpp"
+#include "collectives/model/platform/simplified.hpp"
 
 namespace collbench {
 namespace {
 
-constexpr int link_noise_percent = 10;
-constexpr int combine_noise_percent = 90;
-
-// Gives each group of near-equal rates its median.
-void smooth(std::vector<PipelineNode>& nodes, Rate RankSpeed::*field, int noise_percent) {
-  std::vector<Rate*> rates;
-  for (PipelineNode& node : nodes) {
-    rates.push_back(&(node.speed.*field));
+std::vector<std::vector<Rank>> ranks_by_node(const Topology& topology, const Problem& problem) {
+  std::vector<std::vector<Rank>> nodes;
+  for (Rank rank = 0; topology.nodes() == 1 && rank < problem.ranks; ++rank) {
+    nodes.push_back({rank});
   }
-  std::ranges::sort(rates, {}, [](const Rate* rate) { return *rate; });
-  for (auto first = rates.begin(); first != rates.end();) {
-    const Rate limit{(*first)->bytes_per_second * (100 + noise_percent) / 100};
-    const auto end = std::find_if(first, rates.end(), [&](Rate* rate) { return *rate > limit; });
-    const Rate median = *first[(end - first) / 2];
-    for (; first != end; ++first) {
-      **first = median;
+  for (LinkId node = 0; topology.nodes() > 1 && node < topology.nodes(); ++node) {
+    std::vector<Rank>& ranks = nodes.emplace_back(topology.ranks_on(node));
+    if (node == topology.node_of(problem.root)) {
+      std::rotate(ranks.begin(), std::ranges::find(ranks, problem.root), ranks.end());
     }
   }
+  return nodes;
+}
+
+PipelineNodes nodes_led_by(std::vector<std::vector<Rank>> ranks, Platform leaders) {
+  Topology topology{leaders};
+  return {std::move(ranks), std::move(leaders), std::move(topology)};
 }
 
 }  // namespace
 
-std::vector<PipelineNode> pipeline_nodes_of(const Platform& platform, Rank root) {
-  std::vector<PipelineNode> nodes;
-  if (platform.nodes() == 1) {
-    for (Rank rank = 0; rank < platform.ranks(); ++rank) {
-      RankSpeed& speed = nodes.emplace_back(PipelineNode{{rank}, platform[rank]}).speed;
-      speed.link = platform.within_node.rate;
-      speed.latency = platform.within_node.latency / 2;
-    }
-  } else {
-    for (auto& [ranks, link] : nodes_of(platform)) {
-      if (platform.share_node(ranks.front(), root)) {
-        std::rotate(ranks.begin(), std::ranges::find(ranks, root), ranks.end());
-      }
-      const Rank leader = ranks.front();
-      nodes.emplace_back(PipelineNode{std::move(ranks), platform[leader]}).speed.link = link;
-    }
+PipelineNodes pipeline_nodes_of(const Problem& problem, const Platform& platform) {
+  auto ranks = ranks_by_node(Topology{platform}, problem);
+  std::vector<Rank> leaders;
+  std::ranges::transform(ranks, std::back_inserter(leaders), [](const auto& r) { return r[0]; });
+  PipelineNodes found =
+      nodes_led_by(std::move(ranks), without_noise(as_separate_nodes(platform, leaders)));
+
+  std::vector<LinkId> order(leaders.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, std::greater{}, [&](LinkId node) {
+    return std::pair{has_root(problem.collective) && leaders[node] == problem.root,
+                     feeding_rate(problem, found, node)};
+  });
+  std::vector<std::vector<Rank>> in_order;
+  for (const LinkId node : order) {
+    in_order.push_back(std::move(found.ranks[node]));
   }
-  smooth(nodes, &RankSpeed::link, link_noise_percent);
-  smooth(nodes, &RankSpeed::combine, combine_noise_percent);
-  return nodes;
+  return nodes_led_by(std::move(in_order), found.leaders.subset(order));
 }
 
-void attach_members(Tree& tree, const std::vector<PipelineNode>& nodes, Tree (*shape)(int)) {
-  for (const PipelineNode& node : nodes) {
-    if (node.ranks.size() == 1) {
+Rate feeding_rate(const Problem& problem, const PipelineNodes& nodes, LinkId link) {
+  const Rate rate = nodes.topology[link].rate;
+  return combines(problem.collective) && !nodes.topology.is_uplink(link)
+             ? std::min(rate, nodes.leaders[link].combine)
+             : rate;
+}
+
+void attach_members(Tree& tree, const PipelineNodes& nodes, Tree (*shape)(int)) {
+  for (const std::vector<Rank>& ranks : nodes.ranks) {
+    if (ranks.size() == 1) {
       continue;
     }
-    const Tree local = shape(static_cast<int>(node.ranks.size()));
+    const Tree local = shape(static_cast<int>(ranks.size()));
     for (Rank parent = 0; parent < local.ranks(); ++parent) {
       for (const Rank child : local.children(parent)) {
-        tree.attach(node.ranks[child], node.ranks[parent]);
+        tree.attach(ranks[child], ranks[parent]);
       }
     }
   }

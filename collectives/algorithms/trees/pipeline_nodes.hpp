@@ -3,25 +3,30 @@
 #include <vector>
 
 #include "collectives/algorithms/trees/tree.hpp"
-#include "collectives/model/platform/platform.hpp"
+#include "collectives/model/platform/topology.hpp"
+#include "collectives/schedule/problem.hpp"
 
 namespace collbench {
 
-// A node as a pipeline sees it: one link, and one rank that speaks for the others.
-struct PipelineNode {
-  // The leader comes first.
-  std::vector<Rank> ranks;
-  // The leader's. Rates that differ by measuring noise alone are made equal.
-  RankSpeed speed;
+// The nodes as a pipeline sees them: each has one link, and a leader that speaks for its other
+// ranks. Where all ranks share one node, each counts as a node whose link is the path within it.
+struct PipelineNodes {
+  // By node, the leader first. The root leads its own.
+  std::vector<std::vector<Rank>> ranks;
+  // With a rank for each node. Rates that differ by measuring noise alone are made equal.
+  Platform leaders;
+  Topology topology;
 
-  Rank leader() const { return ranks.front(); }
+  Rank leader(LinkId node) const { return ranks[node].front(); }
 };
 
-// In the order of the nodes. `root` leads its own. Where all ranks share one node, each is a
-// station whose link is the path within the node.
-std::vector<PipelineNode> pipeline_nodes_of(const Platform& platform, Rank root);
+// The root's node, then the others by falling feeding rate.
+PipelineNodes pipeline_nodes_of(const Problem& problem, const Platform& platform);
 
-// Hangs each station's other ranks from its leader. `shape` builds a tree of a size on root 0.
-void attach_members(Tree& tree, const std::vector<PipelineNode>& nodes, Tree (*shape)(int));
+// How fast a link, and the CPU behind it, can pass this collective's data on.
+Rate feeding_rate(const Problem& problem, const PipelineNodes& nodes, LinkId link);
+
+// Hangs each node's other ranks from its leader. `shape` builds a tree of a size on root 0.
+void attach_members(Tree& tree, const PipelineNodes& nodes, Tree (*shape)(int));
 
 }  // namespace collbench

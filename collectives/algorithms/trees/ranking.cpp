@@ -2,34 +2,14 @@
 
 #include <algorithm>
 
+#include "collectives/model/platform/simplified.hpp"
+
 namespace collbench {
 namespace {
 
 Time relay_time(const RankSpeed& speed, Bytes size, Bytes combined) {
   return speed.receive_overhead + speed.send_overhead +
-         2 * (speed.latency + speed.link.time_for(size)) + speed.combine.time_for(combined);
-}
-
-template <class Value>
-void level(Platform& platform, const std::vector<Rank>& members, Value RankSpeed::*field) {
-  std::vector<Value> values;
-  values.reserve(members.size());
-  for (const Rank member : members) {
-    values.push_back(platform[member].*field);
-  }
-  const auto median = values.begin() + std::ssize(values) / 2;
-  std::nth_element(values.begin(), median, values.end());
-  for (const Rank member : members) {
-    platform.speeds[member].*field = *median;
-  }
-}
-
-void level(Platform& platform, const std::vector<Rank>& members) {
-  level(platform, members, &RankSpeed::send_overhead);
-  level(platform, members, &RankSpeed::receive_overhead);
-  level(platform, members, &RankSpeed::latency);
-  level(platform, members, &RankSpeed::link);
-  level(platform, members, &RankSpeed::combine);
+         2 * (speed.latency + speed.wire_time(size)) + speed.combine.time_for(combined);
 }
 
 }  // namespace
@@ -60,6 +40,9 @@ Rank fastest_rank(const Platform& platform, Bytes size, Bytes combined) {
 Levelled level_classes(const Platform& platform, Rank root, Bytes size, Bytes combined,
                        std::size_t max_classes) {
   Platform even{.speeds = platform.speeds, .within_node = platform.within_node};
+  for (RankSpeed& speed : even.speeds) {
+    speed.rack = no_rack;
+  }
   if (platform.nodes() > 1) {
     for (Rank rank = 0; rank < even.ranks(); ++rank) {
       even.speeds[rank].node = rank;
@@ -67,7 +50,7 @@ Levelled level_classes(const Platform& platform, Rank root, Bytes size, Bytes co
   }
   std::vector<std::vector<Rank>> classes = speed_classes(platform);
   for (std::vector<Rank>& members : classes) {
-    level(even, members);
+    give_median_speeds(even, members);
     std::erase(members, root);
   }
   std::erase(classes, std::vector<Rank>{});
@@ -85,7 +68,7 @@ Levelled level_classes(const Platform& platform, Rank root, Bytes size, Bytes co
       nearest = step_to(slower) < step_to(nearest) ? slower : nearest;
     }
     nearest[-1].insert(nearest[-1].end(), nearest->begin(), nearest->end());
-    level(even, nearest[-1]);
+    give_median_speeds(even, nearest[-1]);
     classes.erase(nearest);
   }
   return {std::move(even), std::move(classes)};

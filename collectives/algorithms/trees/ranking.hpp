@@ -17,7 +17,8 @@ Rank fastest_rank(const Platform& platform, Bytes size, Bytes combined);
 
 // A platform on which the ranks of a class can stand in for each other.
 struct Levelled {
-  // Each rank has its class's median speeds and, unless all share one, a node of its own.
+  // Each rank has its class's median speeds and, unless all share one, a node of its own on
+  // one switch.
   Platform platform;
   // Without the root; fastest first for `size` bytes, and none empty.
   std::vector<std::vector<Rank>> classes;

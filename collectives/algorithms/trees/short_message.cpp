@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "collectives/algorithms/flows/flows.hpp"
+#include "collectives/algorithms/trees/by_rack.hpp"
 #include "collectives/algorithms/trees/ranking.hpp"
 #include "collectives/algorithms/trees/speed_aware.hpp"
 
@@ -42,6 +43,16 @@ Plan along(Tree tree, const Problem& problem) {
                                              : concatenate_up(problem, tree);
   plan.detail = std::move(detail);
   return plan;
+}
+
+Tree greedy_by_rack(const Problem& problem, const Platform& platform) {
+  const Bytes size = problem.bytes;
+  const Bytes combined = combined_bytes(problem);
+  return tree_by_rack(platform, root_then_fastest(platform, problem.root, size, combined),
+                      [&](const Platform& members, Rank root) {
+                        return greedy_tree(root_then_fastest(members, root, size, combined),
+                                           cost_on(members, {problem.collective, 0, root, size}));
+                      });
 }
 
 template <auto build_tree>
@@ -89,13 +100,13 @@ Plan size_aware_gatherv(const Request& request) {
 }
 
 Plan greedy_allreduce(const Request& request) {
-  const auto& [problem, platform, parameters] = request;
-  const Bytes size = problem.bytes;
-  const Rank hub = fastest_rank(platform, size, size);
-  const Tree up =
-      greedy_tree(root_then_fastest(platform, hub, size, size), reduce_cost(platform, size));
-  const Tree down =
-      greedy_tree(root_then_fastest(platform, hub, size), broadcast_cost(platform, size));
+  const Problem& problem = request.problem;
+  const Rank hub = fastest_rank(request.platform, problem.bytes, problem.bytes);
+  const auto tree_for = [&](Collective half) {
+    return greedy_by_rack({half, problem.ranks, hub, problem.bytes}, request.platform);
+  };
+  const Tree up = tree_for(reduce);
+  const Tree down = tree_for(bcast);
   return {[first = combine_up(problem, up, 0), second = send_down(down, 0)](Builder& builder) {
             first.build(builder);
             second.build(builder);
@@ -112,7 +123,7 @@ Plan slowest_first_plan(const Request& request) {
 }
 
 Plan greedy_plan(const Request& request) {
-  return by_order<greedy_tree>(request);
+  return along(greedy_by_rack(request.problem, request.platform), request.problem);
 }
 
 Plan optimal_plan(const Request& request) {

@@ -80,7 +80,7 @@ class Merging {
     const Run at_right = absorb(right, left);
     const auto passed_on = [&](const Run& run) {
       const RankSpeed& speed = platform_[run.head];
-      return run.done + speed.send_overhead + speed.latency + speed.link.time_for(run.size);
+      return run.done + speed.send_overhead + speed.latency + speed.wire_time(run.size);
     };
     const bool left_receives = passed_on(at_left) <= passed_on(at_right);
     edges_.push_back(left_receives ? Edge{left.head, right.head} : Edge{right.head, left.head});

@@ -79,6 +79,9 @@ struct RankSpeed {
   // An index into Platform::racks, the same for all ranks of a node.
   int rack = no_rack;
 
+  // How long this rank takes to put so much on the wire, or to take it off.
+  Time wire_time(Bytes size) const { return link.time_for(size); }
+
   bool operator==(const RankSpeed&) const = default;
 };
 

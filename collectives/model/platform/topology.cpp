@@ -79,6 +79,17 @@ bool Topology::is_below(LinkId link, LinkId above) const {
   return link == above;
 }
 
+Rank Topology::first_rank_below(LinkId link) const {
+  while (is_uplink(link)) {
+    link = children(link).front();
+  }
+  return ranks_on_[link].front();
+}
+
+LinkId Topology::slowest_link() const {
+  return static_cast<LinkId>(std::ranges::min_element(links_, {}, &Link::rate) - links_.begin());
+}
+
 std::vector<PortId> Topology::route(LinkId from, LinkId to) const {
   std::vector<PortId> ports;
   each_port(from, to, [&](PortId port) { ports.push_back(port); });

@@ -63,6 +63,8 @@ class Topology {
     return children_[uplink == no_link ? 0 : uplink - nodes() + 1];
   }
   bool is_below(LinkId link, LinkId above) const;
+  Rank first_rank_below(LinkId link) const;
+  LinkId slowest_link() const;
   // The platform's number for the rack of this uplink.
   int rack_of(LinkId uplink) const { return racks_[uplink - nodes()]; }
 

@@ -3,6 +3,7 @@
 #include "collectives/base/errors.hpp"
 #include "collectives/base/random.hpp"
 #include "collectives/base/text.hpp"
+#include "collectives/model/tests/racked.hpp"
 #include "collectives/schedule/checker/checker.hpp"
 #include "collectives/selection/choice.hpp"
 #include "collectives/selection/pricing.hpp"
@@ -174,6 +175,47 @@ TEST(Choice, ModelDoesNotCountOnTheLibraryToChooseWellForUnequalLinks) {
   EXPECT_NE(choose_variant({bcast, 16, 0, 64 * KiB}, mixed, nullptr).name(), "native");
 }
 
+TEST(Choice, ModelSeesRacksOfEqualNodesAtAnySize) {
+  for (const int nodes : {16, 128}) {
+    const Platform racks = racked_platform(nodes, {200}, {0, 1, 2, 3}, {50});
+    for (const Collective collective :
+         {bcast, reduce, allreduce, gather, scatter, allgather, alltoall}) {
+      const Bytes bytes = collective == alltoall ? 16 * KiB : 256 * KiB;
+      const Variant variant = choose_variant({collective, nodes, 0, bytes, 8}, racks, nullptr);
+      EXPECT_EQ(variant.kind, VariantKind::speed_aware)
+          << name_of(collective) << " " << variant.name() << " on " << nodes;
+    }
+  }
+}
+
+TEST(Choice, ModelPacesWhatWouldOverflowAQueueHoweverDense) {
+  for (const int ranks : {16, 100}) {
+    std::vector<Transfer> cells;
+    for (int cell = 0; cell < ranks * ranks; ++cell) {
+      cells.push_back({cell / ranks, cell % ranks, cell % ranks == 0 ? 128 * KiB : 16 * KiB});
+    }
+    const Problem hotspot{.collective = alltoallv,
+                          .ranks = ranks,
+                          .traffic = std::make_shared<Traffic>(ranks, cells)};
+    Platform platform = racked_platform(ranks, {100}, {no_rack}, {});
+    platform.network_protocol.buffer = 128 * KiB;
+    EXPECT_EQ(choose_variant(hotspot, platform, nullptr).name(), "native");
+    platform.port_queue = 64 * KiB;
+    EXPECT_EQ(choose_variant(hotspot, platform, nullptr).name(), "delay");
+  }
+}
+
+TEST(Choice, RulesHoldOnlyOnTheRacksWhereTheyWereMeasured) {
+  const Tuning tuning{.platform = thin_racks(), .rules = {{.variant = "chain"}}};
+  const auto pick = [&](const std::vector<int>& racks, double uplink) {
+    return chosen({bcast, 16, 0, MiB}, racked_platform(16, {200}, racks, {uplink}), &tuning);
+  };
+  EXPECT_EQ(pick({3, 2, 1, 0}, 52), "chain");
+  EXPECT_EQ(pick({0, 1, 2, 3}, 100), "model");
+  EXPECT_EQ(pick({0, 0, 1, 1, 2, 2, 3, 3}, 50), "model");
+  EXPECT_EQ(pick({no_rack}, 50), "model");
+}
+
 TEST(Choice, OneNodeSharesMemoryUnlessARuleSaysOtherwise) {
   const auto one_node = [](int ranks) {
     Platform platform = nominal_platform(ranks);
@@ -200,7 +242,7 @@ TEST(Choice, OneNodeSharesMemoryUnlessARuleSaysOtherwise) {
       nullptr);
 }
 
-TEST(Choice, MiniatureKeepsTheRootAndTheMixOfSpeeds) {
+TEST(Choice, AReducedProblemKeepsTheRootAndTheMixOfSpeeds) {
   const Platform platform = with_speeds(nominal_platform(4096), {1, 1, 1, 0.25});
   const auto [problem, small] = reduce_problem({reduce, 4096, 4095, GiB, 12}, platform);
   EXPECT_EQ(small.ranks(), 64);

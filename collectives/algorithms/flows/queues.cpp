@@ -1,0 +1,72 @@
+#include "collectives/algorithms/flows/queues.hpp"
+
+#include <algorithm>
+
+namespace collbench {
+
+namespace {
+
+// The shallowest that is common, in case the depth was never measured.
+constexpr Bytes short_queue = 64 * KiB;
+
+// The rest is for headers and acknowledgements.
+Bytes payload_in(Bytes queue) {
+  return queue * 3 / 4;
+}
+
+// Nothing where no loss is known.
+std::optional<Bytes> port_allowance(const Parameters& parameters, const Platform& platform) {
+  if (parameters.queue.value_or(from_platform) != from_platform) {
+    return parameters.queue;
+  }
+  return platform.port_queue ? std::optional{payload_in(*platform.port_queue)} : std::nullopt;
+}
+
+}  // namespace
+
+Bytes planned_queue(const Platform& platform) {
+  return std::min(platform.port_queue.value_or(short_queue), short_queue);
+}
+
+Bytes queue_allowance(const Parameters& parameters, const Platform& platform) {
+  const Bytes asked = parameters.queue.value_or(from_platform);
+  return asked == from_platform ? payload_in(planned_queue(platform)) : asked;
+}
+
+std::vector<Bytes> queue_shares(const Traffic& traffic, const Topology& topology,
+                                const Parameters& parameters, const Platform& platform) {
+  std::vector<Bytes> shares(traffic.ranks(), queue_allowance(parameters, platform));
+  const std::optional<Bytes> allowance = port_allowance(parameters, platform);
+  if (!allowance) {
+    return shares;
+  }
+  // Nothing is lost at a sender's own port.
+  const auto each_switch_port = [&](Rank to, auto visit) {
+    for (const Block& block : traffic.received_by(to)) {
+      const LinkId sender = topology.node_of(block.peer);
+      topology.each_port(sender, topology.node_of(to), [&](PortId port) {
+        if (port != up_port(sender)) {
+          visit(port, block.size);
+        }
+      });
+    }
+  };
+  std::vector<Bytes> through(topology.port_count());
+  for (Rank to = 0; to < traffic.ranks(); ++to) {
+    each_switch_port(to, [&](PortId port, Bytes size) { through[port] += size; });
+  }
+  for (Rank to = 0; to < traffic.ranks(); ++to) {
+    Bytes own = 0;
+    Bytes at_fullest = 1;
+    each_switch_port(to, [&](PortId port, Bytes size) {
+      own += port == down_port(topology.node_of(to)) ? size : 0;
+      at_fullest = std::max(at_fullest, through[port]);
+    });
+    if (own > 0) {
+      shares[to] = std::min(shares[to], Bytes(__int128{*allowance} * own / at_fullest));
+    }
+  }
+  return shares;
+}
+
+}  // namespace collbench
