@@ -57,8 +57,10 @@ def test_reductions_are_right_or_refused_by_name(measure, op, kind):
     rows = measure(*words, *QUICK, ranks=5)
     assert sum(row["status"] == "ok" for row in rows) > 10
     for row in rows:
-        if row["variant"] == "native-segmented_ring":
+        # Open MPI would run the plain ring, without a segment size or with so few segments.
+        if row["variant"].startswith("native-segmented_ring"):
             assert row["status"] == "skipped"
+            assert "Open MPI runs" in row["reason"] or "commutative" in row["reason"]
             continue
         assert row["status"] == "ok" or "commutative" in row["reason"] or "level" in row["variant"]
 

@@ -34,7 +34,8 @@ class PlannedCall::Bound {
       return engine ? error_ : MPI_ERR_COMM;
     }
     return guarded(call_.comm, [&] {
-      return engine->run_pinned(this, call_) ? MPI_SUCCESS : call_library(call_);
+      return complete(engine->run_pinned(this, call_), *engine,
+                      [&] { return call_library(call_); });
     });
   }
 

@@ -123,7 +123,8 @@ Overheads with_byte_costs(const Communicator& ranks, const Platform& platform, R
   const Bytes size =
       std::clamp(platform.protocol(rank, peer).eager_limit, Bytes{1}, byte_cost_probe);
   const auto slope = [&](Time large, Time small) {
-    return ByteCost{std::max(Time::zero(), large - small).count() * 1000 / size};
+    const std::int64_t picoseconds = (large - small).count() * 1000 / size;
+    return ByteCost{std::clamp<std::int64_t>(picoseconds, 0, max_byte_cost.picoseconds)};
   };
   take_turn(ranks, rank, peer, echo, [&] {
     const SmallMessageCosts large =

@@ -6,7 +6,7 @@
 
 #include "collectives/calibration/probes.hpp"
 #include "collectives/calibration/streams.hpp"
-#include "collectives/model/platform/nodes.hpp"
+#include "collectives/model/platform/topology.hpp"
 #include "collectives/runtime/mpi/clock.hpp"
 
 namespace collbench {
@@ -33,8 +33,9 @@ int pieces_in_flight(Bytes window, double times_the_lightest) {
 
 MpiFlowProbe::MpiFlowProbe(const Communicator& ranks, const Platform& platform)
     : ranks_{ranks}, min_flight_time_{time_is_simulated() ? 10us : min_real_flight_time} {
-  for (const Node& node : nodes_of(platform)) {
-    const RankSpeed& speed = platform[leaders_.emplace_back(node.ranks.front())];
+  const Topology topology{platform};
+  for (LinkId node = 0; node < topology.nodes(); ++node) {
+    const RankSpeed& speed = platform[leaders_.emplace_back(topology.ranks_on(node).front())];
     const Time message = speed.send_overhead + 2 * speed.latency + speed.receive_overhead;
     // On shared cores, a message's time is mostly the scheduler's.
     if (!is_oversubscribed()) {

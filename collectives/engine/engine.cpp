@@ -19,16 +19,17 @@ void Engine::follow(std::shared_ptr<const Policy> policy, const std::vector<Rank
   }
 }
 
-bool Engine::run_staged(const ReadyPlan& plan, const Arguments& call, const CallLayout& layout) {
+CallOutcome Engine::run_staged(const ReadyPlan& plan, const Arguments& call,
+                               const CallLayout& layout) {
   if (checks_for_devices_ && ranks_.any(!lies_in_host_memory(plan, call, layout))) {
     return pass_on(call);
   }
   ++counts_.lines[call.collective].handled;
   staging_.run(plan, call, layout, ranks_.rank());
-  return true;
+  return CallOutcome::served;
 }
 
-bool Engine::call_uncached(const Arguments& call) {
+CallOutcome Engine::call_uncached(const Arguments& call) {
   const bool by_peer = has_traffic(call.collective);
   ++calls_;
   if (by_peer && backoffs_[call.collective].skips_this_call()) {
@@ -73,23 +74,31 @@ bool Engine::call_uncached(const Arguments& call) {
 
 // Not passed on: a library may send for 3 of an empty type what a peer with a count of 0 never
 // receives.
-bool Engine::finish_empty(const Arguments& call) {
+CallOutcome Engine::finish_empty(const Arguments& call) {
   ++counts_.lines[call.collective].handled;
-  return true;
+  return CallOutcome::served;
 }
 
-bool Engine::run_monitored(ReadyPlan& plan, const Arguments& call, const CallLayout& layout) {
+CallOutcome Engine::run_monitored(ReadyPlan& plan, const Arguments& call,
+                                  const CallLayout& layout) {
   if (!plan.monitor || !plan.monitor->is_due()) {
     return run(plan, call, layout);
   }
   adaptation_->start_timing();
-  const bool is_served = run(plan, call, layout);
-  if (adaptation_->finish_timing(*plan.monitor)) {
+  timed_ = plan.monitor.get();
+  if (run(plan, call, layout) == CallOutcome::pass_on) {
+    return CallOutcome::pass_on_and_report;
+  }
+  finish_timing();
+  return CallOutcome::served;
+}
+
+void Engine::finish_timing() {
+  if (adaptation_->finish_timing(*timed_)) {
     platform_ = adaptation_->platform();
     ++counts_.adaptations;
     forget_plans();
   }
-  return is_served;
 }
 
 std::unique_ptr<ReadyPlan> Engine::make_plan(const PlanKey& key, const Arguments& call,
@@ -139,7 +148,7 @@ const Engine::Pinned& Engine::pin(const void* owner, const Arguments& call) {
   return pinned_[owner] = std::move(made);
 }
 
-bool Engine::run_pinned(const void* owner, const Arguments& call) {
+CallOutcome Engine::run_pinned(const void* owner, const Arguments& call) {
   const auto& [layout, plan] = pin(owner, call);
   if (plan) {
     return run_monitored(*plan, call, *layout);

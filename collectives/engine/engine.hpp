@@ -15,11 +15,19 @@ namespace collbench {
 
 class Policy;
 
+// What is left to the caller of an engine.
+enum class CallOutcome : std::uint8_t {
+  served,
+  pass_on,
+  // Adaptation is timing the call, so Engine::finish_timing must follow it.
+  pass_on_and_report,
+};
+
 // Serves the collectives of one communicator, for the library and the preload alike.
 //
 // MPI has all ranks make a communicator's collective calls in one order, one at a time. So this
 // needs no lock, and as long as it decides only from what all ranks share, all decide alike.
-// Its methods throw MpiError. Those that make a call return false if it is left to the MPI library.
+// Its methods throw MpiError.
 class Engine {
  public:
   // It passes everything on until it has a policy.
@@ -28,7 +36,7 @@ class Engine {
   // `members` are this communicator's ranks as the policy's platform numbers them.
   void follow(std::shared_ptr<const Policy> policy, const std::vector<Rank>& members);
 
-  [[gnu::always_inline]] bool call(const Arguments& call) {
+  [[gnu::always_inline]] CallOutcome call(const Arguments& call) {
     if (!steers_[call.collective]) {
       return pass_on(call);
     }
@@ -39,6 +47,9 @@ class Engine {
     return call_uncached(call);
   }
 
+  // Collective.
+  void finish_timing();
+
   // A pinned plan is the caller's promise of the same arguments on all ranks at each run. It
   // lies outside the cache, so ranks may unpin it at different times.
   struct Pinned {
@@ -47,7 +58,7 @@ class Engine {
   };
   // Collective. Makes the plan unless it is there and up to date.
   const Pinned& pin(const void* owner, const Arguments& call);
-  bool run_pinned(const void* owner, const Arguments& call);
+  CallOutcome run_pinned(const void* owner, const Arguments& call);
   void unpin(const void* owner) { pinned_.erase(owner); }
   std::string pinned_variant(const void* owner) const;
 
@@ -57,13 +68,13 @@ class Engine {
   const PlanCache& cache() const { return cache_; }
 
  private:
-  [[gnu::always_inline]] bool pass_on(const Arguments& call) {
+  [[gnu::always_inline]] CallOutcome pass_on(const Arguments& call) {
     ++counts_.lines[call.collective].passed_on;
-    return false;
+    return CallOutcome::pass_on;
   }
 
-  [[gnu::always_inline]] bool run(const ReadyPlan& plan, const Arguments& call,
-                                  const CallLayout& layout) {
+  [[gnu::always_inline]] CallOutcome run(const ReadyPlan& plan, const Arguments& call,
+                                         const CallLayout& layout) {
     if (!plan.runnable) {
       return pass_on(call);
     }
@@ -72,13 +83,13 @@ class Engine {
     }
     ++counts_.lines[call.collective].handled;
     plan.runnable->run({call.send.buffer, call.output(), call.send.type, call.op});
-    return true;
+    return CallOutcome::served;
   }
 
-  bool run_staged(const ReadyPlan& plan, const Arguments& call, const CallLayout& layout);
-  bool call_uncached(const Arguments& call);
-  bool run_monitored(ReadyPlan& plan, const Arguments& call, const CallLayout& layout);
-  bool finish_empty(const Arguments& call);
+  CallOutcome run_staged(const ReadyPlan& plan, const Arguments& call, const CallLayout& layout);
+  CallOutcome call_uncached(const Arguments& call);
+  CallOutcome run_monitored(ReadyPlan& plan, const Arguments& call, const CallLayout& layout);
+  CallOutcome finish_empty(const Arguments& call);
   std::unique_ptr<ReadyPlan> make_plan(const PlanKey& key, const Arguments& call,
                                        const CallLayout& layout);
   void forget_plans();
@@ -92,6 +103,8 @@ class Engine {
   std::shared_ptr<const Policy> policy_;
   Platform platform_;
   std::optional<Adaptation> adaptation_;
+  // Of the call that is being timed.
+  CallTimeMonitor* timed_ = nullptr;
   PlanCache cache_;
   std::map<const void*, Pinned> pinned_;
   CallCache call_cache_;

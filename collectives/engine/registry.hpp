@@ -84,13 +84,25 @@ Engine* remember_engine(MPI_Comm comm);
   return remember_engine(comm);
 }
 
+// Does what the engine has left to do, and returns the call's code.
+template <class PassOn>
+[[gnu::always_inline]] inline int complete(CallOutcome outcome, Engine& engine, PassOn pass_on) {
+  if (outcome == CallOutcome::pass_on_and_report) [[unlikely]] {
+    const int code = pass_on();
+    engine.finish_timing();
+    return code;
+  }
+  return outcome == CallOutcome::served ? MPI_SUCCESS : pass_on();
+}
+
 // Any call on any communicator. Returns what MPI would, or what `pass_on` does if it is not served.
 template <class PassOn>
 [[gnu::always_inline]] inline int serve(const Arguments& call, PassOn pass_on) {
   try {
     Engine* const engine = find_engine(call.comm);
-    if (engine != nullptr && engine->call(call)) {
-      return MPI_SUCCESS;
+    const CallOutcome outcome = engine != nullptr ? engine->call(call) : CallOutcome::pass_on;
+    if (outcome != CallOutcome::pass_on) {
+      return complete(outcome, *engine, pass_on);
     }
   } catch (const std::exception& error) {
     return raise_on(call.comm, error);

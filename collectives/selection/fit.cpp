@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <map>
+#include <numeric>
 
 #include "collectives/base/errors.hpp"
 #include "collectives/base/text.hpp"
-#include "collectives/model/platform/nodes.hpp"
 #include "collectives/model/platform/topology.hpp"
 #include "collectives/runtime/mpi/hardware.hpp"
 #include "collectives/runtime/mpi/placement.hpp"
@@ -32,8 +32,10 @@ std::vector<int> match_hosts(const std::vector<std::string>& tuned,
 }
 
 // Of two in the middle the slower, so that an unknown node is not trusted with many children.
-Node typical_node(std::vector<Node> nodes) {
-  std::ranges::stable_sort(nodes, {}, &Node::link);
+LinkId typical_node(const Topology& topology) {
+  std::vector<LinkId> nodes(topology.nodes());
+  std::iota(nodes.begin(), nodes.end(), 0);
+  std::ranges::stable_sort(nodes, {}, [&](LinkId node) { return topology[node].rate; });
   return nodes[(nodes.size() - 1) / 2];
 }
 
@@ -48,14 +50,15 @@ Platform fit_platform(const Tuning& tuning, const std::vector<int>& node_of_rank
       (knows_no_host || tuning.hosts == host_of_node)) {
     return tuned;
   }
-  const std::vector<Node> nodes = nodes_of(tuned);
-  const Node typical = typical_node(nodes);
+  const Topology topology{tuned};
+  const LinkId typical = typical_node(topology);
   Platform platform = tuned.subset({});
   platform.racks = tuned.racks;
   std::vector<std::size_t> seated(host_of_node.size());
   for (const int node : node_of_rank) {
-    const Node& model = matches[node] == unknown_node ? typical : nodes[matches[node]];
-    platform.speeds.push_back(tuned[model.ranks[seated[node]++ % model.ranks.size()]]);
+    const std::vector<Rank>& alike =
+        topology.ranks_on(matches[node] == unknown_node ? typical : matches[node]);
+    platform.speeds.push_back(tuned[alike[seated[node]++ % alike.size()]]);
     platform.speeds.back().node = node;
     // A guess at its rack would put its traffic on an uplink that it may never use.
     if (matches[node] == unknown_node) {

@@ -64,10 +64,16 @@ TEST(Racks, ForestsLoadNoLinkMuchAboveTheBoundOnRandomTrees) {
         random, racked_platform(ranks, {400, one_of(random, {400., 200., 50.})}, {no_rack}, {}));
     const Topology topology{platform};
     for (const Collective collective : {bcast, allreduce, allgather}) {
+      // A rack with most of the ranks sends more blocks than it gets, and some link in it with it.
+      if (collective == allgather &&
+          std::ranges::any_of(topology.children(no_link),
+                              [&](LinkId top) { return 2 * topology[top].ranks_below > ranks; })) {
+        continue;
+      }
       const Problem problem{collective, ranks, 0, collective == allgather ? 8 * KiB : 2 * MiB, 8};
       const Prediction prediction = predict_planned("forest", problem, platform, platform);
       EXPECT_LT(to_us(busiest_port(prediction, topology)) / to_us(link_bound(problem, topology)),
-                1.15)
+                collective == allgather ? 1.001 : 1.15)
           << name_of(collective) << ", seed " << seed;
     }
   }

@@ -5,7 +5,7 @@
 #include <tuple>
 #include <utility>
 
-#include "collectives/model/platform/nodes.hpp"
+#include "collectives/model/platform/topology.hpp"
 
 namespace collbench {
 namespace {
@@ -80,12 +80,13 @@ NetworkMap map_of(const Platform& platform) {
   for (const Rack& rack : platform.racks) {
     map.cuts.push_back({.mbit = rack.uplink.mbit()});
   }
-  for (const Node& node : nodes_of(platform)) {
-    for (int rack = platform[node.ranks[0]].rack; rack != no_rack;
+  const Topology topology{platform};
+  for (LinkId node = 0; node < topology.nodes(); ++node) {
+    for (int rack = platform[topology.ranks_on(node)[0]].rack; rack != no_rack;
          rack = platform.racks[rack].parent) {
       map.cuts[rack].nodes.push_back(map.nodes());
     }
-    map.node_mbit.push_back(node.link.mbit());
+    map.node_mbit.push_back(topology[node].rate.mbit());
   }
   return map;
 }

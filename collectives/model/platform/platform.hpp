@@ -21,6 +21,9 @@ struct ByteCost {
   auto operator<=>(const ByteCost&) const = default;
 };
 
+// More can only be a disturbed measurement, or a slip in a file.
+inline constexpr ByteCost max_byte_cost{10'000'000};
+
 // What a message costs the rank at one of its ends.
 struct Overheads {
   Time send{};

@@ -33,7 +33,9 @@ Rate rate_from(const JsonField& field) {
 }
 
 ByteCost byte_cost_from(const JsonField& field) {
-  return {std::llround(field.number(0, 1e4, "a number of nanoseconds from 0 to 1e4") * 1000)};
+  return {std::llround(
+      field.number(0, max_byte_cost.picoseconds / 1e3, "a number of nanoseconds from 0 to 1e4") *
+      1000)};
 }
 
 Path path_from(const JsonField& field) {

@@ -6,7 +6,6 @@
 #include <cmath>
 #include <numeric>
 
-#include "collectives/model/platform/nodes.hpp"
 #include "collectives/model/platform/topology.hpp"
 
 namespace collbench {
@@ -40,15 +39,15 @@ Platform resized(const Platform& measured, const Scaling& scaling) {
     std::iota(first.begin(), first.end(), 0);
     return measured.subset(first);
   }
-  const std::vector<Node> nodes = nodes_of(measured);
+  const Topology topology{measured};
   Platform platform = measured.subset({});
   for (Rank rank = 0; rank < ranks; ++rank) {
     if (const std::optional<int> each = scaling.ranks_per_node) {
-      const std::vector<Rank>& like = nodes[rank / *each % nodes.size()].ranks;
+      const std::vector<Rank>& like = topology.ranks_on(rank / *each % topology.nodes());
       platform.speeds.emplace_back(measured[like[rank % *each % like.size()]]).node = rank / *each;
     } else {
       platform.speeds.emplace_back(measured[rank % measured.ranks()]).node +=
-          rank / measured.ranks() * static_cast<int>(nodes.size());
+          rank / measured.ranks() * topology.nodes();
     }
   }
   return with_copied_racks(std::move(platform), measured);
@@ -56,8 +55,9 @@ Platform resized(const Platform& measured, const Scaling& scaling) {
 
 std::size_t max_ranks_on_a_node(const Platform& platform) {
   std::size_t most = 0;
-  for (const Node& node : nodes_of(platform)) {
-    most = std::max(most, node.ranks.size());
+  const Topology topology{platform};
+  for (LinkId node = 0; node < topology.nodes(); ++node) {
+    most = std::max(most, topology.ranks_on(node).size());
   }
   return most;
 }
