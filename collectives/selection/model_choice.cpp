@@ -21,7 +21,7 @@ constexpr int to_beat_when_congested_percent = 125;
 constexpr int drift_percent = 110;
 // A call is taken to be limited by its links if they need so many times as long as its overheads.
 constexpr int link_bound_factor = 4;
-// With more ranks, the library's trees gain on one rank that reads every note.
+// With more ranks, the library's trees gain on one rank that reads every other's ring.
 constexpr int max_ranks_to_share = 16;
 
 // The model prices links, so within a node this is a rule of thumb that measurement may overrule.

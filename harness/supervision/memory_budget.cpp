@@ -12,7 +12,7 @@
 namespace collbench {
 namespace {
 
-// A step, its dependencies and the executor's tables for it.
+// A step, its dependencies and its entries in the compiled schedule and the execution.
 constexpr Bytes bytes_per_step = sizeof(Step) + 96;
 
 // The tightest limit from a control group up to the root of its tree.
