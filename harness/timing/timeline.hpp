@@ -8,7 +8,7 @@
 
 namespace collbench {
 
-// Collective. The messages of the executor's last run, which began at `start` on the shared clock
+// Collective. The messages of the execution's last run, which began at `start` on the shared clock
 // and recorded its times.
 std::vector<Message> measured_messages(const Execution& execution, const SyncedClock& clock,
                                        Time start, const Communicator& ranks);
