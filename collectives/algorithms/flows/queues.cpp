@@ -35,7 +35,9 @@ Bytes queue_allowance(const Parameters& parameters, const Platform& platform) {
 
 std::vector<Bytes> queue_shares(const Traffic& traffic, const Topology& topology,
                                 const Parameters& parameters, const Platform& platform) {
-  std::vector<Bytes> shares(traffic.ranks(), queue_allowance(parameters, platform));
+  // Across racks a token itself waits behind data, for about as long as its piece then does.
+  const int waits = topology.has_uplinks() ? 2 : 1;
+  std::vector<Bytes> shares(traffic.ranks(), waits * queue_allowance(parameters, platform));
   const std::optional<Bytes> allowance = port_allowance(parameters, platform);
   if (!allowance) {
     return shares;
