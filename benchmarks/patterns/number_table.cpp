@@ -183,8 +183,9 @@ void NumberTable::drop_headings(Shape shape) {
   // Numbered columns beside a corner that is empty or named, as pandas writes them.
   const Cells first = cells(first_row);
   const bool empty_corner = std::ssize(first) == width_ - 1 && counts_up(first);
-  const bool named_corner = std::ssize(first) == width_ && is_text(first.front()) &&
-                            !has_digit(first.front()) && counts_up(std::span{first}.subspan(1));
+  const bool named_corner = std::ssize(header) != width_ && std::ssize(first) == width_ &&
+                            is_text(first.front()) && !has_digit(first.front()) &&
+                            counts_up(std::span{first}.subspan(1));
   if ((empty_corner || named_corner) && first_row + 1 < rows()) {
     header = first;
     ++first_row;

@@ -74,7 +74,9 @@ def test_a_random_mix_of_calls_and_communicators(preloaded, program, seed, ranks
     assert handled > passed_on
 
 
-@pytest.mark.parametrize("case", ["handle-used-again", "free-order", "idup", "contexts", "memory"])
+@pytest.mark.parametrize(
+    "case", ["handle-used-again", "free-order", "idup", "finalize", "contexts", "memory"]
+)
 def test_the_library_serves_them_without_the_preload(launch, linked_program, case):
     variants = SHARED if case == "free-order" else MESSAGES
     done = launch(linked_program, case, ranks=3, env=forcing(variants), timeout=60)

@@ -107,6 +107,11 @@ def test_collective_profilers_counts(collbench, tmp_path, name, text, ranks, mat
     assert (done.stdout.split(), done.stderr) == (matrix.split(), "")
 
 
+def test_a_first_row_that_counts_up_is_no_second_header(collbench, tmp_path):
+    (tmp_path / "p.csv").write_text("name,r0,r1\na,0,1\nb,2,0\n")
+    assert collbench("pattern", "p.csv", "--ranks", 2).stdout.split() == ["0,1", "2,0"]
+
+
 def test_of_several_blocks_the_heaviest_with_enough_ranks_is_used_and_named(collbench, tmp_path):
     (tmp_path / "c.txt").write_text(SIX + THREE + counts(2, 8, 90, "0-1: 50 50"))
     done = collbench("pattern", "c.txt", "--ranks", 3)

@@ -20,7 +20,6 @@ std::atomic<bool> frees_are_reported = false;
 constinit thread_local const FreeInProgress* innermost_free = nullptr;
 
 int on_comm_freed(MPI_Comm comm, int key, void* serial, void* extra);
-int on_finalize(MPI_Comm self, int key, void* value, void* extra);
 
 struct Attached {
   EngineSerial serial = no_serial;
@@ -34,16 +33,12 @@ struct Process {
   std::mutex mutex;
   std::map<MPI_Comm, Attached> engines;
   std::shared_ptr<const Policy> world_policy;
+  // How often MPI_COMM_WORLD has been configured.
+  std::int64_t world_version = 0;
+  bool has_reported = false;
   CallCounts of_freed_engines;
 
-  Process() {
-    PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, on_comm_freed, &engine_key, nullptr);
-    // MPI_Finalize deletes this first of all, from any language.
-    int end_key = MPI_KEYVAL_INVALID;
-    PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, on_finalize, &end_key, nullptr);
-    PMPI_Comm_set_attr(MPI_COMM_SELF, end_key, nullptr);
-    PMPI_Comm_free_keyval(&end_key);
-  }
+  Process() { PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, on_comm_freed, &engine_key, nullptr); }
 
   Attached find(MPI_Comm comm) {
     const std::lock_guard lock{mutex};
@@ -73,11 +68,34 @@ int on_comm_freed(MPI_Comm comm, int /*key*/, void* /*serial*/, void* /*extra*/)
   return MPI_SUCCESS;
 }
 
-int on_finalize(MPI_Comm /*self*/, int /*key*/, void* /*value*/, void* /*extra*/) {
-  return guarded(MPI_COMM_WORLD, [] {
-    shut_down_engines();
-    return MPI_SUCCESS;
-  });
+void report_if_asked() {
+  std::unique_lock lock{process().mutex};
+  if (!process().world_policy || !process().world_policy->reports() ||
+      std::exchange(process().has_reported, true)) {
+    return;
+  }
+  CallCounts counts = process().of_freed_engines;
+  for (const auto& [comm, attached] : process().engines) {
+    counts.add(attached.engine->counts());
+  }
+  lock.unlock();
+  print_report(counts, Communicator::borrow(MPI_COMM_WORLD));
+}
+
+// MPI_Finalize deletes the attributes of MPI_COMM_SELF first of all, from any language. The engines
+// stay, since the application's own callbacks may come before ours on one rank and after on
+// another.
+void report_at_finalize() {
+  const auto on_finalize = [](MPI_Comm /*self*/, int /*key*/, void* /*value*/, void* /*extra*/) {
+    return guarded(MPI_COMM_WORLD, [] {
+      report_if_asked();
+      return MPI_SUCCESS;
+    });
+  };
+  int key = MPI_KEYVAL_INVALID;
+  PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, on_finalize, &key, nullptr);
+  PMPI_Comm_set_attr(MPI_COMM_SELF, key, nullptr);
+  PMPI_Comm_free_keyval(&key);
 }
 
 bool is_predefined_communicator(MPI_Comm comm) {
@@ -87,8 +105,8 @@ bool is_predefined_communicator(MPI_Comm comm) {
 bool can_have_engine(MPI_Comm comm) {
   int started = 0;
   PMPI_Initialized(&started);
-  return started != 0 && !is_ending && comm != MPI_COMM_NULL && comm != MPI_Comm{} &&
-         !FreeInProgress::covers(comm);
+  return started != 0 && !has_mpi_ended() && !is_ending && comm != MPI_COMM_NULL &&
+         comm != MPI_Comm{} && !FreeInProgress::covers(comm);
 }
 
 // Each rank's number in MPI_COMM_WORLD. Nothing for a communicator that is never served: processes
@@ -120,8 +138,13 @@ void give_first_policy(Engine& engine, MPI_Comm comm) {
   }
   std::unique_lock lock{process().mutex};
   auto policy = process().world_policy;
+  std::int64_t versions[] = {process().world_version, -process().world_version};
   lock.unlock();
-  if (policy) {
+  // Another thread may be configuring the world just now. The preload has done so in MPI_Init.
+  if (!frees_are_reported) {
+    check_mpi(PMPI_Allreduce(MPI_IN_PLACE, versions, 2, MPI_INT64_T, MPI_MAX, comm));
+  }
+  if (policy && versions[0] == -versions[1]) {
     engine.follow(std::move(policy), members);
   } else {
     configure(comm, Settings::from_environment(Idle::choose));
@@ -142,8 +165,12 @@ bool configure(MPI_Comm comm, const Settings& settings) {
   std::iota(own_numbers.begin(), own_numbers.end(), 0);
   engine->follow(policy, own_numbers);
   if (comm == MPI_COMM_WORLD) {
+    if (policy->reports()) {
+      report_at_finalize();
+    }
     const std::lock_guard lock{process().mutex};
     process().world_policy = policy;
+    ++process().world_version;
   }
   return !policy->was_refused();
 }
@@ -187,15 +214,10 @@ Engine* remember_engine(MPI_Comm comm) {
 }
 
 void shut_down_engines() {
-  if (is_ending.exchange(true)) {
-    return;
-  }
-  Process& ending = process();
-  while (!ending.engines.empty()) {
-    ending.drop(ending.engines.begin()->first);
-  }
-  if (ending.world_policy && ending.world_policy->reports()) {
-    print_report(ending.of_freed_engines, Communicator::borrow(MPI_COMM_WORLD));
+  is_ending = true;
+  report_if_asked();
+  while (!process().engines.empty()) {
+    process().drop(process().engines.begin()->first);
   }
   release_datatype_handles();
 }

@@ -10,7 +10,7 @@
 #include "collectives/runtime/native/library_calls.hpp"
 
 // The engines of a process. Each is made at its communicator's first call, and freed with the
-// communicator or at MPI_Finalize. Freeing one involves no other rank.
+// communicator. Freeing one involves no other rank.
 //
 // An attribute ties an engine to its communicator. But a delete callback may make collective calls
 // on a communicator that is being freed, MPI never deletes an attribute set that late, and the next
@@ -28,7 +28,7 @@ std::shared_ptr<Engine> engine_of(MPI_Comm comm);
 // Null also before the communicator's first call. Never collective.
 std::shared_ptr<Engine> existing_engine(MPI_Comm comm);
 
-// Collective. Frees all engines and prints the report. MPI_Finalize does it too.
+// Collective, for just before MPI_Finalize. Prints the report and frees all engines.
 void shut_down_engines();
 
 // A promise to hold a FreeInProgress across every call that frees a communicator.

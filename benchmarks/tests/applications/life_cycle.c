@@ -129,8 +129,13 @@ static void first_call_during_idup(void) {
   }
 }
 
+/* Ranks make their first call on either side of setting the callback. */
 static void collective_in_finalize(void) {
-  check_collective(MPI_COMM_WORLD, 1);
+  MPI_Comm pair;
+  MPI_Comm_split(MPI_COMM_WORLD, world_rank / 2, 0, &pair);
+  if (world_rank < 2) {
+    check_collective(pair, 1);
+  }
   MPI_Comm_set_attr(MPI_COMM_SELF, callback_key, NULL);
 }
 

@@ -30,7 +30,7 @@ class PrivateHandle {
   PrivateHandle& operator=(const PrivateHandle&) = delete;
   ~PrivateHandle() {
     --handles_held;
-    if (handle_ != MPI_COMM_WORLD) {
+    if (handle_ != MPI_COMM_WORLD && !has_mpi_ended()) {
       PMPI_Comm_free(&handle_);
     }
   }

@@ -9,7 +9,13 @@
 
 namespace collbench {
 
-// Frees an MPI handle when it goes out of scope.
+inline bool has_mpi_ended() {
+  int ended = 0;
+  PMPI_Finalized(&ended);
+  return ended != 0;
+}
+
+// Frees an MPI handle when it goes out of scope, unless MPI_Finalize has done so.
 template <class Handle, int (*Free)(Handle*)>
 class Owned {
  public:
@@ -20,7 +26,7 @@ class Owned {
     return *this;
   }
   ~Owned() {
-    if (handle_) {
+    if (handle_ && !has_mpi_ended()) {
       Free(&*handle_);
     }
   }
