@@ -113,8 +113,8 @@ ReplayedCollectives::Priced ReplayedCollectives::plan(const trace::CollectiveCal
                      std::bit_width(static_cast<std::uint64_t>(rule_size(problem)))};
   auto guess = guesses_.find(key);
   if (guess == guesses_.end() || !guess->second.serves(problem, members)) {
-    guess = guesses_.insert_or_assign(key, guess_library_choice(reduce_problem(problem, members)))
-                .first;
+    guess =
+        guesses_.insert_or_assign(key, guess_library_choice(scale_down(problem, members))).first;
   }
   return priced(plan_for_prediction(guess->second, problem, members), guess->second.name());
 }

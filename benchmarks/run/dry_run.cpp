@@ -17,12 +17,12 @@ namespace collbench {
 namespace {
 
 // The nodes for which the run is planned.
-struct Assumption {
+struct AssumedNodes {
   Platform platform;
   std::string origin;
 };
 
-Assumption assume_nodes(const RunOptions& options, const RunEnvironment& here, int ranks) {
+AssumedNodes assume_nodes(const RunOptions& options, const RunEnvironment& here, int ranks) {
   if (const std::string& path = options.sweep.platform; !path.empty()) {
     const Platform given =
         read_platform(path, options.sweep.ranks.empty() ? std::optional{ranks} : std::nullopt);
@@ -85,7 +85,7 @@ class Listing {
     }
   }
 
-  void print(const RunOptions& options, const Assumption& nodes, Bytes limit) const {
+  void print(const RunOptions& options, const AssumedNodes& nodes, Bytes limit) const {
     fmt::print("{}\n{} cases in {} cells, of which {} would be skipped\n", table_.text(), cases_,
                cells_, skipped_);
     fmt::print("time: about {}{}, by {}\n", roughly(seconds_),
@@ -117,7 +117,7 @@ void dry_run(const RunOptions& options, const Communicator& world) {
       options.sweep.config_lines.check({"--tuning"}, [&] { read_tuning(options.sweep.tuning); });
     }
     const std::deque<Sweep> sweeps = selected_sweeps(options, world.size());
-    const Assumption nodes = options.sweep.config_lines.check(
+    const AssumedNodes nodes = options.sweep.config_lines.check(
         {"--platform"}, [&] { return assume_nodes(options, here, sweeps.back().ranks()); });
     const std::optional<Bytes> limit = parse_memory_limit(options.memory_limit);
     Listing listing;

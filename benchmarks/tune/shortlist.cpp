@@ -43,7 +43,7 @@ bool has_own_merit(const Variant& variant, const Platform& platform) {
 
 std::vector<Candidate> shortlist(const std::vector<const Variant*>& variants,
                                  const Problem& problem, const Platform& platform) {
-  const ReducedProblem model = reduce_problem(problem, platform);
+  const ScaledDownProblem model = scale_down(problem, platform);
   // Back up to the size of the real problem. Within one node the bound does not grow with it.
   const Time bound = lower_bound(problem, platform);
   const double scale =

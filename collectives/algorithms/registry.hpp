@@ -56,10 +56,10 @@ Algorithm speed_aware(std::string name, std::string description, Planner planner
 struct AlgorithmTable {
   std::vector<Algorithm> algorithms;
   // Those that MPI libraries choose from. The first serves every problem.
-  std::vector<std::string> library_like;
+  std::vector<std::string> library_stand_ins;
   // Those that `auto` prices beside them. They choose their own trees and segment sizes. Traffic
   // that is too dense to price goes to the last.
-  std::vector<std::string> self_tuning;
+  std::vector<std::string> auto_candidates;
 };
 
 const AlgorithmTable& algorithm_table(Collective collective);

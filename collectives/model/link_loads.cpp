@@ -60,7 +60,7 @@ struct Partition {
 };
 
 // Rises with a partition's bound, and is 0 where that equals the bound of `best`.
-__int128 merit(Partition partition, Partition best) {
+__int128 bound_gain(Partition partition, Partition best) {
   return __int128{partition.groups - 1} * best.total_rate -
          __int128{best.groups - 1} * partition.total_rate;
 }
@@ -75,22 +75,22 @@ Partition improve(Partition best, const Topology& topology) {
     for (const LinkId child : topology.children(uplink)) {
       inside = inside + below[child];
     }
-    found = merit(inside + outside, best) > merit(found, best) ? inside + outside : found;
+    found = bound_gain(inside + outside, best) > bound_gain(found, best) ? inside + outside : found;
     return inside;
   };
   for (LinkId link = 0; link < topology.link_count(); ++link) {
     const Partition whole{1, topology[link].rate.bytes_per_second};
     const Partition apart = topology.is_uplink(link) ? take_apart(link, whole) : whole;
-    below[link] = merit(apart, best) > merit(whole, best) ? apart : whole;
+    below[link] = bound_gain(apart, best) > bound_gain(whole, best) ? apart : whole;
   }
   take_apart(no_link, {});
   return found;
 }
 
 // For all of k groups to get the reduction of all, each element must make 2(k - 1) crossings.
-Time two_pass_bound(Bytes size, const Topology& topology) {
+Time allreduce_partition_bound(Bytes size, const Topology& topology) {
   Partition best{1, 1};
-  for (Partition next = improve(best, topology); merit(next, best) > 0;
+  for (Partition next = improve(best, topology); bound_gain(next, best) > 0;
        next = improve(best, topology)) {
     best = next;
   }
@@ -108,7 +108,8 @@ std::vector<Bytes> min_link_loads(const Problem& problem, const Topology& topolo
 
 Time link_bound(const Problem& problem, const Topology& topology) {
   const std::vector<Bytes> loads = min_link_loads(problem, topology);
-  Time longest = problem.spec().passes == 2 ? two_pass_bound(problem.bytes, topology) : Time{};
+  Time longest =
+      problem.spec().passes == 2 ? allreduce_partition_bound(problem.bytes, topology) : Time{};
   for (LinkId link = 0; link < topology.link_count(); ++link) {
     longest = std::max(longest, topology[link].rate.time_for(loads[link]));
   }

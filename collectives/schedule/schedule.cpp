@@ -4,7 +4,7 @@
 
 namespace collbench {
 
-Followers::Followers(const Schedule& schedule) : starts_(schedule.steps.size() + 1) {
+Dependents::Dependents(const Schedule& schedule) : starts_(schedule.steps.size() + 1) {
   for (const Step& step : schedule.steps) {
     for (const StepId earlier : step.after) {
       ++starts_[earlier];
@@ -12,10 +12,10 @@ Followers::Followers(const Schedule& schedule) : starts_(schedule.steps.size() +
   }
   // Each entry starts as the end of its list and moves back to the start as the list fills.
   std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
-  followers_.resize(starts_.back());
+  dependents_.resize(starts_.back());
   for (auto id = static_cast<StepId>(schedule.steps.size()) - 1; id >= 0; --id) {
     for (const StepId earlier : schedule.steps[id].after) {
-      followers_[--starts_[earlier]] = id;
+      dependents_[--starts_[earlier]] = id;
     }
   }
 }

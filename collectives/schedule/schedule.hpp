@@ -52,20 +52,20 @@ struct Schedule {
 };
 
 // A schedule's dependencies turned around, for those who run it.
-class Followers {
+class Dependents {
  public:
-  explicit Followers(const Schedule& schedule);
+  explicit Dependents(const Schedule& schedule);
 
   template <class Visit>
   void each_of(StepId step, Visit visit) const {
     for (StepId i = starts_[step]; i < starts_[step + 1]; ++i) {
-      visit(followers_[i]);
+      visit(dependents_[i]);
     }
   }
 
  private:
   std::vector<StepId> starts_;
-  std::vector<StepId> followers_;
+  std::vector<StepId> dependents_;
 };
 
 }  // namespace collbench

@@ -7,10 +7,10 @@
 
 namespace collbench {
 
-Variant guess_library_choice(const ReducedProblem& reduced) {
-  const Collective collective = reduced.problem.collective;
-  const std::vector<std::string>& names = algorithm_table(collective).library_like;
-  const ReducedProblem blind{reduced.problem, without_speeds(reduced.platform)};
+Variant guess_library_choice(const ScaledDownProblem& scaled_down) {
+  const Collective collective = scaled_down.problem.collective;
+  const std::vector<std::string>& names = algorithm_table(collective).library_stand_ins;
+  const ScaledDownProblem blind{scaled_down.problem, without_speeds(scaled_down.platform)};
   std::vector<PricedVariant> ranked = rank_by_price(names, blind);
   return ranked.empty() ? find_variant(collective, names.at(0)) : std::move(ranked[0].variant);
 }

@@ -8,7 +8,7 @@ namespace collbench {
 
 // For the library's own choice. It cannot see speeds, so it takes what would be best if all ranks
 // were like the fastest.
-Variant guess_library_choice(const ReducedProblem& reduced);
+Variant guess_library_choice(const ScaledDownProblem& scaled_down);
 
 // For one of its forced algorithms: ours that moves the data in the same way, if there is one.
 std::optional<Variant> stand_in_for(const Variant& forced);

@@ -68,7 +68,7 @@ std::optional<Variant> first_that_serves(const std::vector<PricedVariant>& candi
 }
 
 // What one of ours must stay under to be taken instead of the library.
-Time price_to_beat(const ReducedProblem& model, const Platform& platform, bool is_congested) {
+Time price_to_beat(const ScaledDownProblem& model, const Platform& platform, bool is_congested) {
   const std::vector<PricedVariant> guess =
       rank_by_price({guess_library_choice(model).name()}, model);
   if (guess.empty() || guess[0].overflows_a_queue) {
@@ -87,22 +87,23 @@ Variant choose_by_model(const Problem& problem, const Platform& platform, bool m
     return choose_within_node(problem, platform);
   }
   const AlgorithmTable& table = algorithm_table(problem.collective);
-  if (table.library_like.empty()) {
+  if (table.library_stand_ins.empty()) {
     throw Unsupported(name_of(problem.collective) + " has no algorithms to choose from");
   }
-  const Variant fallback = may_be_native ? library_variant(problem.collective)
-                                         : find_variant(problem.collective, table.library_like[0]);
+  const Variant fallback = may_be_native
+                               ? library_variant(problem.collective)
+                               : find_variant(problem.collective, table.library_stand_ins[0]);
   const Topology topology{platform};
   if (is_too_dense(problem)) {
-    const Variant paced = find_variant(problem.collective, table.self_tuning.back());
+    const Variant paced = find_variant(problem.collective, table.auto_candidates.back());
     return needs_pacing(problem, platform, topology) && paced.serves(problem, platform) ? paced
                                                                                         : fallback;
   }
-  const ReducedProblem model = reduce_problem(problem, platform);
-  std::vector<std::string> names = table.self_tuning;
+  const ScaledDownProblem model = scale_down(problem, platform);
+  std::vector<std::string> names = table.auto_candidates;
   // A sample of the ranks would flatter rings and flat trees.
   if (model.problem.ranks == problem.ranks) {
-    names.insert(names.begin(), table.library_like.begin(), table.library_like.end());
+    names.insert(names.begin(), table.library_stand_ins.begin(), table.library_stand_ins.end());
   }
   std::vector<PricedVariant> candidates = rank_by_price(names, model);
   const auto overflowing = std::ranges::count(candidates, true, &PricedVariant::overflows_a_queue);

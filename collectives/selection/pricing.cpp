@@ -25,8 +25,9 @@ Bytes long_enough(const Platform& platform) {
                   topology[slowest].rate.bytes_in(long_message_factor * empty_message));
 }
 
-std::optional<Prediction> predict_variant(const Variant& variant, const ReducedProblem& reduced) {
-  const auto& [problem, platform] = reduced;
+std::optional<Prediction> predict_variant(const Variant& variant,
+                                          const ScaledDownProblem& scaled_down) {
+  const auto& [problem, platform] = scaled_down;
   if (variant.planner == nullptr) {
     return std::nullopt;
   }
@@ -41,7 +42,7 @@ std::optional<Prediction> predict_variant(const Variant& variant, const ReducedP
 
 }  // namespace
 
-ReducedProblem reduce_problem(Problem problem, const Platform& platform) {
+ScaledDownProblem scale_down(Problem problem, const Platform& platform) {
   if (has_traffic(problem.collective)) {
     return {problem, platform};
   }
@@ -56,17 +57,17 @@ ReducedProblem reduce_problem(Problem problem, const Platform& platform) {
   return {problem, std::move(sample.platform)};
 }
 
-std::optional<Time> price(const Variant& variant, const ReducedProblem& reduced) {
-  const std::optional<Prediction> prediction = predict_variant(variant, reduced);
+std::optional<Time> price(const Variant& variant, const ScaledDownProblem& scaled_down) {
+  const std::optional<Prediction> prediction = predict_variant(variant, scaled_down);
   return prediction ? std::optional{prediction->finish} : std::nullopt;
 }
 
 std::vector<PricedVariant> rank_by_price(const std::vector<std::string>& names,
-                                         const ReducedProblem& reduced) {
+                                         const ScaledDownProblem& scaled_down) {
   std::vector<PricedVariant> priced;
   for (const std::string& name : names) {
-    Variant variant = find_variant(reduced.problem.collective, name);
-    if (const std::optional<Prediction> prediction = predict_variant(variant, reduced)) {
+    Variant variant = find_variant(scaled_down.problem.collective, name);
+    if (const std::optional<Prediction> prediction = predict_variant(variant, scaled_down)) {
       priced.push_back({std::move(variant), prediction->finish, prediction->overflows_a_queue});
     }
   }

@@ -7,18 +7,18 @@
 namespace collbench {
 
 // A problem and its platform, small enough to be played through the predictor many times.
-struct ReducedProblem {
+struct ScaledDownProblem {
   Problem problem;
   Platform platform;
 };
 
 // Keeps a sample of the ranks of a large job, with the root, the mix of speeds and the racks, and
 // cuts a message that is so long that only rates matter. Traffic is left as it is.
-ReducedProblem reduce_problem(Problem problem, const Platform& platform);
+ScaledDownProblem scale_down(Problem problem, const Platform& platform);
 
 // The predicted time. Nothing for a variant that has no schedule, refuses the problem or takes
 // too many steps.
-std::optional<Time> price(const Variant& variant, const ReducedProblem& reduced);
+std::optional<Time> price(const Variant& variant, const ScaledDownProblem& scaled_down);
 
 struct PricedVariant {
   Variant variant;
@@ -29,6 +29,6 @@ struct PricedVariant {
 
 // Those that have a price, cheapest first; of equals, the first named.
 std::vector<PricedVariant> rank_by_price(const std::vector<std::string>& names,
-                                         const ReducedProblem& reduced);
+                                         const ScaledDownProblem& scaled_down);
 
 }  // namespace collbench

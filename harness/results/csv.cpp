@@ -46,7 +46,7 @@ std::string quoted_cell(const std::string& text) {
 
 std::string result_header() {
   std::string header = fmt::format("{},launch_id,status,reason", key_header);
-  for (const Figure& figure : figures()) {
+  for (const NumericColumn& figure : figures()) {
     header += fmt::format(",{}", figure.name);
   }
   return header + ",verdict,detail,model,kind,memory,uplink_mbit\n";
@@ -55,7 +55,7 @@ std::string result_header() {
 std::string result_line(const Row& row, const std::string& launch_id) {
   std::string line = fmt::format("{},{},{},{}", key_cells(row.key), launch_id, name_of(row.status),
                                  csv_cell(row.reason));
-  for (const Figure& figure : figures()) {
+  for (const NumericColumn& figure : figures()) {
     line += "," + number_cell(row.*figure.member);
   }
   // Only imported results are of other memory than the host's.

@@ -77,7 +77,7 @@ Row CsvColumns::row(const Cells& cells) const {
           .verdict = cell(cells, "verdict"),
           .detail = cell(cells, "detail"),
           .model = cell(cells, "model")};
-  for (const Figure& figure : figures()) {
+  for (const NumericColumn& figure : figures()) {
     const std::string text = cell(cells, figure.name);
     row.*figure.member = parse_number(text);
     if (!(row.*figure.member) && !text.empty()) {

@@ -41,7 +41,7 @@ void report(const Row& row, benchmark::State& state) {
   while (state.KeepRunning()) {
     state.SetIterationTime(*row.median_us / 1e6);
   }
-  for (const Figure& figure : figures()) {
+  for (const NumericColumn& figure : figures()) {
     if (const std::optional<double>& value = row.*figure.member) {
       state.counters[figure.name] = *value;
     }

@@ -9,7 +9,7 @@ namespace {
 // With fewer, the 95th percentile is just the largest sample.
 constexpr std::size_t min_samples_for_p95 = 20;
 
-constexpr Figure figure_columns[] = {
+constexpr NumericColumn figure_columns[] = {
     {"samples", &Row::samples},
     {"median_us", &Row::median_us},
     {"ci_low_us", &Row::ci_low_us},
@@ -84,7 +84,7 @@ void compare_with_native(Row& row, const Measurement& measurement, const Measure
 
 }  // namespace
 
-std::span<const Figure> figures() {
+std::span<const NumericColumn> figures() {
   return figure_columns;
 }
 

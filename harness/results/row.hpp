@@ -55,12 +55,12 @@ struct Row {
   Number from_last_us, arrival_asked_us, arrival_achieved_us, switch_drops, payback_calls;
 };
 
-struct Figure {
+struct NumericColumn {
   const char* name;
   Row::Number Row::*member;
 };
 // The numeric result columns, in order.
-std::span<const Figure> figures();
+std::span<const NumericColumn> figures();
 
 // The rows of one cell, with the winner, its ties and the gains over `native`.
 std::vector<Row> summarise(const std::vector<CaseKey>& keys,

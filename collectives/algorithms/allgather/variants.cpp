@@ -14,8 +14,8 @@ AlgorithmTable allgather_algorithms() {
                   forest_allgather, {.segment = 0, .window = 2}),
   };
   return {.algorithms = std::move(algorithms),
-          .library_like = {"bruck", "recursive-doubling", "ring"},
-          .self_tuning = {"forest"}};
+          .library_stand_ins = {"bruck", "recursive-doubling", "ring"},
+          .auto_candidates = {"forest"}};
 }
 
 }  // namespace collbench

@@ -25,8 +25,8 @@ AlgorithmTable allreduce_algorithms() {
                   two_level_plan, chosen, {.speeds = true, .two_levels = true}),
   };
   return {.algorithms = std::move(algorithms),
-          .library_like = {"recursive-doubling", "reduce-bcast", "rabenseifner", "ring"},
-          .self_tuning = {"greedy", "pipeline", "forest", "two-level"}};
+          .library_stand_ins = {"recursive-doubling", "reduce-bcast", "rabenseifner", "ring"},
+          .auto_candidates = {"greedy", "pipeline", "forest", "two-level"}};
 }
 
 }  // namespace collbench

@@ -12,8 +12,8 @@ AlgorithmTable alltoall_algorithms() {
       speed_aware("delay", delay_description, delay_plan, delay_defaults),
   };
   return {.algorithms = std::move(algorithms),
-          .library_like = {"linear", "pairwise", "bruck"},
-          .self_tuning = {"delay"}};
+          .library_stand_ins = {"linear", "pairwise", "bruck"},
+          .auto_candidates = {"delay"}};
 }
 
 }  // namespace collbench

@@ -21,7 +21,7 @@ constexpr std::int64_t spread_percent = 80;
 constexpr std::int64_t one_round = 1024;
 
 // What is still to plan of one block.
-struct Rest {
+struct UnplannedBytes {
   Rank from;
   Rank to;
   Bytes offset;
@@ -121,7 +121,7 @@ class RoundPlanner {
         {from, block.peer, 0, block.size, piece, first, static_cast<std::int32_t>(route.size())});
   }
 
-  std::span<const PortId> route_of(const Rest& message) const {
+  std::span<const PortId> route_of(const UnplannedBytes& message) const {
     return std::span{routes_}.subspan(message.first_port, message.port_count);
   }
 
@@ -145,7 +145,7 @@ class RoundPlanner {
   // Takes work until the port is full or has no more than `may_remain` left.
   void fill(int id, std::int32_t round, Bytes may_remain) {
     while (states_[id].room > 0 && ports_[id].remaining > may_remain) {
-      Rest* const rest = most_urgent_message(id);
+      UnplannedBytes* const rest = most_urgent_message(id);
       if (rest == nullptr) {
         return;
       }
@@ -172,7 +172,7 @@ class RoundPlanner {
   }
 
   // The load of the message's most loaded port but this one, or -1 if one of them is full.
-  std::int64_t urgency(const Rest& message, PortId id) const {
+  std::int64_t urgency(const UnplannedBytes& message, PortId id) const {
     std::int64_t load = 0;
     for (const PortId other : route_of(message)) {
       if (states_[other].room <= 0) {
@@ -184,9 +184,9 @@ class RoundPlanner {
   }
 
   // Finds one whenever there is one, which is what bounds the makespan.
-  Rest* most_urgent_message(PortId id) {
+  UnplannedBytes* most_urgent_message(PortId id) {
     Port& port = ports_[id];
-    Rest* best = nullptr;
+    UnplannedBytes* best = nullptr;
     std::int64_t best_load = -1;
     int compared = 0;
     for (std::size_t left = port.waiting.size(); left > 0 && compared < look_ahead; --left) {
@@ -195,7 +195,7 @@ class RoundPlanner {
       }
       const auto [partner, index] = port.waiting[port.cursor];
       if (states_[partner].room > 0) {
-        Rest& message = messages_[index];
+        UnplannedBytes& message = messages_[index];
         if (message.size == 0) {
           port.waiting.erase(port.waiting.begin() + static_cast<std::ptrdiff_t>(port.cursor));
           continue;
@@ -229,7 +229,7 @@ class RoundPlanner {
   int nodes_;
   std::vector<PortId> routes_;
   std::vector<int> busy_;
-  std::vector<Rest> messages_;
+  std::vector<UnplannedBytes> messages_;
   Timetable table_;
 };
 

@@ -23,8 +23,8 @@ AlgorithmTable alltoallv_algorithms() {
                   {}),
   };
   return {.algorithms = std::move(algorithms),
-          .library_like = {"rotated", "pairwise"},
-          .self_tuning = {"delay"}};
+          .library_stand_ins = {"rotated", "pairwise"},
+          .auto_candidates = {"delay"}};
 }
 
 }  // namespace collbench

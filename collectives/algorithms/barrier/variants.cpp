@@ -11,7 +11,7 @@ AlgorithmTable barrier_algorithms() {
       textbook("recursive-doubling", "Pairs swap tokens", recursive_doubling_barrier),
   };
   return {.algorithms = std::move(algorithms),
-          .library_like = {"dissemination", "recursive-doubling", "tree", "linear"}};
+          .library_stand_ins = {"dissemination", "recursive-doubling", "tree", "linear"}};
 }
 
 }  // namespace collbench

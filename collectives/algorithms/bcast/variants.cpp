@@ -38,8 +38,8 @@ AlgorithmTable bcast_algorithms() {
                   chosen, {.speeds = true, .two_levels = true}),
   };
   return {.algorithms = std::move(algorithms),
-          .library_like = {"binomial", "knomial", "linear", "scatter-allgather"},
-          .self_tuning = {"greedy", "pipeline", "forest", "two-level"}};
+          .library_stand_ins = {"binomial", "knomial", "linear", "scatter-allgather"},
+          .auto_candidates = {"greedy", "pipeline", "forest", "two-level"}};
 }
 
 }  // namespace collbench

@@ -20,8 +20,8 @@ AlgorithmTable gather_algorithms() {
                   two_level_gather, {}, {.speeds = true, .two_levels = true}),
   };
   return {.algorithms = std::move(algorithms),
-          .library_like = {"linear", "binomial"},
-          .self_tuning = {"greedy", "saturating", "two-level"}};
+          .library_stand_ins = {"linear", "binomial"},
+          .auto_candidates = {"greedy", "saturating", "two-level"}};
 }
 
 AlgorithmTable gatherv_algorithms() {
@@ -36,8 +36,8 @@ AlgorithmTable gatherv_algorithms() {
                   saturating_gather, {.segment = 0, .pace = 100, .queue = from_platform}),
   };
   return {.algorithms = std::move(algorithms),
-          .library_like = {"linear"},
-          .self_tuning = {"size-aware", "saturating"}};
+          .library_stand_ins = {"linear"},
+          .auto_candidates = {"size-aware", "saturating"}};
 }
 
 }  // namespace collbench

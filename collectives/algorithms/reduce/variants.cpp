@@ -30,8 +30,8 @@ AlgorithmTable reduce_algorithms() {
                   two_level_plan, chosen, {.speeds = true, .two_levels = true}),
   };
   return {.algorithms = std::move(algorithms),
-          .library_like = {"linear", "binomial", "knomial", "rabenseifner"},
-          .self_tuning = {"greedy", "pipeline", "forest", "two-level"}};
+          .library_stand_ins = {"linear", "binomial", "knomial", "rabenseifner"},
+          .auto_candidates = {"greedy", "pipeline", "forest", "two-level"}};
 }
 
 }  // namespace collbench

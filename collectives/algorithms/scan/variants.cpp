@@ -9,7 +9,8 @@ AlgorithmTable scan_algorithms() {
       textbook("recursive-doubling", "Partial results at doubling distances",
                recursive_doubling_scan),
   };
-  return {.algorithms = std::move(algorithms), .library_like = {"recursive-doubling", "chain"}};
+  return {.algorithms = std::move(algorithms),
+          .library_stand_ins = {"recursive-doubling", "chain"}};
 }
 
 }  // namespace collbench

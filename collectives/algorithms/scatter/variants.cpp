@@ -11,8 +11,8 @@ AlgorithmTable scatter_algorithms() {
       speed_aware("delay", delay_description, delay_plan, delay_defaults),
   };
   return {.algorithms = std::move(algorithms),
-          .library_like = {"linear", "binomial"},
-          .self_tuning = {"delay"}};
+          .library_stand_ins = {"linear", "binomial"},
+          .auto_candidates = {"delay"}};
 }
 
 }  // namespace collbench

@@ -58,7 +58,7 @@ class CandidateSearch {
     for (const std::vector<TreeFanouts>& packed : found_) {
       std::vector<Edges> trees;
       for (const TreeFanouts& tree : packed) {
-        trees.push_back(wire_tree(tree, topology_));
+        trees.push_back(edges_of_tree(tree, topology_));
       }
       forests.emplace_back(std::move(trees), topology_, is_two_way_);
     }

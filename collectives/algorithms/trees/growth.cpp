@@ -24,7 +24,7 @@ constexpr int leading_shares[] = {16, 12, 8, 6, 4, 3, 2, 1, 0};
 
 class Search {
  public:
-  Search(const std::vector<Rank>& order, const HopCost& cost, const Growth& grow)
+  Search(const std::vector<Rank>& order, const HopCost& cost, const TreeGrower& grow)
       : order_{order}, cost_{cost}, grow_{grow} {}
 
   void vary_stretch() {
@@ -76,7 +76,7 @@ class Search {
 
   const std::vector<Rank>& order_;
   const HopCost& cost_;
-  const Growth& grow_;
+  const TreeGrower& grow_;
   std::vector<Correction> tried_;
   Correction best_;
   Time best_time_ = Time::max();
@@ -85,7 +85,7 @@ class Search {
 
 }  // namespace
 
-Tree best_growth(const std::vector<Rank>& order, const HopCost& cost, const Growth& grow) {
+Tree best_growth(const std::vector<Rank>& order, const HopCost& cost, const TreeGrower& grow) {
   Search search{order, cost, grow};
   search.vary_order();
   search.vary_stretch();

@@ -27,8 +27,8 @@ struct PackingProblem {
   std::vector<std::int64_t> capacities;
 };
 
-// One tree before it is wired. By link: for a node its number of children, and for a rack the
-// edges that lead out of it or, if negative, those that lead into it besides the first.
+// One tree before its edges are chosen. By link: for a node its number of children, and for a rack
+// the edges that lead out of it or, if negative, those that lead into it besides the first.
 struct TreeFanouts {
   LinkId root = 0;
   std::vector<int> fanouts;
@@ -44,6 +44,6 @@ std::optional<std::vector<TreeFanouts>> pack_trees(const PackingProblem& problem
                                                    std::int64_t max_fanout);
 
 // The edges between node numbers, breadth first. Edges out of a rack start as high as they can.
-Edges wire_tree(const TreeFanouts& tree, const Topology& topology);
+Edges edges_of_tree(const TreeFanouts& tree, const Topology& topology);
 
 }  // namespace collbench

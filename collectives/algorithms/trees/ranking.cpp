@@ -37,8 +37,8 @@ Rank fastest_rank(const Platform& platform, Bytes size, Bytes combined) {
   return static_cast<Rank>(fastest - platform.speeds.begin());
 }
 
-Levelled level_classes(const Platform& platform, Rank root, Bytes size, Bytes combined,
-                       std::size_t max_classes) {
+ClassMedianPlatform level_classes(const Platform& platform, Rank root, Bytes size, Bytes combined,
+                                  std::size_t max_classes) {
   Platform even{.speeds = platform.speeds, .within_node = platform.within_node};
   for (RankSpeed& speed : even.speeds) {
     speed.rack = no_rack;

@@ -16,7 +16,7 @@ std::vector<Rank> root_then_fastest(const Platform& platform, Rank root, Bytes s
 Rank fastest_rank(const Platform& platform, Bytes size, Bytes combined);
 
 // A platform on which the ranks of a class can stand in for each other.
-struct Levelled {
+struct ClassMedianPlatform {
   // Each rank has its class's median speeds and, unless all share one, a node of its own on
   // one switch.
   Platform platform;
@@ -25,7 +25,7 @@ struct Levelled {
 };
 
 // Beyond `max_classes`, those nearest in speed are joined.
-Levelled level_classes(const Platform& platform, Rank root, Bytes size, Bytes combined = 0,
-                       std::size_t max_classes = SIZE_MAX);
+ClassMedianPlatform level_classes(const Platform& platform, Rank root, Bytes size,
+                                  Bytes combined = 0, std::size_t max_classes = SIZE_MAX);
 
 }  // namespace collbench

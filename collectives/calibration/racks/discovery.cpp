@@ -26,7 +26,7 @@ class RackSearch {
   void run() {
     const int ways = halves_to_try(map_.nodes());
     // Each new rack helps to load those that are left, so all ways get another turn after it.
-    for (int way = 0, clear_ways = 0; clear_ways < ways && setbacks_ < max_setbacks;) {
+    for (int way = 0, clear_ways = 0; clear_ways < ways && failed_attempts_ < max_setbacks;) {
       const Topology tree = usable_links().topology();
       const auto [senders, receivers] = choose_halves(way, tree, random_);
       const Flows held =
@@ -37,11 +37,11 @@ class RackSearch {
         continue;
       }
       const std::size_t known = map_.cuts.size();
-      explain(held);
+      attribute_bottleneck(held);
       if (map_.cuts.size() > known) {
         clear_ways = 0;
       } else {
-        ++setbacks_;
+        ++failed_attempts_;
       }
     }
     map_.fits_a_tree = std::ranges::none_of(unexplained_, [&](const Flows& flows) {
@@ -71,7 +71,7 @@ class RackSearch {
     return true;
   }
 
-  void explain(const Flows& held) {
+  void attribute_bottleneck(const Flows& held) {
     const double mbit = measure_total(probe_, held);
     if (is_limited_in_total(held, mbit)) {
       max_total_mbit_ = std::min(max_total_mbit_, 0.9 * mbit);
@@ -136,7 +136,7 @@ class RackSearch {
   Random random_{1};
   double max_total_mbit_ = unlimited_mbit;
   double max_flow_mbit_ = unlimited_mbit;
-  int setbacks_ = 0;
+  int failed_attempts_ = 0;
   std::vector<Flows> unexplained_;
 };
 

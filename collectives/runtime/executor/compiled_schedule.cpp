@@ -37,7 +37,7 @@ Schedule with_reused_tags_in_order(Schedule schedule) {
 CompiledSchedule::CompiledSchedule(Schedule steps, const Communicator& communicator,
                                    Bytes element_size)
     : schedule{with_reused_tags_in_order(std::move(steps))},
-      followers{schedule},
+      dependents{schedule},
       messages{communicator.messages()},
       element_size{element_size},
       envelopes(schedule.steps.size()) {

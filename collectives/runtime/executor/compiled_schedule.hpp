@@ -24,7 +24,7 @@ struct CompiledSchedule {
   CompiledSchedule(Schedule steps, const Communicator& communicator, Bytes element_size);
 
   Schedule schedule;
-  Followers followers;
+  Dependents dependents;
   std::shared_ptr<MessageContext> messages;
   Bytes element_size;
   std::vector<StepId> first_steps;

@@ -236,9 +236,9 @@ void Execution::finish(StepId id) {
     times_[id].end = now();
   }
   --unfinished_;
-  compiled_->followers.each_of(id, [&](StepId follower) {
-    if (--waits_for_[follower] == 0) {
-      make_ready(follower);
+  compiled_->dependents.each_of(id, [&](StepId dependent) {
+    if (--waits_for_[dependent] == 0) {
+      make_ready(dependent);
     }
   });
 }

@@ -13,9 +13,9 @@ constexpr int ranks_per_pass = 512;
 using Entered = std::bitset<ranks_per_pass>;
 
 // What each step knows, once it is done, about the entry of the ranks from `first` on.
-class Knowledge {
+class KnownEntries {
  public:
-  Knowledge(const std::vector<Schedule>& schedules, Rank first)
+  KnownEntries(const std::vector<Schedule>& schedules, Rank first)
       : schedules_{schedules}, first_{first} {
     for (const Schedule& schedule : schedules) {
       when_done_.emplace_back(schedule.steps.size());
@@ -65,7 +65,7 @@ void check_barrier(const std::vector<Schedule>& schedules, const Partners& partn
   const auto ranks = static_cast<int>(schedules.size());
   budget.spend(order.size() * divide_up(ranks, ranks_per_pass));
   for (Rank first = 0; first < ranks; first += ranks_per_pass) {
-    Knowledge knowledge{schedules, first};
+    KnownEntries knowledge{schedules, first};
     for (const Place place : order) {
       knowledge.finish(place, partners);
     }

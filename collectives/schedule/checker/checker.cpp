@@ -17,7 +17,7 @@ class SymbolicRun {
   SymbolicRun(const std::vector<Schedule>& schedules, Memory& memory)
       : schedules_{schedules}, memory_{memory}, partners_{match_messages(schedules)} {
     for (Rank rank = 0; rank < std::ssize(schedules); ++rank) {
-      followers_.emplace_back(schedules[rank]);
+      dependents_.emplace_back(schedules[rank]);
       std::vector<Progress>& progress = progress_.emplace_back();
       for (const Step& step : schedules[rank].steps) {
         if (step.after.empty()) {
@@ -77,9 +77,9 @@ class SymbolicRun {
   void finish(Place place) {
     progress(place).done = true;
     finished_.push_back(place);
-    followers_[place.rank].each_of(place.id, [&](StepId follower) {
-      if (--progress({place.rank, follower}).unmet == 0) {
-        ready_.push_back({place.rank, follower});
+    dependents_[place.rank].each_of(place.id, [&](StepId dependent) {
+      if (--progress({place.rank, dependent}).unmet == 0) {
+        ready_.push_back({place.rank, dependent});
       }
     });
   }
@@ -111,7 +111,7 @@ class SymbolicRun {
   const std::vector<Schedule>& schedules_;
   Memory& memory_;
   Partners partners_;
-  std::vector<Followers> followers_;
+  std::vector<Dependents> dependents_;
   std::vector<std::vector<Progress>> progress_;
   std::vector<Place> ready_;
   std::vector<Place> finished_;

@@ -62,10 +62,10 @@ TEST(Builder, WindowNamesTheStepThatMustFinishFirst) {
   EXPECT_EQ(window.oldest(), 8);
 }
 
-TEST(Followers, ListsDependantsInOrder) {
+TEST(Dependents, ListsDependantsInOrder) {
   const Schedule schedule{{{}, {.after = {0}}, {}, {.after = {0, 1}}}};
   Ids found;
-  Followers{schedule}.each_of(0, [&](StepId follower) { found.push_back(follower); });
+  Dependents{schedule}.each_of(0, [&](StepId follower) { found.push_back(follower); });
   EXPECT_EQ(found, (Ids{1, 3}));
 }
 

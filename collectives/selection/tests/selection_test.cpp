@@ -242,9 +242,9 @@ TEST(Choice, OneNodeSharesMemoryUnlessARuleSaysOtherwise) {
       nullptr);
 }
 
-TEST(Choice, AReducedProblemKeepsTheRootAndTheMixOfSpeeds) {
+TEST(Choice, AScaledDownProblemKeepsTheRootAndTheMixOfSpeeds) {
   const Platform platform = with_speeds(nominal_platform(4096), {1, 1, 1, 0.25});
-  const auto [problem, small] = reduce_problem({reduce, 4096, 4095, GiB, 12}, platform);
+  const auto [problem, small] = scale_down({reduce, 4096, 4095, GiB, 12}, platform);
   EXPECT_EQ(small.ranks(), 64);
   EXPECT_EQ(small[problem.root].link, platform[4095].link);
   EXPECT_NEAR(speed_classes(small).at(1).size(), 16, 1);

@@ -14,9 +14,9 @@ struct Subtree {
   std::vector<LinkId> slots;
 };
 
-class Wiring {
+class EdgeAssignment {
  public:
-  Wiring(const TreeFanouts& tree, const Topology& topology)
+  EdgeAssignment(const TreeFanouts& tree, const Topology& topology)
       : tree_{tree}, topology_{topology}, racks_(topology.link_count() - topology.nodes()) {}
 
   // The edges below one switch, whose racks must have been joined before.
@@ -107,14 +107,14 @@ Edges breadth_first(const Edges& edges, LinkId root) {
 
 }  // namespace
 
-Edges wire_tree(const TreeFanouts& tree, const Topology& topology) {
-  Wiring wiring{tree, topology};
+Edges edges_of_tree(const TreeFanouts& tree, const Topology& topology) {
+  EdgeAssignment assignment{tree, topology};
   std::vector<Edges> by_switch;
   for (LinkId uplink = topology.nodes(); uplink < topology.link_count(); ++uplink) {
-    by_switch.push_back(wiring.join(uplink));
+    by_switch.push_back(assignment.join(uplink));
   }
   // A node serves its farthest children first.
-  Edges edges = wiring.join(no_link);
+  Edges edges = assignment.join(no_link);
   for (auto lower = by_switch.rbegin(); lower != by_switch.rend(); ++lower) {
     edges.insert(edges.end(), lower->begin(), lower->end());
   }
