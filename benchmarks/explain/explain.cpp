@@ -56,10 +56,12 @@ Problem problem_of(const ExplainOptions& options, int ranks) {
     problem.element_size = problem.bytes % sizeof(float) == 0 ? sizeof(float) : 1;
     problem.commutative = !options.noncommutative;
   }
-  if (has_traffic(problem.collective)) {
-    const Pattern pattern{options.pattern, ranks, options.seed};
+  if (is_irregular(problem.collective)) {
+    const Pattern pattern{
+        options.pattern.empty() ? default_pattern(problem.collective) : options.pattern, ranks,
+        options.seed};
     problem.bytes = one_size(options.size, pattern.own_size());
-    problem.traffic = std::make_shared<Traffic>(traffic_of(pattern, problem));
+    set_counts(problem, pattern.counts_for(problem));
   }
   return problem;
 }

@@ -16,7 +16,7 @@ struct ExplainOptions {
   std::string speeds;
   std::string platform;
   std::string cluster;
-  std::string pattern = "uniform";
+  std::string pattern;
   std::uint64_t seed = 1;
   bool json = false;
 };

@@ -8,6 +8,7 @@
 #include <numeric>
 #include <set>
 
+#include "benchmarks/patterns/grids.hpp"
 #include "collectives/base/errors.hpp"
 #include "collectives/base/random.hpp"
 
@@ -18,17 +19,9 @@ using Transfers = std::vector<Transfer>;
 
 // The weight of a full-size cell: fine enough to round well, and sums of it cannot overflow.
 constexpr Bytes full = GiB;
-constexpr std::int64_t max_cells = 4096 * 4096;
 
 Bytes share_of_full(double share) {
   return std::llround(share * static_cast<double>(full));
-}
-
-void check_cells(int ranks, std::int64_t per_rank) {
-  if (ranks * per_rank > max_cells) {
-    throw InputError(fmt::format("{} ranks with {} peers each are over the limit of {} cells",
-                                 ranks, per_rank, max_cells));
-  }
 }
 
 template <class Weight>
@@ -111,32 +104,6 @@ Transfers sparse(PatternSettings& settings, int ranks, Random& random) {
   return cells;
 }
 
-// The largest divisor of `ranks` that is no longer than the side of a cube of them.
-int grid_side(int ranks, int dimensions) {
-  auto side = static_cast<int>(std::pow(ranks + 0.5, 1.0 / dimensions));
-  while (ranks % side != 0) {
-    --side;
-  }
-  return side;
-}
-
-// A periodic grid of ranks over a cubic domain: a face grows with the cuts across it.
-Transfers stencil(PatternSettings& settings, int ranks, Random&) {
-  Transfers cells;
-  int stride = 1;
-  for (int left = settings.whole_number("dimensions", 2, 1, 4); left > 0; --left) {
-    const int side = grid_side(ranks / stride, left);
-    for (Rank from = 0; side > 1 && from < ranks; ++from) {
-      const int place = from / stride % side;
-      for (const int neighbour : {(place + 1) % side, (place + side - 1) % side}) {
-        cells.push_back({from, from + (neighbour - place) * stride, side});
-      }
-    }
-    stride *= side;
-  }
-  return cells;
-}
-
 // Every token goes to `top` different experts, drawn by popularity; experts are dealt to ranks.
 Transfers mixture_of_experts(PatternSettings& settings, int ranks, Random& random) {
   const int experts = ranks * settings.whole_number("experts", 4, 1, 64);
@@ -144,8 +111,9 @@ Transfers mixture_of_experts(PatternSettings& settings, int ranks, Random& rando
   const int tokens = settings.whole_number("tokens", 1024, 1, 1 << 20);
   std::vector<double> cumulative = popularity(experts, settings.number("skew", 0.8, 0, 2), random);
   std::partial_sum(cumulative.begin(), cumulative.end(), cumulative.begin());
-  if (std::int64_t{ranks} * tokens * top > max_cells) {
-    throw InputError(fmt::format("moe: ranks x tokens x top is over the limit of {}", max_cells));
+  if (std::int64_t{ranks} * tokens * top > max_generated_cells) {
+    throw InputError(
+        fmt::format("moe: ranks x tokens x top is over the limit of {}", max_generated_cells));
   }
   Transfers cells;
   std::vector<int> chosen;
@@ -175,11 +143,19 @@ struct Generator {
   Transfers (*generate)(PatternSettings&, int ranks, Random&);
 };
 constexpr Generator generators[] = {
-    {"uniform", uniform}, {"hotspot", hotspot}, {"incast", incast},   {"lognormal", lognormal},
-    {"zipf", zipf},       {"sparse", sparse},   {"stencil", stencil}, {"moe", mixture_of_experts},
+    {"uniform", uniform},         {"hotspot", hotspot},   {"incast", incast},
+    {"lognormal", lognormal},     {"zipf", zipf},         {"sparse", sparse},
+    {"stencil", stencil_weights}, {"grid", grid_weights}, {"moe", mixture_of_experts},
 };
 
 }  // namespace
+
+void check_cells(int ranks, std::int64_t per_rank) {
+  if (ranks * per_rank > max_generated_cells) {
+    throw InputError(fmt::format("{} ranks with {} peers each are over the limit of {} cells",
+                                 ranks, per_rank, max_generated_cells));
+  }
+}
 
 std::vector<std::string> generator_names() {
   std::vector<std::string> names;

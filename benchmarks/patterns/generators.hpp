@@ -8,6 +8,10 @@
 
 namespace collbench {
 
+inline constexpr std::int64_t max_generated_cells = 4096 * 4096;
+// Throws InputError for more than that.
+void check_cells(int ranks, std::int64_t per_rank);
+
 std::vector<std::string> generator_names();
 
 // Cells whose ratios alone matter, from the generator that `settings` names. Throws InputError.

@@ -71,13 +71,76 @@ Traffic Pattern::alltoallv(Bytes size) const {
   return scaled(weights_.ranks(), weights_.transfers(), size);
 }
 
+Bytes Pattern::weight_of(Rank rank, End end, Rank root) const {
+  if (!from_file_) {
+    return weights_.at_sender(root, rank).size;
+  }
+  return end == End::sender ? weights_.total_sent(rank) : weights_.total_received(rank);
+}
+
 Traffic Pattern::gatherv(Bytes size, Rank root) const {
   std::vector<Transfer> blocks;
   for (Rank rank = 0; rank < weights_.ranks(); ++rank) {
-    blocks.push_back(
-        {rank, root, from_file_ ? weights_.total_sent(rank) : weights_.at_sender(root, rank).size});
+    blocks.push_back({rank, root, weight_of(rank, End::sender, root)});
   }
   return scaled(weights_.ranks(), std::move(blocks), size);
+}
+
+// A rank with one block for all its neighbours gives the mean of its cells.
+std::vector<Transfer> Pattern::neighbourhood_weights(Sizes sizes) const {
+  std::vector<Transfer> edges;
+  for (Rank from = 0; from < weights_.ranks(); ++from) {
+    const Bytes kept = weights_.at_sender(from, from).size;
+    const std::int64_t degree = std::ssize(weights_.sent_by(from)) - (kept > 0 ? 1 : 0);
+    for (const Block& block : weights_.sent_by(from)) {
+      if (block.peer != from) {
+        const Bytes mean = (weights_.total_sent(from) - kept) / degree;
+        const Bytes size = sizes == Sizes::by_pair ? block.size : mean;
+        edges.push_back({from, block.peer, sizes == Sizes::equal ? 1 : size});
+      }
+    }
+  }
+  return edges;
+}
+
+std::vector<Transfer> Pattern::counts_for(const Problem& problem) const {
+  const CollectiveSpec& spec = problem.spec();
+  if (spec.receivers == Receivers::root) {
+    return gatherv(problem.bytes, problem.root).transfers();
+  }
+  std::vector<Transfer> cells;
+  if (is_neighbourhood(problem.collective)) {
+    cells = neighbourhood_weights(spec.sizes);
+  } else if (has_shares(problem.collective) || has_root(problem.collective)) {
+    const End end = spec.input == Input::one_block ? End::sender : End::receiver;
+    for (Rank rank = 0; rank < problem.ranks; ++rank) {
+      cells.push_back({has_root(problem.collective) ? problem.root : rank, rank,
+                       weight_of(rank, end, problem.root)});
+    }
+  } else {
+    cells = weights_.transfers();
+  }
+  cells = scaled(problem.ranks, std::move(cells), problem.bytes).transfers();
+  for (Transfer& cell : cells) {
+    cell.size = divide_up(cell.size, problem.element_size) * problem.element_size;
+  }
+  return cells;
+}
+
+std::string default_pattern(Collective collective) {
+  return is_neighbourhood(collective) ? "grid" : "uniform";
+}
+
+void set_counts(Problem& problem, std::vector<Transfer> counts) {
+  if (has_traffic(problem.collective)) {
+    problem.traffic = std::make_shared<Traffic>(problem.ranks, std::move(counts));
+    return;
+  }
+  std::vector<Bytes> sizes(problem.ranks);
+  for (const Transfer& share : counts) {
+    sizes[share.from] = share.size;
+  }
+  problem.shares = std::make_shared<Shares>(sizes);
 }
 
 }  // namespace collbench

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "collectives/schedule/matrix_text.hpp"
-#include "collectives/schedule/traffic.hpp"
+#include "collectives/schedule/problem.hpp"
 
 namespace collbench {
 
@@ -25,11 +25,24 @@ class Pattern {
   // Each rank contributes its row's sum from a file, and from a generated pattern, whose row sums
   // are much alike, what the root would send it. The largest block that travels becomes `size`.
   Traffic gatherv(Bytes size, Rank root) const;
+  // For any irregular collective, at the problem's size. A rank's share stands on the diagonal.
+  std::vector<Transfer> counts_for(const Problem& problem) const;
 
  private:
+  enum class End : std::uint8_t { sender, receiver };
+  // The one block that a rank gives or gets.
+  Bytes weight_of(Rank rank, End end, Rank root) const;
+  std::vector<Transfer> neighbourhood_weights(Sizes sizes) const;
+
   std::string name_;
   bool from_file_ = false;
   Traffic weights_{0, {}};
 };
+
+// What a collective takes when no pattern is named.
+std::string default_pattern(Collective collective);
+
+// Gives the problem what Pattern::counts_for made for it.
+void set_counts(Problem& problem, std::vector<Transfer> counts);
 
 }  // namespace collbench

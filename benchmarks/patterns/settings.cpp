@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <climits>
 #include <cmath>
 
 #include "collectives/base/errors.hpp"
@@ -88,6 +89,25 @@ int PatternSettings::whole_number(const std::string& key, int usual, int least, 
     changed_ += fmt::format(":{}={}", key, static_cast<int>(*value));
   }
   return static_cast<int>(*value);
+}
+
+std::vector<int> PatternSettings::shape(const std::string& key, int max_dimensions) {
+  const std::string* const text = take(key);
+  if (text == nullptr) {
+    return {};
+  }
+  std::vector<int> sides;
+  std::vector<std::string> words;
+  for (const std::string& word : split(*text, 'x')) {
+    const double side = parse_number(word).value_or(0);
+    if (side < 1 || side > INT_MAX || side != std::floor(side) ||
+        std::ssize(sides) == max_dimensions) {
+      refuse(key, fmt::format("up to {} sides, as in 4x2x2", max_dimensions));
+    }
+    words.push_back(std::to_string(sides.emplace_back(static_cast<int>(side))));
+  }
+  changed_ += fmt::format(":{}={}", key, join(words, "x"));
+  return sides;
 }
 
 Time PatternSettings::duration(const std::string& key, Time usual, Time most) {

@@ -23,6 +23,8 @@ class PatternSettings {
 
   double number(const std::string& key, double usual, double least, double most);
   int whole_number(const std::string& key, int usual, int least, int most);
+  // "4x2x2", or nothing if it is not given.
+  std::vector<int> shape(const std::string& key, int max_dimensions);
   // "250us", "2ms" or "1s"; microseconds without a unit.
   Time duration(const std::string& key, Time usual, Time most);
 

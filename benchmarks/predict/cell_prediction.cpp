@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "benchmarks/predict/predictions.hpp"
+#include "collectives/algorithms/pair/pair.hpp"
 #include "collectives/base/errors.hpp"
 #include "collectives/base/text.hpp"
 #include "collectives/selection/choice.hpp"
@@ -45,7 +46,8 @@ void price_calls(Row& row, const Variant& variant, const Calls& calls, const Pla
       options.entries = arrivals[call * arrivals.size() / count];
     }
     const Prediction prediction = predict(*schedules, platform, options);
-    times_us.push_back(to_us(reported_time(problem.collective, prediction.finish)));
+    times_us.push_back(
+        to_us(reported_time(problem.collective, variant.parameters, prediction.finish)));
     if (prediction.overflows_a_queue) {
       row.reason = loss_warning;
     }

@@ -1,6 +1,7 @@
 #include "benchmarks/predict/model_figures.hpp"
 
 #include "benchmarks/predict/target.hpp"
+#include "collectives/algorithms/pair/pair.hpp"
 
 namespace collbench {
 namespace {
@@ -17,7 +18,8 @@ std::optional<Prediction> predict_plan(const Plan& plan, const Problem& problem,
 }  // namespace
 
 void add_model_figures(CellResult& result, const Outcome& outcome, const CellSpec& spec,
-                       const CellSpeeds& speeds, Model model) {
+                       const std::vector<Variant>& variants, const CellSpeeds& speeds,
+                       Model model) {
   // A median over several roots or arrivals is no single call that the model could price.
   const bool is_one_call = spec.roots.size() == 1 && spec.arrivals.size() <= 1;
   const PredictOptions options{
@@ -41,7 +43,8 @@ void add_model_figures(CellResult& result, const Outcome& outcome, const CellSpe
       prediction = predict_plan(*outcome.plans[i], result.problem, speeds.platform, options);
     }
     if (prediction && is_one_call) {
-      row.predicted_us = to_us(reported_time(result.problem.collective, prediction->finish));
+      row.predicted_us = to_us(
+          reported_time(result.problem.collective, variants[i].parameters, prediction->finish));
       row.model = name_of(model);
       row.reason = prediction->overflows_a_queue ? loss_warning : row.reason;
     }

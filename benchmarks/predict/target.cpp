@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "collectives/algorithms/pair/pair.hpp"
 #include "collectives/base/errors.hpp"
 #include "collectives/base/text.hpp"
 #include "collectives/model/bounds.hpp"
@@ -68,7 +69,7 @@ std::optional<double> reported_bound_us(const Problem& problem, const Platform& 
   if (platform.nodes() == 1 || !platform.fits_a_tree) {
     return std::nullopt;
   }
-  return to_us(reported_time(problem.collective, lower_bound(problem, platform)));
+  return to_us(reported_time(problem.collective, {}, lower_bound(problem, platform)));
 }
 
 }  // namespace collbench

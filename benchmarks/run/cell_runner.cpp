@@ -86,7 +86,8 @@ CellResult CellRunner::run(const Cell& cell, const CellObserver& observer) {
 
   result.rows = summarise(keys, outcome.measurements);
   if (ranks_.is_first()) {
-    add_model_figures(result, outcome, spec, speeds, parse_model(options_.sampling.model));
+    add_model_figures(result, outcome, spec, variants, speeds,
+                      parse_model(options_.sampling.model));
     // No call ends before the work that it overlaps.
     for (std::size_t i = 0; i < variants.size(); ++i) {
       if (Row::Number& bound_us = result.rows[i].bound_us) {

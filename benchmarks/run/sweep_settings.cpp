@@ -57,7 +57,7 @@ void add_axes(Settings& settings, const Sweep& sweep) {
     axes["--op"].insert(key.op);
     axes["--root"].insert(key.root);
     axes["--speeds"].insert(key.speeds);
-    if (has_traffic(cell.collective) && patterns.insert(cell.pattern).second) {
+    if (is_irregular(cell.collective) && patterns.insert(cell.pattern).second) {
       axes["--pattern"].insert(described(sweep.pattern(cell)));
     }
     if (arrivals.insert(cell.arrival).second) {

@@ -25,6 +25,10 @@ Bytes min_traffic(const Problem& problem, int nodes) {
     return total * nodes / problem.ranks;
   }
   const CollectiveSpec& spec = problem.spec();
+  if (has_shares(problem.collective) ||
+      (combines(problem.collective) && spec.input == Input::block_per_receiver)) {
+    return problem.share_offset(problem.ranks) * (nodes - 1);
+  }
   const Bytes to_all_nodes = spec.passes * problem.bytes * (nodes - 1);
   if (combines(problem.collective)) {
     return to_all_nodes;

@@ -82,11 +82,6 @@ Bytes one_size(const std::string& text, std::optional<Bytes> own_size) {
   return text.empty() ? own_size.value_or(KiB) : parse_bytes(text);
 }
 
-Traffic traffic_of(const Pattern& pattern, const Problem& problem) {
-  return problem.spec().receivers == Receivers::root ? pattern.gatherv(problem.bytes, problem.root)
-                                                     : pattern.alltoallv(problem.bytes);
-}
-
 std::vector<int> rank_counts(const std::vector<int>& given, int whole_launch) {
   return given.empty() ? std::vector{whole_launch} : sorted_and_unique(given);
 }

@@ -21,9 +21,6 @@ std::vector<Bytes> parse_sizes(const std::string& text, Bytes element_size);
 // For commands that take one size: as given, else a pattern file's own, else 1K.
 Bytes one_size(const std::string& text, std::optional<Bytes> own_size);
 
-// For a problem with counted blocks, whose `bytes` is the pattern's scale.
-Traffic traffic_of(const Pattern& pattern, const Problem& problem);
-
 // Rising; `whole_launch` alone if none are given.
 std::vector<int> rank_counts(const std::vector<int>& given, int whole_launch);
 

@@ -17,7 +17,7 @@ Flags sweep_flags(SweepOptions& sweep, const std::string& platform_help) {
       {"--speeds", &sweep.speeds,
        "Throttle the ranks, as in 1,1,0.25,0.25; give it again to sweep"},
       {"--pattern", &sweep.patterns,
-       "Traffic of alltoallv and gatherv, by name or file; give it again to sweep"},
+       "Irregular counts and graphs of neighbours, by name or file; give it again to sweep"},
       {"--arrival", &sweep.arrivals,
        "together, late, random, staircase or a file; give it again to sweep"},
       {"--platform", &sweep.platform, platform_help},

@@ -18,7 +18,8 @@ struct SweepOptions {
   std::string op = "sum";
   std::string root = "0";
   std::vector<std::string> speeds;
-  std::vector<std::string> patterns = {"uniform"};
+  // Empty: each collective's default one.
+  std::vector<std::string> patterns;
   std::vector<std::string> arrivals = {"together"};
   std::string platform;
   std::string tuning;

@@ -42,6 +42,7 @@ Sweep::Sweep(const SweepOptions& options, int ranks, const Communicator* peers)
     : ranks_{ranks},
       peers_{peers},
       names_ranks_{!options.ranks.empty()},
+      names_patterns_{!options.patterns.empty()},
       reduction_{reduction_of(options)},
       roots_{options.config_lines.check(
           {"--root"}, [&] { return parse_roots(options.root, ranks, options.seed); })},
@@ -57,11 +58,7 @@ Sweep::Sweep(const SweepOptions& options, int ranks, const Communicator* peers)
   };
   peers_ != nullptr ? peers_->agree_on_input(select) : select();
   read_speeds(options);
-  // The default pattern is dense, and would limit the ranks of collectives that have no use for it.
-  if (std::ranges::any_of(variants_, has_traffic, &Variant::collective) ||
-      options.patterns != SweepOptions{}.patterns) {
-    read_patterns(options);
-  }
+  read_patterns(options);
   read_arrivals(options);
   for (std::size_t speeds = 0; speeds < speeds_.size(); ++speeds) {
     for (std::size_t arrival = 0; arrival < arrivals_.size(); ++arrival) {
@@ -92,7 +89,16 @@ void Sweep::read_speeds(const SweepOptions& options) {
 }
 
 void Sweep::read_patterns(const SweepOptions& options) {
-  options.config_lines.check_each("--pattern", options.patterns, [&](const std::string& text) {
+  std::vector<std::string> wanted = options.patterns;
+  // A dense default would limit the ranks of collectives that have no use for it.
+  for (const Variant& variant : variants_) {
+    const std::string usual = default_pattern(variant.collective);
+    if (!names_patterns_ && is_irregular(variant.collective) &&
+        std::ranges::count(wanted, usual) == 0) {
+      wanted.push_back(usual);
+    }
+  }
+  options.config_lines.check_each("--pattern", wanted, [&](const std::string& text) {
     PatternFacts facts;
     on_first_rank([&] {
       const Pattern& pattern = patterns_.emplace_back(text, ranks_, options.seed);
@@ -128,14 +134,17 @@ void Sweep::add_cells(Cell shape, const std::string& sizes) {
   if (shape.variants.empty()) {
     return;
   }
-  const bool is_irregular = has_traffic(shape.collective);
+  const bool takes_pattern = is_irregular(shape.collective);
   const Bytes element_size = combines(shape.collective) ? reduction_.element_size() : 1;
-  for (; shape.pattern < (is_irregular ? pattern_facts_.size() : 1); ++shape.pattern) {
-    const std::optional<Bytes> own_size =
-        is_irregular ? pattern_facts_[shape.pattern].own_size : std::nullopt;
-    const bool keeps_own_size = is_irregular && own_size && sizes.empty();
+  for (; shape.pattern < (takes_pattern ? pattern_facts_.size() : 1); ++shape.pattern) {
+    const PatternFacts pattern = takes_pattern ? pattern_facts_[shape.pattern] : PatternFacts{};
+    if (takes_pattern && !names_patterns_ && pattern.name != default_pattern(shape.collective)) {
+      continue;
+    }
     const std::vector<Bytes> asked =
-        keeps_own_size ? std::vector{*own_size} : parse_sizes(sizes, element_size);
+        pattern.own_size && sizes.empty()
+            ? std::vector{divide_up(*pattern.own_size, element_size) * element_size}
+            : parse_sizes(sizes, element_size);
     for (const Bytes size : has_size(shape.collective) ? asked : std::vector<Bytes>{0}) {
       cells_.emplace_back(shape).size = size;
     }
@@ -144,7 +153,7 @@ void Sweep::add_cells(Cell shape, const std::string& sizes) {
 
 std::vector<std::string> Sweep::traits(const Cell& cell) const {
   std::vector<std::string> traits{format_bytes(cell.size)};
-  if (has_traffic(cell.collective)) {
+  if (is_irregular(cell.collective)) {
     traits.push_back(pattern_facts_[cell.pattern].name);
   }
   if (!speeds(cell).empty()) {
@@ -206,7 +215,7 @@ CaseKey Sweep::key(const Cell& cell, const Variant& variant, CaseKey common) con
   if (has_root(cell.collective)) {
     common.root = root_name_;
   }
-  if (has_traffic(cell.collective)) {
+  if (is_irregular(cell.collective)) {
     common.pattern = pattern_facts_[cell.pattern].name;
   }
   if (!speeds(cell).empty()) {
@@ -225,10 +234,10 @@ Problem Sweep::problem(const Cell& cell, Rank root) const {
     problem.element_size = reduction_.element_size();
     problem.commutative = reduction_.is_commutative();
   }
-  if (has_traffic(cell.collective)) {
+  if (is_irregular(cell.collective)) {
     std::vector<Transfer> transfers;
-    on_first_rank([&] { transfers = traffic_of(patterns_[cell.pattern], problem).transfers(); });
-    problem.traffic = std::make_shared<Traffic>(ranks_, from_first_rank(transfers));
+    on_first_rank([&] { transfers = patterns_[cell.pattern].counts_for(problem); });
+    set_counts(problem, from_first_rank(transfers));
   }
   return problem;
 }

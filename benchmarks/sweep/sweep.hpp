@@ -83,6 +83,7 @@ class Sweep {
   // Null for a process that plans alone.
   const Communicator* peers_;
   bool names_ranks_;
+  bool names_patterns_;
   Reduction reduction_;
   std::vector<Variant> variants_;
   std::vector<Rank> roots_;

@@ -8,7 +8,9 @@ QUICK = ("-i", 1, "-x", 0)
 FOR_SOME_RANK_COUNTS = {
     ("allgather", "native-recursive_doubling"),
     ("allgather", "native-neighbor"),
+    ("allgatherv", "native-neighbor"),
 }
+PAIRS = {"pingpong", "overlap", "bandwidth", "bibandwidth"}
 PROMISED_HEADER = (
     "collective,variant,ranks,nodes,bytes,type,op,root,pattern,speeds,arrival,cluster,slow_factor,"
     "start,buffers,source,launch_id,status,reason,samples,median_us,ci_low_us,ci_high_us,min_us,"
@@ -25,9 +27,8 @@ def least_bytes(row, ranks):
 @pytest.mark.parametrize("ranks", [1, 2, 3, 5, 8])
 def test_every_listed_variant_delivers(collbench, measure, ranks):
     listed = csv.DictReader(collbench("list", "--csv").stdout.splitlines())
-    rows = measure(
-        "-m", "0,4,100004", "--root", ranks // 2, "--pattern", "lognormal", *QUICK, ranks=ranks
-    )
+    cases = ("all", "-m", "0,4,100004", "--root", ranks // 2, "--pattern", "lognormal")
+    rows = measure(*cases, *QUICK, ranks=ranks)
     assert {(row["collective"], row["variant"]) for row in rows} == {
         (row["collective"], row["variant"]) for row in listed
     }
@@ -37,7 +38,7 @@ def test_every_listed_variant_delivers(collbench, measure, ranks):
             or (row["collective"], row["variant"]) in FOR_SOME_RANK_COUNTS
             or row["variant"] == "native-segmented_ring"
             or int(row["bytes"]) < least_bytes(row, ranks)
-            or (row["collective"] in ("pingpong", "overlap") and ranks == 1)
+            or (row["collective"] in PAIRS and ranks == 1)
         )
         assert row["status"] == "ok" or (row["status"] == "skipped" and has_limits), row
 

@@ -1,6 +1,14 @@
 #include "collectives/algorithms/plan.hpp"
 
+#include "collectives/base/errors.hpp"
+
 namespace collbench {
+
+void require_commutative(const Problem& problem, const std::string& reason) {
+  if (!problem.commutative && problem.ranks > 1) {
+    throw Unsupported("needs a commutative operation: " + reason);
+  }
+}
 
 Schedule schedule_of(const Plan& plan, const Problem& problem, Rank rank) {
   Builder builder{problem, rank};

@@ -30,6 +30,9 @@ struct Plan {
 // A pure function, which throws Unsupported for a problem that it cannot serve.
 using Planner = Plan (*)(const Request&);
 
+// Throws Unsupported, with this reason, for an operation that must keep rank order.
+void require_commutative(const Problem& problem, const std::string& reason);
+
 Schedule schedule_of(const Plan& plan, const Problem& problem, Rank rank);
 // Every rank's schedule, for the checker and the predictor.
 std::vector<Schedule> schedules_of(const Plan& plan, const Problem& problem);

@@ -20,6 +20,11 @@ AlgorithmTable alltoall_algorithms();
 AlgorithmTable pingpong_algorithms();
 AlgorithmTable overlap_algorithms();
 AlgorithmTable scan_algorithms();
+AlgorithmTable scatterv_algorithms();
+AlgorithmTable alltoallw_algorithms();
+AlgorithmTable reduce_scatter_algorithms();
+AlgorithmTable neighbor_algorithms();
+AlgorithmTable bandwidth_algorithms();
 
 namespace {
 
@@ -42,6 +47,19 @@ constexpr auto table_makers = std::to_array<TableMaker>({
     {Collective::pingpong, pingpong_algorithms},
     {Collective::overlap, overlap_algorithms},
     {Collective::scan, scan_algorithms},
+    {Collective::exscan, scan_algorithms},
+    {Collective::scatterv, scatterv_algorithms},
+    {Collective::allgatherv, allgather_algorithms},
+    {Collective::alltoallw, alltoallw_algorithms},
+    {Collective::reduce_scatter, reduce_scatter_algorithms},
+    {Collective::reduce_scatter_block, reduce_scatter_algorithms},
+    {Collective::neighbor_allgather, neighbor_algorithms},
+    {Collective::neighbor_allgatherv, neighbor_algorithms},
+    {Collective::neighbor_alltoall, neighbor_algorithms},
+    {Collective::neighbor_alltoallv, neighbor_algorithms},
+    {Collective::neighbor_alltoallw, neighbor_algorithms},
+    {Collective::bandwidth, bandwidth_algorithms},
+    {Collective::bibandwidth, bandwidth_algorithms},
 });
 static_assert(has_row_for_each_collective(table_makers));
 

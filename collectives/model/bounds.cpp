@@ -14,6 +14,16 @@ std::vector<Transfer> demands_of(const Problem& problem) {
   std::vector<Transfer> demands;
   if (has_traffic(problem.collective)) {
     demands = problem.traffic->transfers();
+  } else if (has_shares(problem.collective)) {
+    // Some may be empty, but the largest concerns every rank.
+    Rank owner = 0;
+    for (Rank rank = 0; rank < problem.ranks; ++rank) {
+      owner = problem.share_size(rank) > problem.share_size(owner) ? rank : owner;
+    }
+    for (Rank rank = 0; rank < problem.ranks && problem.share_size(owner) > 0; ++rank) {
+      demands.push_back(combines(problem.collective) ? Transfer{rank, owner}
+                                                     : Transfer{owner, rank});
+    }
   } else if (problem.bytes > 0 || !has_size(problem.collective)) {
     for (Rank rank = 0; rank < problem.ranks; ++rank) {
       if (problem.spec().receivers == Receivers::all) {
@@ -91,6 +101,10 @@ Time message_costs(const Problem& problem, const Platform& platform, const Topol
   const Time send = std::ranges::min(cheapest, {}, &Overheads::send).send;
   const Time receive = std::ranges::min(cheapest, {}, &Overheads::receive).receive;
   const Time hop = send + latency + receive;
+  if (has_shares(problem.collective)) {
+    const Time gap = combines(problem.collective) ? receive : send;
+    return std::max(longest, spreading_time(demands.size(), gap, hop));
+  }
   // Without a root, one rank's news must reach all others, and one rank must hear from them all.
   if (!has_root(problem.collective)) {
     return std::max(longest, spreading_time(problem.ranks - 1, std::max(send, receive), hop));
@@ -104,6 +118,10 @@ Time message_costs(const Problem& problem, const Platform& platform, const Topol
 Time lower_bound(const Problem& problem, const Platform& platform) {
   const Topology topology{platform};
   const Time by_links = link_bound(problem, topology);
+  // Of one message among many in flight, which share their latency.
+  if (is_windowed(problem.collective)) {
+    return by_links;
+  }
   if (is_point_to_point(problem.collective)) {
     // The message may not be passed on by others.
     const auto one_way = [&](Rank from, Rank to) {

@@ -1,17 +1,23 @@
 #include "collectives/model/link_loads.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace collbench {
 namespace {
 
 std::vector<Bytes> counted_loads(const Problem& problem, const Topology& topology) {
   std::vector<Bytes> by_port(topology.port_count());
+  // Copies of one block need to cross a port only once.
+  const bool sends_copies = problem.spec().input == Input::one_block;
+  std::vector<Rank> last_sender(topology.port_count(), no_rank);
   for (Rank from = 0; from < problem.ranks; ++from) {
     for (const Block& block : problem.traffic->sent_by(from)) {
       const Bytes size = problem.is_receiver(block.peer) ? block.size : 0;
-      topology.each_port(topology.node_of(from), topology.node_of(block.peer),
-                         [&](PortId port) { by_port[port] += size; });
+      topology.each_port(topology.node_of(from), topology.node_of(block.peer), [&](PortId port) {
+        const bool has_crossed = std::exchange(last_sender[port], from) == from && sends_copies;
+        by_port[port] += has_crossed ? 0 : size;
+      });
     }
   }
   std::vector<Bytes> loads;
@@ -45,6 +51,21 @@ std::vector<Bytes> regular_loads(const Problem& problem, const Topology& topolog
   for (const auto [sources, receivers] : below) {
     loads.push_back(std::max(crossing(sources, all.receivers - receivers),
                              crossing(all.sources - sources, receivers)));
+  }
+  return loads;
+}
+
+// Every share is spread from its owner to all, or collected from all towards its owner.
+std::vector<Bytes> share_loads(const Problem& problem, const Topology& topology) {
+  std::vector<Bytes> loads(topology.link_count());
+  for (Rank rank = 0; rank < problem.ranks; ++rank) {
+    for (LinkId link = topology.node_of(rank); link != no_link; link = topology[link].parent) {
+      loads[link] += problem.share_size(rank);
+    }
+  }
+  for (LinkId link = 0; link < topology.link_count(); ++link) {
+    const Bytes beyond = problem.share_offset(problem.ranks) - loads[link];
+    loads[link] = topology[link].ranks_below < problem.ranks ? std::max(loads[link], beyond) : 0;
   }
   return loads;
 }
@@ -102,6 +123,9 @@ Time allreduce_partition_bound(Bytes size, const Topology& topology) {
 std::vector<Bytes> min_link_loads(const Problem& problem, const Topology& topology) {
   if (!has_size(problem.collective)) {
     return std::vector<Bytes>(topology.link_count());
+  }
+  if (has_shares(problem.collective)) {
+    return share_loads(problem, topology);
   }
   return (has_traffic(problem.collective) ? counted_loads : regular_loads)(problem, topology);
 }

@@ -25,10 +25,32 @@ enum class Collective : std::uint8_t {
   pingpong,
   overlap,
   scan,
+  exscan,
+  scatterv,
+  allgatherv,
+  alltoallw,
+  reduce_scatter,
+  reduce_scatter_block,
+  neighbor_allgather,
+  neighbor_allgatherv,
+  neighbor_alltoall,
+  neighbor_alltoallv,
+  neighbor_alltoallw,
+  bandwidth,
+  bibandwidth,
 };
 
 // Whose blocks a receiver ends with.
-enum class Sources : std::uint8_t { root, all, up_to_self };
+enum class Sources : std::uint8_t {
+  root,
+  all,
+  up_to_self,
+  before_self,
+  // Those from which Problem::traffic leads to it.
+  neighbours,
+  // The root's for the partner, and the partner's for the root.
+  other_end,
+};
 
 // Who ends with data. The partner is the rank before the root.
 enum class Receivers : std::uint8_t { root, all, partner, root_and_partner };
@@ -40,15 +62,30 @@ enum class Input : std::uint8_t {
   // The same for all its receivers.
   one_block,
   block_per_receiver,
-  // As block_per_receiver, with the sizes of Problem::traffic.
-  counted_blocks,
+};
+
+enum class Sizes : std::uint8_t {
+  equal,
+  // A count for each rank: of the one block that it gives, or else of the block that it ends with.
+  by_rank,
+  // A count for each sender and receiver.
+  by_pair,
 };
 
 // What a receiver makes of its sources' blocks.
 enum class Output : std::uint8_t { in_rank_order, reduced };
 
 // Whether a rank's input lies in its output buffer, as with MPI_IN_PLACE.
-enum class InPlace : std::uint8_t { never, optional, always };
+enum class InPlace : std::uint8_t {
+  never,
+  optional,
+  always,
+  // The root may do without an output, and leave its own block in its input.
+  root_keeps_its_block,
+};
+
+// The time that a result row gives, as OSU and IMB do.
+enum class Reported : std::uint8_t { whole_call, half_a_round_trip, one_message_of_a_window };
 
 enum class Offered : std::uint8_t {
   // The library and the preload serve it, and `tune` and `run` take it unasked.
@@ -58,48 +95,85 @@ enum class Offered : std::uint8_t {
   when_named,
 };
 
+// The defaults describe MPI_Allgather.
 struct CollectiveSpec {
   Collective collective;
   std::string_view name;
-  Sources sources;
-  Receivers receivers;
-  Input input;
-  Output output;
-  InPlace in_place;
+  Sources sources = Sources::all;
+  Receivers receivers = Receivers::all;
+  Input input = Input::one_block;
+  Sizes sizes = Sizes::equal;
+  Output output = Output::in_rank_order;
+  InPlace in_place = InPlace::optional;
   // How often the data must pass through the network: twice where it is collected and then spread.
-  int passes;
-  Offered offered;
+  int passes = 1;
+  // Each block has its own datatype, and its displacement counts bytes.
+  bool has_type_per_block = false;
+  Reported reported = Reported::whole_call;
+  Offered offered = Offered::when_named;
 };
 
 // clang-format off
 inline constexpr auto collective_specs = std::to_array<CollectiveSpec>({
-    {Collective::bcast, "bcast", Sources::root, Receivers::all,
-     Input::one_block, Output::in_rank_order, InPlace::always, 1, Offered::everywhere},
-    {Collective::gather, "gather", Sources::all, Receivers::root,
-     Input::one_block, Output::in_rank_order, InPlace::optional, 1, Offered::everywhere},
-    {Collective::gatherv, "gatherv", Sources::all, Receivers::root,
-     Input::counted_blocks, Output::in_rank_order, InPlace::optional, 1, Offered::everywhere},
-    {Collective::reduce, "reduce", Sources::all, Receivers::root,
-     Input::one_block, Output::reduced, InPlace::optional, 1, Offered::everywhere},
-    {Collective::allreduce, "allreduce", Sources::all, Receivers::all,
-     Input::one_block, Output::reduced, InPlace::optional, 2, Offered::everywhere},
-    {Collective::alltoallv, "alltoallv", Sources::all, Receivers::all,
-     Input::counted_blocks, Output::in_rank_order, InPlace::optional, 1, Offered::everywhere},
-    {Collective::barrier, "barrier", Sources::all, Receivers::all,
-     Input::nothing, Output::in_rank_order, InPlace::never, 1, Offered::in_default_run},
-    {Collective::scatter, "scatter", Sources::root, Receivers::all,
-     Input::block_per_receiver, Output::in_rank_order, InPlace::never, 1, Offered::in_default_run},
-    {Collective::allgather, "allgather", Sources::all, Receivers::all,
-     Input::one_block, Output::in_rank_order, InPlace::optional, 1, Offered::in_default_run},
-    {Collective::alltoall, "alltoall", Sources::all, Receivers::all,
-     Input::block_per_receiver, Output::in_rank_order, InPlace::optional, 1,
-     Offered::in_default_run},
-    {Collective::pingpong, "pingpong", Sources::root, Receivers::root_and_partner,
-     Input::one_block, Output::in_rank_order, InPlace::never, 1, Offered::in_default_run},
-    {Collective::overlap, "overlap", Sources::root, Receivers::partner,
-     Input::one_block, Output::in_rank_order, InPlace::never, 1, Offered::in_default_run},
-    {Collective::scan, "scan", Sources::up_to_self, Receivers::all,
-     Input::one_block, Output::reduced, InPlace::optional, 1, Offered::when_named},
+    {.collective = Collective::bcast, .name = "bcast", .sources = Sources::root,
+     .in_place = InPlace::always, .offered = Offered::everywhere},
+    {.collective = Collective::gather, .name = "gather", .receivers = Receivers::root,
+     .offered = Offered::everywhere},
+    {.collective = Collective::gatherv, .name = "gatherv", .receivers = Receivers::root,
+     .sizes = Sizes::by_pair, .offered = Offered::everywhere},
+    {.collective = Collective::reduce, .name = "reduce", .receivers = Receivers::root,
+     .output = Output::reduced, .offered = Offered::everywhere},
+    {.collective = Collective::allreduce, .name = "allreduce", .output = Output::reduced,
+     .passes = 2, .offered = Offered::everywhere},
+    {.collective = Collective::alltoallv, .name = "alltoallv", .input = Input::block_per_receiver,
+     .sizes = Sizes::by_pair, .offered = Offered::everywhere},
+    {.collective = Collective::barrier, .name = "barrier", .input = Input::nothing,
+     .in_place = InPlace::never, .offered = Offered::in_default_run},
+    {.collective = Collective::scatter, .name = "scatter", .sources = Sources::root,
+     .input = Input::block_per_receiver, .in_place = InPlace::root_keeps_its_block,
+     .offered = Offered::in_default_run},
+    {.collective = Collective::allgather, .name = "allgather", .offered = Offered::in_default_run},
+    {.collective = Collective::alltoall, .name = "alltoall", .input = Input::block_per_receiver,
+     .offered = Offered::in_default_run},
+    {.collective = Collective::pingpong, .name = "pingpong", .sources = Sources::root,
+     .receivers = Receivers::root_and_partner, .in_place = InPlace::never,
+     .reported = Reported::half_a_round_trip, .offered = Offered::in_default_run},
+    {.collective = Collective::overlap, .name = "overlap", .sources = Sources::root,
+     .receivers = Receivers::partner, .in_place = InPlace::never,
+     .offered = Offered::in_default_run},
+    {.collective = Collective::scan, .name = "scan", .sources = Sources::up_to_self,
+     .output = Output::reduced},
+    {.collective = Collective::exscan, .name = "exscan", .sources = Sources::before_self,
+     .output = Output::reduced},
+    {.collective = Collective::scatterv, .name = "scatterv", .sources = Sources::root,
+     .input = Input::block_per_receiver, .sizes = Sizes::by_pair,
+     .in_place = InPlace::root_keeps_its_block},
+    {.collective = Collective::allgatherv, .name = "allgatherv", .sizes = Sizes::by_rank},
+    {.collective = Collective::alltoallw, .name = "alltoallw", .input = Input::block_per_receiver,
+     .sizes = Sizes::by_pair, .has_type_per_block = true},
+    {.collective = Collective::reduce_scatter, .name = "reduce_scatter",
+     .input = Input::block_per_receiver, .sizes = Sizes::by_rank, .output = Output::reduced},
+    {.collective = Collective::reduce_scatter_block, .name = "reduce_scatter_block",
+     .input = Input::block_per_receiver, .output = Output::reduced},
+    {.collective = Collective::neighbor_allgather, .name = "neighbor_allgather",
+     .sources = Sources::neighbours, .in_place = InPlace::never},
+    {.collective = Collective::neighbor_allgatherv, .name = "neighbor_allgatherv",
+     .sources = Sources::neighbours, .sizes = Sizes::by_rank, .in_place = InPlace::never},
+    {.collective = Collective::neighbor_alltoall, .name = "neighbor_alltoall",
+     .sources = Sources::neighbours, .input = Input::block_per_receiver,
+     .in_place = InPlace::never},
+    {.collective = Collective::neighbor_alltoallv, .name = "neighbor_alltoallv",
+     .sources = Sources::neighbours, .input = Input::block_per_receiver, .sizes = Sizes::by_pair,
+     .in_place = InPlace::never},
+    {.collective = Collective::neighbor_alltoallw, .name = "neighbor_alltoallw",
+     .sources = Sources::neighbours, .input = Input::block_per_receiver, .sizes = Sizes::by_pair,
+     .in_place = InPlace::never, .has_type_per_block = true},
+    {.collective = Collective::bandwidth, .name = "bandwidth", .sources = Sources::root,
+     .receivers = Receivers::partner, .in_place = InPlace::never,
+     .reported = Reported::one_message_of_a_window},
+    {.collective = Collective::bibandwidth, .name = "bibandwidth", .sources = Sources::other_end,
+     .receivers = Receivers::root_and_partner, .in_place = InPlace::never,
+     .reported = Reported::one_message_of_a_window},
 });
 // clang-format on
 
@@ -125,17 +199,32 @@ constexpr bool has_root(Collective collective) {
 constexpr bool combines(Collective collective) {
   return spec_of(collective).output == Output::reduced;
 }
+constexpr bool is_neighbourhood(Collective collective) {
+  return spec_of(collective).sources == Sources::neighbours;
+}
+// Its sizes are in Problem::traffic, of which MPI tells a rank only its own row and column.
 constexpr bool has_traffic(Collective collective) {
-  return spec_of(collective).input == Input::counted_blocks;
+  return spec_of(collective).sizes == Sizes::by_pair || is_neighbourhood(collective);
+}
+// Its sizes are in Problem::shares, which MPI tells every rank.
+constexpr bool has_shares(Collective collective) {
+  return spec_of(collective).sizes == Sizes::by_rank && !is_neighbourhood(collective);
+}
+constexpr bool is_irregular(Collective collective) {
+  return has_traffic(collective) || has_shares(collective);
 }
 constexpr bool has_size(Collective collective) {
   return spec_of(collective).input != Input::nothing;
 }
 constexpr bool is_round_trip(Collective collective) {
-  return spec_of(collective).receivers == Receivers::root_and_partner;
+  return spec_of(collective).reported == Reported::half_a_round_trip;
+}
+constexpr bool is_windowed(Collective collective) {
+  return spec_of(collective).reported == Reported::one_message_of_a_window;
 }
 constexpr bool is_point_to_point(Collective collective) {
-  return spec_of(collective).receivers == Receivers::partner || is_round_trip(collective);
+  const Receivers receivers = spec_of(collective).receivers;
+  return receivers == Receivers::partner || receivers == Receivers::root_and_partner;
 }
 constexpr bool is_in_library(Collective collective) {
   return spec_of(collective).offered == Offered::everywhere;

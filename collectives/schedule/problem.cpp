@@ -4,6 +4,13 @@
 
 namespace collbench {
 
+bool Problem::is_source(Rank rank) const {
+  if (spec().sources == Sources::other_end) {
+    return is_receiver(rank);
+  }
+  return spec().sources != Sources::root || rank == root;
+}
+
 bool Problem::is_receiver(Rank rank) const {
   switch (spec().receivers) {
     case Receivers::root:
@@ -15,7 +22,7 @@ bool Problem::is_receiver(Rank rank) const {
     case Receivers::all:
       break;
   }
-  return true;
+  return !keeps_its_block(rank);
 }
 
 RankRange Problem::sources_of(Rank rank) const {
@@ -27,59 +34,92 @@ RankRange Problem::sources_of(Rank rank) const {
       return {root, root + 1};
     case Sources::up_to_self:
       return {0, rank + 1};
+    case Sources::before_self:
+      return {0, rank};
+    case Sources::other_end: {
+      const Rank other = rank == root ? partner() : root;
+      return {other, other + 1};
+    }
     case Sources::all:
+    case Sources::neighbours:
       break;
   }
   return {0, ranks};
 }
 
 Bytes Problem::input_size(Rank rank) const {
+  const bool has_one_block = spec().input == Input::one_block;
   if (has_traffic(collective)) {
-    return traffic->total_sent(rank);
+    const std::span<const Block> row = traffic->sent_by(rank);
+    return has_one_block && !row.empty() ? row[0].size : traffic->total_sent(rank);
   }
   if (!has_size(collective) || !is_source(rank) || spec().in_place == InPlace::always) {
     return 0;
   }
-  return spec().input == Input::block_per_receiver ? ranks * bytes : bytes;
+  return has_one_block ? share_size(rank) : share_offset(ranks);
 }
 
 Bytes Problem::output_size(Rank rank) const {
-  if (has_traffic(collective)) {
-    return traffic->total_received(rank);
+  const RankRange sources = sources_of(rank);
+  if (!has_size(collective) || sources.count() == 0) {
+    return 0;
   }
-  const int sources = has_size(collective) ? sources_of(rank).count() : 0;
-  return (combines(collective) ? std::min(sources, 1) : sources) * bytes;
+  return has_traffic(collective) ? traffic->total_received(rank)
+                                 : received_block(sources.end - 1, rank).end();
+}
+
+Bytes Problem::output_capacity(Rank rank) const {
+  return std::max(output_size(rank), is_in_place(rank) ? input_size(rank) : 0);
+}
+
+Range Problem::shares_in(Range buffer, RankRange owners) const {
+  const Bytes begin = share_offset(owners.first);
+  return buffer.slice(begin, share_offset(owners.end) - begin);
+}
+
+Bytes Problem::largest_share() const {
+  Bytes largest = share_size(0);
+  for (Rank rank = 1; shares && rank < ranks; ++rank) {
+    largest = std::max(largest, share_size(rank));
+  }
+  return largest;
 }
 
 Range Problem::sent_block(Rank from, Rank to) const {
-  if (!has_traffic(collective)) {
-    return {Buffer::input, spec().input == Input::block_per_receiver ? to * bytes : 0, bytes};
+  const bool has_one_block = spec().input != Input::block_per_receiver;
+  if (has_traffic(collective)) {
+    const Block block = traffic->at_sender(from, to);
+    return {Buffer::input, has_one_block ? 0 : block.offset, block.size};
   }
-  const Block block = traffic->at_sender(from, to);
-  return {Buffer::input, block.offset, block.size};
+  return has_one_block ? Range{Buffer::input, 0, share_size(from)}
+                       : Range{Buffer::input, share_offset(to), share_size(to)};
 }
 
 Range Problem::received_block(Rank from, Rank to) const {
-  if (!has_traffic(collective)) {
-    const bool has_one_block = spec().sources == Sources::root || combines(collective);
-    return {Buffer::output, has_one_block ? 0 : from * bytes, bytes};
+  if (has_traffic(collective)) {
+    const Block block = traffic->at_receiver(from, to);
+    return {Buffer::output, block.offset, block.size};
   }
-  const Block block = traffic->at_receiver(from, to);
-  return {Buffer::output, block.offset, block.size};
+  const bool has_one_block = spec().sources != Sources::all || combines(collective);
+  return {Buffer::output, has_one_block ? 0 : share_offset(from), sent_block(from, to).size};
 }
 
 std::vector<ExpectedBlock> Problem::expected_blocks(Rank rank) const {
   std::vector<ExpectedBlock> blocks;
   const auto expect = [&](RankRange sources) {
-    blocks.push_back(
-        {received_block(sources.first, rank), sources, sent_block(sources.first, rank).offset});
+    if (const Range place = received_block(sources.first, rank); place.size > 0) {
+      blocks.push_back({place, sources, sent_block(sources.first, rank).offset});
+    }
   };
   const RankRange sources = output_size(rank) > 0 ? sources_of(rank) : RankRange{};
+  if (sources.count() == 0) {
+    return blocks;
+  }
   if (has_traffic(collective)) {
     for (const Block& block : traffic->received_by(rank)) {
       expect({block.peer, block.peer + 1});
     }
-  } else if (combines(collective) && sources.count() > 0) {
+  } else if (combines(collective)) {
     expect(sources);
   } else {
     for (Rank source = sources.first; source < sources.end; ++source) {
@@ -93,11 +133,14 @@ bool Problem::is_in_place(Rank rank) const {
   return in_place && spec().in_place == InPlace::optional && is_receiver(rank);
 }
 
+bool Problem::keeps_its_block(Rank rank) const {
+  return in_place && spec().in_place == InPlace::root_keeps_its_block && rank == root;
+}
+
 // A rank with one block to give finds it where it would receive it from itself.
 Range Problem::input_in_output(Rank rank) const {
-  const bool has_one_block =
-      spec().input == Input::one_block || spec().receivers == Receivers::root;
-  return has_one_block ? received_block(rank, rank) : whole_output(rank);
+  return spec().input == Input::one_block ? received_block(rank, rank)
+                                          : Range{Buffer::output, 0, input_size(rank)};
 }
 
 Range Problem::initial_data(Rank rank) const {

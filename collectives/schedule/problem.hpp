@@ -5,14 +5,10 @@
 
 #include "collectives/schedule/collective.hpp"
 #include "collectives/schedule/schedule.hpp"
+#include "collectives/schedule/shares.hpp"
 #include "collectives/schedule/traffic.hpp"
 
 namespace collbench {
-
-// What a result row says of a call that takes this long: of a round trip half, as OSU and IMB do.
-constexpr Time reported_time(Collective collective, Time whole_call) {
-  return is_round_trip(collective) ? whole_call / 2 : whole_call;
-}
 
 // The ranks from `first` to before `end`.
 struct RankRange {
@@ -38,20 +34,21 @@ struct Problem {
   Collective collective = Collective::bcast;
   int ranks = 1;
   Rank root = 0;
-  // Of one block. Unused where there is traffic.
+  // Of one block. Unused where there are traffic or shares.
   Bytes bytes = 0;
   // Reductions cut only at multiples of this.
   Bytes element_size = 1;
   bool commutative = true;
   // As MPI_IN_PLACE: a rank that has an output finds its input there (see input_in_output).
   bool in_place = false;
-  // For counted blocks. Unless a variant needs all counts, it may hold just the building rank's own
-  // row and column.
+  // Unless a variant needs all counts, it may hold just the building rank's own row and column.
+  // Where a rank gives one block, all cells of its row have that block's size.
   std::shared_ptr<const Traffic> traffic;
+  std::shared_ptr<const Shares> shares;
 
   const CollectiveSpec& spec() const { return spec_of(collective); }
 
-  bool is_source(Rank rank) const { return spec().sources != Sources::root || rank == root; }
+  bool is_source(Rank rank) const;
   bool is_receiver(Rank rank) const;
   // Empty for a rank that is no receiver.
   RankRange sources_of(Rank rank) const;
@@ -61,8 +58,16 @@ struct Problem {
 
   Bytes input_size(Rank rank) const;
   Bytes output_size(Rank rank) const;
+  // In place, the output buffer may hold more input than the call leaves output.
+  Bytes output_capacity(Rank rank) const;
   Range whole_input(Rank rank) const { return {Buffer::input, 0, input_size(rank)}; }
   Range whole_output(Rank rank) const { return {Buffer::output, 0, output_size(rank)}; }
+
+  // In a buffer that holds a block for each rank, the blocks of these. Not for traffic.
+  Bytes share_offset(Rank rank) const { return shares ? shares->offset_of(rank) : rank * bytes; }
+  Bytes share_size(Rank rank) const { return share_offset(rank + 1) - share_offset(rank); }
+  Range shares_in(Range buffer, RankRange owners) const;
+  Bytes largest_share() const;
 
   // Where the sender's input and the receiver's output hold a block.
   Range sent_block(Rank from, Rank to) const;
@@ -73,6 +78,7 @@ struct Problem {
 
   // With MPI_IN_PLACE.
   bool is_in_place(Rank rank) const;
+  bool keeps_its_block(Rank rank) const;
   // Where a rank that works in place finds its input.
   Range input_in_output(Rank rank) const;
   // Where a rank's data lies when the call begins, in place or not.

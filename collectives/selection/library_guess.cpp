@@ -28,6 +28,8 @@ std::optional<Variant> stand_in_for(const Variant& forced) {
       {"scatter_allgather_ring", "scatter-allgather"},
       {"nonoverlapping", "reduce-bcast"},
       {"recursive_doubling", "recursive-doubling"},
+      {"recursive_halving", "recursive-halving"},
+      {"butterfly", "recursive-halving"},
       {"linear_nb", "linear"},
       {"modified_bruck", "bruck"},
       {"neighbor", "ring"},
@@ -36,6 +38,9 @@ std::optional<Variant> stand_in_for(const Variant& forced) {
   static const std::map<std::pair<Collective, std::string>, std::string> stand_ins{
       {{Collective::allreduce, "linear"}, "reduce-bcast"},
       {{Collective::allgather, "linear"}, "gather-bcast"},
+      {{Collective::allgatherv, "default"}, "gather-bcast"},
+      {{Collective::scan, "linear"}, "chain"},
+      {{Collective::exscan, "linear"}, "chain"},
       {{Collective::alltoall, "windowed"}, "linear"},
       {{Collective::barrier, "bruck"}, "dissemination"},
       {{Collective::barrier, "double_ring"}, "linear"}};

@@ -42,9 +42,12 @@ bool is_too_dense(const Problem& problem) {
   for (Rank rank = 0; has_traffic(problem.collective) && rank < problem.ranks; ++rank) {
     blocks += problem.traffic->sent_by(rank).size();
   }
-  const bool is_regular_exchange = problem.spec().input == Input::block_per_receiver &&
-                                   !has_root(problem.collective) && !combines(problem.collective);
-  return (is_regular_exchange ? std::size_t{1} * problem.ranks * problem.ranks : blocks) >
+  // Regular exchanges are planned whole, and problems with shares cannot be scaled down.
+  const bool involves_all_pairs =
+      has_shares(problem.collective) ||
+      (problem.spec().input == Input::block_per_receiver && !has_traffic(problem.collective) &&
+       !has_root(problem.collective) && !combines(problem.collective));
+  return (involves_all_pairs ? std::size_t{1} * problem.ranks * problem.ranks : blocks) >
          max_blocks;
 }
 

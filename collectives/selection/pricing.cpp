@@ -43,7 +43,7 @@ std::optional<Prediction> predict_variant(const Variant& variant,
 }  // namespace
 
 ScaledDownProblem scale_down(Problem problem, const Platform& platform) {
-  if (has_traffic(problem.collective)) {
+  if (is_irregular(problem.collective)) {
     return {problem, platform};
   }
   const Bytes elements = divide_up(long_enough(platform), problem.element_size);

@@ -48,7 +48,7 @@ double shape_distance(const TrafficShape& one, const TrafficShape& other) {
 
 Bytes rule_size(const Problem& problem) {
   return has_traffic(problem.collective) ? largest_travelling_block(*problem.traffic)
-                                         : problem.bytes;
+                                         : problem.largest_share();
 }
 
 }  // namespace collbench

@@ -57,7 +57,7 @@ Rule rule_from(const JsonField& line, int classes) {
   const Collective collective =
       line["collective"].naming_errors([&] { return parse_collective(name); });
   for (const auto& [key, applies] : {std::pair{"root_class", has_root(collective)},
-                                     {"pattern", has_traffic(collective)},
+                                     {"pattern", is_irregular(collective)},
                                      {"shape", has_traffic(collective)}}) {
     if (line.has(key) && !applies) {
       line[key].refuse("does not apply to " + name_of(collective));

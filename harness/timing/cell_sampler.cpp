@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "collectives/algorithms/pair/pair.hpp"
 #include "collectives/base/errors.hpp"
 #include "collectives/base/random.hpp"
 #include "harness/testbed/testbed.hpp"
@@ -185,7 +186,7 @@ class CellSampler {
         sampler_.take(*sampled.prepared.runnable, workload_->call(),
                       rows.empty() ? std::span<const Time>{} : rows[number % rows.size()]);
     for (Time* time : {&sample.time, &sample.from_last, &sample.rank_mean}) {
-      *time = reported_time(sampled.variant.collective, *time);
+      *time = reported_time(sampled.variant.collective, sampled.variant.parameters, *time);
     }
     return sample;
   }

@@ -32,7 +32,7 @@ Workload::Workload(const Problem& problem, Rank rank, const Reduction& reduction
       rank_{rank},
       reduction_{reduction},
       input_{allocate(problem.input_size(rank))},
-      output_{allocate(problem.output_size(rank))} {}
+      output_{allocate(problem.output_capacity(rank))} {}
 
 std::byte* Workload::address(Range range) const {
   return (range.buffer == Buffer::input ? input_ : output_).get() + range.offset;
@@ -69,13 +69,22 @@ std::vector<Workload::Content> Workload::given() const {
     contents.push_back(combines(problem_.collective) ? elements(range, label, write)
                                                      : block(range, rank_, label));
   };
-  if (has_traffic(problem_.collective)) {
+  const auto give_to = [&](Rank receiver) {
+    const Range block = problem_.sent_block(rank_, receiver);
+    give(data.slice(block.offset, block.size), receiver);
+  };
+  if (data.size == 0) {
+    return contents;
+  }
+  if (problem_.spec().input == Input::one_block) {
+    give(data, 0);
+  } else if (has_traffic(problem_.collective)) {
     for (const Block& sent : problem_.traffic->sent_by(rank_)) {
-      give(data.slice(sent.offset, sent.size), sent.peer);
+      give_to(sent.peer);
     }
   } else {
-    for (Bytes origin = 0; origin < data.size; origin += problem_.bytes) {
-      give(data.slice(origin, problem_.bytes), origin);
+    for (Rank receiver = 0; receiver < problem_.ranks; ++receiver) {
+      give_to(receiver);
     }
   }
   return contents;
@@ -84,8 +93,7 @@ std::vector<Workload::Content> Workload::given() const {
 std::vector<Workload::Content> Workload::expected() const {
   std::vector<Content> contents;
   for (const ExpectedBlock& wanted : problem_.expected_blocks(rank_)) {
-    // A rank knows only its own row of counts, and so not where a counted block came from.
-    const Bytes label = has_traffic(problem_.collective) ? rank_ : wanted.origin;
+    const Bytes label = problem_.spec().input == Input::one_block ? 0 : rank_;
     const auto write = [&](std::byte* element, std::uint64_t key) {
       reduction_.write_result(element, key, wanted.sources, problem_.ranks);
     };
@@ -98,7 +106,7 @@ std::vector<Workload::Content> Workload::expected() const {
 
 void Workload::refill() {
   ++generation_;
-  std::memset(output_.get(), spoiled, problem_.output_size(rank_) + fence);
+  std::memset(output_.get(), spoiled, problem_.output_capacity(rank_) + fence);
   for (const auto& [range, period] : given()) {
     for (Bytes at = 0; at < range.size; at += std::ssize(period)) {
       std::memcpy(address(range) + at, period.data(),
@@ -109,8 +117,10 @@ void Workload::refill() {
 
 std::string Workload::find_fault() const {
   std::vector<Content> contents = expected();
-  std::ranges::move(given(), std::back_inserter(contents));
-  contents.push_back({{Buffer::output, problem_.output_size(rank_), fence},
+  if (!problem_.is_in_place(rank_)) {
+    std::ranges::move(given(), std::back_inserter(contents));
+  }
+  contents.push_back({{Buffer::output, problem_.output_capacity(rank_), fence},
                       std::vector(fence, std::byte{spoiled})});
   for (const auto& [range, period] : contents) {
     for (Bytes at = 0; at < range.size; at += std::ssize(period)) {

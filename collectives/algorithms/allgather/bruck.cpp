@@ -16,22 +16,28 @@ namespace collbench {
 // Limits: every rank but 0 needs P m bytes of scratch, and copies them once.
 Plan bruck_allgather(const Request& /*request*/) {
   return {[](Builder& builder) {
-    const int ranks = builder.problem().ranks;
-    const Bytes block = builder.problem().bytes;
+    const Problem& problem = builder.problem();
+    const int ranks = problem.ranks;
     const Rank rank = builder.rank();
     const Range output = builder.output();
     const Range line = rank == 0 ? output : builder.scratch(output.size);
-    builder.copy(builder.input(), line.slice(0, block));
+    const Bytes before = problem.share_offset(rank);
+    const Bytes rest = output.size - before;
+    const auto first_blocks = [&](int count) {
+      return rank + count <= ranks ? problem.share_offset(rank + count) - before
+                                   : rest + problem.share_offset(rank + count - ranks);
+    };
+    builder.copy(builder.input(), line.slice(0, first_blocks(1)));
     StepId received = no_step;
-    for (int held = 1; held < ranks && block > 0; held *= 2) {
-      const Bytes size = std::min(held, ranks - held) * block;
-      received = builder.receive((rank + held) % ranks, line.slice(held * block, size), {received});
+    for (int held = 1; held < ranks && output.size > 0; held *= 2) {
+      const int count = std::min(held, ranks - held);
+      const Range arrival =
+          line.slice(first_blocks(held), first_blocks(held + count) - first_blocks(held));
+      received = builder.receive((rank + held) % ranks, arrival, {received});
       builder.send((rank - held + ranks) % ranks,
-                   held == 1 ? builder.input() : line.slice(0, size));
+                   held == 1 ? builder.input() : line.slice(0, first_blocks(count)));
     }
     if (rank > 0) {
-      const Bytes before = rank * block;
-      const Bytes rest = output.size - before;
       builder.copy(line.slice(0, rest), output.slice(before, rest));
       builder.copy(line.slice(rest, before), output.slice(0, before));
     }

@@ -16,12 +16,12 @@ Plan gather_bcast_allgather(const Request& request) {
       [tree, runs = subtree_runs(tree), segment = *request.parameters.segment](Builder& builder) {
         const Problem& problem = builder.problem();
         const Rank rank = builder.rank();
-        if (problem.bytes == 0) {
+        if (builder.output().size == 0) {
           return;
         }
         const auto blocks_under = [&](Rank top) {
-          return builder.output().slice(runs[top].first * problem.bytes,
-                                        runs[top].count * problem.bytes);
+          return problem.shares_in(builder.output(),
+                                   {runs[top].first, runs[top].first + runs[top].count});
         };
         const std::vector<Rank>& children = tree.children(rank);
         for (auto child = children.rbegin(); child != children.rend(); ++child) {

@@ -18,7 +18,7 @@ Plan recursive_doubling_allgather(const Request& /*request*/) {
   return {[](Builder& builder) {
     const Problem& problem = builder.problem();
     const Rank rank = builder.rank();
-    if (problem.bytes == 0) {
+    if (builder.output().size == 0) {
       return;
     }
     const auto corners = static_cast<int>(std::bit_floor(static_cast<unsigned>(problem.ranks)));
@@ -32,8 +32,7 @@ Plan recursive_doubling_allgather(const Request& /*request*/) {
     const auto rank_at = [&](int corner) { return corner + std::min(corner, pairs); };
     const auto blocks_around = [&](int corner, int width) {
       const int first = corner / width * width;
-      return builder.output().slice(rank_at(first) * problem.bytes,
-                                    (rank_at(first + width) - rank_at(first)) * problem.bytes);
+      return problem.shares_in(builder.output(), {rank_at(first), rank_at(first + width)});
     };
     builder.copy(builder.input(), problem.gathered_block(rank));
     if (is_paired) {

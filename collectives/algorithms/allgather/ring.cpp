@@ -16,7 +16,7 @@ Plan ring_allgather(const Request& /*request*/) {
     Range newest = builder.input();
     StepId received = no_step;
     StepId sent = no_step;
-    for (int distance = 1; distance < problem.ranks && problem.bytes > 0; ++distance) {
+    for (int distance = 1; distance < problem.ranks && builder.output().size > 0; ++distance) {
       const Range next = problem.gathered_block(behind(distance));
       received = builder.receive(behind(1), next, {received});
       sent = builder.send((rank + 1) % problem.ranks, newest, {sent});

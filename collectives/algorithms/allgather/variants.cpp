@@ -1,4 +1,5 @@
 #include "collectives/algorithms/allgather/planners.hpp"
+#include "collectives/algorithms/flows/path_flow.hpp"
 #include "collectives/algorithms/registry.hpp"
 
 namespace collbench {
@@ -11,7 +12,7 @@ AlgorithmTable allgather_algorithms() {
       textbook("gather-bcast", "Up and down a binomial tree", gather_bcast_allgather,
                {.segment = 0}),
       speed_aware("forest", "Each block along a path that enters every rack and node once",
-                  forest_allgather, {.segment = 0, .window = 2}),
+                  forest_allgather, path_flow_defaults),
   };
   return {.algorithms = std::move(algorithms),
           .library_stand_ins = {"bruck", "recursive-doubling", "ring"},

@@ -1,7 +1,6 @@
 #include "collectives/algorithms/allreduce/planners.hpp"
 #include "collectives/algorithms/flows/chunks.hpp"
 #include "collectives/algorithms/flows/segments.hpp"
-#include "collectives/base/errors.hpp"
 
 namespace collbench {
 namespace {
@@ -52,9 +51,7 @@ void build_ring(Builder& builder, Bytes segment) {
 // Limits: the operation must be commutative, and the slowest link sets the pace.
 Plan ring_allreduce(const Request& request) {
   const Problem& problem = request.problem;
-  if (!problem.commutative && problem.ranks > 1) {
-    throw Unsupported("needs a commutative operation: each chunk starts at another rank");
-  }
+  require_commutative(problem, "each chunk starts at another rank");
   // All chunks go to one peer, so it is the whole vector whose segments must fit the tags.
   const Bytes segment = Segments{problem.bytes, *request.parameters.segment}.size();
   return {[segment](Builder& builder) { build_ring(builder, segment); }};

@@ -15,9 +15,9 @@ Plan linear_alltoallv(const Request& /*request*/) {
         builder.receive(peer, builder.output().slice(offset, size));
       }
     }
-    for (const auto [peer, offset, size] : problem.traffic->sent_by(rank)) {
-      if (peer != rank) {
-        builder.send(peer, builder.input().slice(offset, size));
+    for (const Block& block : problem.traffic->sent_by(rank)) {
+      if (block.peer != rank) {
+        builder.send(block.peer, problem.sent_block(rank, block.peer));
       }
     }
     builder.copy(problem.sent_block(rank, rank), problem.received_block(rank, rank));

@@ -27,4 +27,14 @@ AlgorithmTable alltoallv_algorithms() {
           .auto_candidates = {"delay"}};
 }
 
+// Once its blocks are packed it is an alltoallv, whose experiments need no repeating.
+AlgorithmTable alltoallw_algorithms() {
+  AlgorithmTable table = alltoallv_algorithms();
+  std::erase_if(table.algorithms, [](const Algorithm& algorithm) {
+    return algorithm.kind == VariantKind::speed_aware && algorithm.planner != delay_plan;
+  });
+  table.library_stand_ins = {"rotated"};
+  return table;
+}
+
 }  // namespace collbench

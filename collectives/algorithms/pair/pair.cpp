@@ -1,9 +1,14 @@
 #include "collectives/algorithms/pair/pair.hpp"
 
+#include <fmt/core.h>
+
 #include "collectives/base/errors.hpp"
 
 namespace collbench {
 namespace {
+
+// Each message takes a tag.
+constexpr std::int64_t max_bandwidth_window = 16384;
 
 enum class Work { none, during_message, after_message };
 
@@ -28,6 +33,13 @@ Plan message_and_work(const Request& request, Work sender, Work receiver) {
 
 }  // namespace
 
+Time reported_time(Collective collective, const Parameters& parameters, Time whole_call) {
+  if (is_windowed(collective)) {
+    return whole_call / parameters.window.value_or(1);
+  }
+  return is_round_trip(collective) ? whole_call / 2 : whole_call;
+}
+
 void require_partner(const Problem& problem) {
   if (problem.ranks < 2) {
     throw Unsupported("needs at least 2 ranks");
@@ -48,6 +60,28 @@ Plan blocking_pingpong(const Request& request) {
     } else if (builder.rank() == problem.partner()) {
       const StepId ping = builder.receive(problem.root, builder.output());
       builder.send(problem.root, builder.output(), {ping});
+    }
+  }};
+}
+
+// A source posts `window` sends of its block at once. Each lands in a buffer of its own.
+//
+// Cost: alpha + window m beta, of which results give one message's share.
+Plan windowed_bandwidth(const Request& request) {
+  require_partner(request.problem);
+  const std::int64_t window = *request.parameters.window;
+  if (window > max_bandwidth_window) {
+    throw Unsupported(fmt::format("a window of over {} is past its budget", max_bandwidth_window));
+  }
+  return {[window](Builder& builder) {
+    const Problem& problem = builder.problem();
+    const Rank rank = builder.rank();
+    const Rank peer = rank == problem.root ? problem.partner() : problem.root;
+    for (std::int64_t left = window; left > 0 && problem.is_receiver(rank); --left) {
+      builder.receive(peer, left == 1 ? builder.output() : builder.scratch(problem.bytes));
+    }
+    for (std::int64_t left = window; left > 0 && problem.is_source(rank); --left) {
+      builder.send(peer, builder.input());
     }
   }};
 }

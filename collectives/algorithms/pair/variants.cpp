@@ -10,6 +10,14 @@ AlgorithmTable pingpong_algorithms() {
   return {.algorithms = std::move(algorithms)};
 }
 
+AlgorithmTable bandwidth_algorithms() {
+  std::vector<Algorithm> algorithms{
+      textbook("windowed", "A window of messages in flight, as a schedule", windowed_bandwidth,
+               bandwidth_defaults),
+  };
+  return {.algorithms = std::move(algorithms)};
+}
+
 AlgorithmTable overlap_algorithms() {
   std::vector<Algorithm> algorithms{
       textbook("sender", "Isend, compute, Wait against Recv", sender_overlap, overlap_defaults),

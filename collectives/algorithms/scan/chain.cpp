@@ -12,18 +12,27 @@ void build_chain(Builder& builder, Bytes segment) {
   const Rank rank = builder.rank();
   const Segments segments{problem.bytes, segment, problem.element_size};
   const std::int64_t slots = std::min(segments.count(), segments_in_flight);
-  const Range arrivals = builder.scratch(rank > 0 ? slots * segments.size() : 0);
+  const Range spare = builder.scratch(rank > 0 ? slots * segments.size() : 0);
+  const bool is_inclusive = problem.sources_of(rank).contains(rank);
+  const bool passes_on = rank + 1 < problem.ranks;
   Window sends{segments_in_flight};
   for (std::int64_t index = 0; index < segments.count(); ++index) {
+    const Range own = segments.of(builder.input(), index);
     const Range result = segments.of(builder.output(), index);
-    builder.copy(segments.of(builder.input(), index), result);
+    const Range slot = spare.slice(index % slots * segments.size(), own.size);
+    const Range before = is_inclusive ? slot : result;
+    const Range up_to_self = is_inclusive ? result : rank > 0 ? slot : own;
     if (rank > 0) {
-      const Range before = arrivals.slice(index % slots * segments.size(), result.size);
       builder.receive(rank - 1, before);
-      builder.combine(before, result);
     }
-    if (rank + 1 < problem.ranks) {
-      sends.add(builder.send(rank + 1, result, {sends.oldest()}));
+    if (up_to_self != own && (is_inclusive || passes_on)) {
+      builder.copy(own, up_to_self);
+      if (rank > 0) {
+        builder.combine(before, up_to_self);
+      }
+    }
+    if (passes_on) {
+      sends.add(builder.send(rank + 1, up_to_self, {sends.oldest()}));
     }
   }
 }

@@ -8,25 +8,36 @@ namespace {
 // Each rank gets its whole subtree's blocks in one message, and deals them out to its children.
 Plan deal_down(const Tree& tree) {
   return {[tree, runs = subtree_runs(tree)](Builder& builder) {
-    const Bytes block = builder.problem().bytes;
+    const Problem& problem = builder.problem();
     const Rank rank = builder.rank();
-    const RankRun mine = runs[rank];
-    if (block == 0) {
+    const Rank root = tree.root();
+    // Where the root's input holds them.
+    const auto blocks_under = [&](Rank top) {
+      const Bytes begin = problem.sent_block(root, runs[top].first).offset;
+      const Bytes end = problem.sent_block(root, runs[top].first + runs[top].count - 1).end();
+      return Range{Buffer::input, begin, end - begin};
+    };
+    const Range mine = blocks_under(rank);
+    if (mine.size == 0) {
       return;
     }
-    if (rank != tree.root() && mine.count == 1) {
+    if (rank != root && runs[rank].count == 1) {
       builder.receive(tree.parent(rank), builder.output());
       return;
     }
-    const Range held = rank == tree.root() ? builder.input() : builder.scratch(mine.count * block);
-    if (rank != tree.root()) {
+    const Range held = rank == root ? builder.input() : builder.scratch(mine.size);
+    const auto part = [&](Range blocks) {
+      return held.slice(blocks.offset - mine.offset, blocks.size);
+    };
+    if (rank != root) {
       builder.receive(tree.parent(rank), held);
     }
     for (const Rank child : tree.children(rank)) {
-      const auto [first, count] = runs[child];
-      builder.send(child, held.slice((first - mine.first) * block, count * block));
+      if (const Range blocks = blocks_under(child); blocks.size > 0) {
+        builder.send(child, part(blocks));
+      }
     }
-    builder.copy(held.slice((rank - mine.first) * block, block), builder.output());
+    builder.copy(part(problem.sent_block(root, rank)), builder.output());
   }};
 }
 

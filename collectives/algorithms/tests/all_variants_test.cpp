@@ -124,8 +124,11 @@ TEST_P(EveryVariant, SolvesTinyAndHugeProblemsWithItsDefaults) {
     problem.root = has_root(problem.collective) ? 1 : 0;
     problem.element_size = combines(problem.collective) ? 8 : 1;
     if (has_traffic(problem.collective)) {
-      problem.traffic =
-          std::make_shared<Traffic>(ranks, std::vector<Transfer>{{0, 1, bytes}, {2, 1, bytes}});
+      const std::vector<Transfer> inwards{{0, 1, bytes}, {2, 1, bytes}};
+      const std::vector<Transfer> outwards{{1, 0, bytes}, {1, 2, bytes}};
+      problem.traffic = std::make_shared<Traffic>(ranks, problem.is_source(0) ? inwards : outwards);
+    } else if (has_shares(problem.collective)) {
+      problem.shares = std::make_shared<Shares>(std::vector<Bytes>{bytes, 0, bytes});
     }
     check(problem, with_speeds(nominal_platform(ranks), {1, 0.25}), algorithm.defaults);
   }

@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
 
-#include "collectives/algorithms/allgather/rack_paths.hpp"
 #include "collectives/algorithms/tests/random_cases.hpp"
+#include "collectives/algorithms/trees/rack_paths.hpp"
 #include "collectives/model/bounds.hpp"
 #include "collectives/model/link_loads.hpp"
 #include "collectives/model/predictor/predictor.hpp"

@@ -31,16 +31,21 @@ inline std::shared_ptr<const Traffic> random_traffic(Random& random, const Probl
   const bool even = random.below(3) == 0;
   const Rank hotspot = random.below(2 * problem.ranks);
   // In place, MPI has two ranks swap blocks of one size.
-  const bool mirrored = problem.collective == Collective::alltoallv && problem.in_place;
+  const bool mirrored = !has_root(problem.collective) && problem.is_in_place(0);
   std::vector<Transfer> cells;
   for (Rank from = 0; from < problem.ranks; ++from) {
-    for (Rank to = mirrored ? from : 0; to < problem.ranks; ++to) {
-      if ((problem.collective == Collective::gatherv && to != problem.root) ||
-          random.fraction() >= density) {
+    Bytes size = problem.bytes;
+    for (Rank to = mirrored ? from : 0, edges = 0; to < problem.ranks; ++to) {
+      const bool is_legal = problem.is_source(from) &&
+                            (problem.spec().receivers == Receivers::all || to == problem.root);
+      if (!is_legal || random.fraction() >= density) {
         continue;
       }
-      const Bytes scale = to == hotspot ? problem.bytes : divide_up(problem.bytes, 8);
-      const Bytes size = even ? scale : random.below(scale + 1);
+      const Sizes sizes = problem.spec().sizes;
+      if (sizes == Sizes::by_pair || (sizes == Sizes::by_rank && edges++ == 0)) {
+        const Bytes scale = to == hotspot ? problem.bytes : divide_up(problem.bytes, 8);
+        size = even ? scale : random.below(scale + 1);
+      }
       cells.push_back({from, to, size});
       if (mirrored && from != to) {
         cells.push_back({to, from, size});
@@ -48,6 +53,19 @@ inline std::shared_ptr<const Traffic> random_traffic(Random& random, const Probl
     }
   }
   return std::make_shared<Traffic>(problem.ranks, std::move(cells));
+}
+
+// Even or uneven, and often with empty ones.
+inline std::shared_ptr<const Shares> random_shares(Random& random, const Problem& problem) {
+  const double density = one_of(random, {1.0, 1.0, 0.6, 0.1});
+  const bool even = random.below(4) == 0;
+  const Bytes elements = problem.bytes / problem.element_size;
+  std::vector<Bytes> sizes(problem.ranks);
+  for (Bytes& size : sizes) {
+    size = (even ? elements : random_size(random, elements)) * problem.element_size;
+    size = random.fraction() < density ? size : 0;
+  }
+  return std::make_shared<Shares>(sizes);
 }
 
 inline Problem random_problem(Random& random, Collective collective, int ranks,
@@ -64,6 +82,8 @@ inline Problem random_problem(Random& random, Collective collective, int ranks,
   problem.in_place = random.below(3) == 0;
   if (has_traffic(collective)) {
     problem.traffic = random_traffic(random, problem);
+  } else if (has_shares(collective)) {
+    problem.shares = random_shares(random, problem);
   }
   return problem;
 }

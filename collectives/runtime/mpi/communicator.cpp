@@ -118,6 +118,24 @@ Communicator Communicator::split(int group) const {
   return own(part);
 }
 
+Communicator Communicator::with_neighbours(std::vector<Rank> sources,
+                                           std::vector<Rank> destinations) const {
+  if (time_is_simulated()) {
+    throw Unsupported("SimGrid's MPI has no neighbourhood collectives");
+  }
+  const int in_degree = to_count(std::ssize(sources));
+  const int out_degree = to_count(std::ssize(destinations));
+  // Some libraries refuse a null list, even an empty one.
+  sources.push_back(no_rank);
+  destinations.push_back(no_rank);
+  const std::vector<int> weights(std::max(sources.size(), destinations.size()), 1);
+  MPI_Comm graph = MPI_COMM_NULL;
+  check_mpi(PMPI_Dist_graph_create_adjacent(handle_, in_degree, sources.data(), weights.data(),
+                                            out_degree, destinations.data(), weights.data(),
+                                            MPI_INFO_NULL, /*reorder=*/0, &graph));
+  return own(graph);
+}
+
 std::int64_t Communicator::max(std::int64_t value) const {
   std::int64_t largest = 0;
   check_mpi(PMPI_Allreduce(&value, &largest, 1, MPI_INT64_T, MPI_MAX, handle_));

@@ -50,6 +50,8 @@ class Communicator {
   // Of a private communicator: the ranks that share memory with this one.
   Communicator on_this_node() const;
   Communicator split(int group) const;
+  // Of a private communicator: the same ranks as a graph, for the neighbourhood collectives.
+  Communicator with_neighbours(std::vector<Rank> sources, std::vector<Rank> destinations) const;
 
   Communicator(Communicator&&) = default;
   Communicator& operator=(Communicator&&) = delete;

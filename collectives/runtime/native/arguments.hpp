@@ -14,6 +14,10 @@ struct Side {
   // Instead of `count`, where they differ by peer.
   const int* counts = nullptr;
   const int* displacements = nullptr;
+  // Instead of `type`, where they differ by peer.
+  const MPI_Datatype* types = nullptr;
+  // Instead of `displacements`, in MPI_Neighbor_alltoallw.
+  const MPI_Aint* wide_displacements = nullptr;
 };
 
 // One call as the application made it. What MPI ignores on this rank may be garbage.

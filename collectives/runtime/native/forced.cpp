@@ -33,13 +33,15 @@ std::int64_t min_elements(const ForcedAlgorithm& algorithm, Bytes segment, const
   if (algorithm.name == "rabenseifner") {
     return std::bit_floor<unsigned>(problem.ranks);
   }
-  const bool is_cut_by_rank = algorithm.name.starts_with("scatter_allgather") ||
-                              (algorithm.name == "ring" && combines(algorithm.collective));
+  const bool is_cut_by_rank =
+      algorithm.name.starts_with("scatter_allgather") ||
+      (algorithm.name == "ring" && algorithm.collective == Collective::allreduce);
   return is_cut_by_rank ? problem.ranks : 0;
 }
 
 void require_no_fallback(const ForcedAlgorithm& algorithm, Bytes segment, const Problem& problem) {
-  if (algorithm.collective == Collective::allgather) {
+  if (algorithm.collective == Collective::allgather ||
+      algorithm.collective == Collective::allgatherv) {
     if (algorithm.name == "recursive_doubling" && !std::has_single_bit<unsigned>(problem.ranks)) {
       throw Unsupported("needs a rank count that is a power of two");
     }
@@ -70,7 +72,7 @@ std::vector<ForcedAlgorithm> all_forced_algorithms() {
 
 bool keeps_rank_order(const ForcedAlgorithm& algorithm) {
   return is_among(algorithm.name, {"linear", "basic_linear", "in-order_binary", "nonoverlapping",
-                                   "recursive_doubling"});
+                                   "non-overlapping", "recursive_doubling", "butterfly"});
 }
 
 void require_forcible(const ForcedAlgorithm& algorithm, Bytes segment, const Problem& problem,
@@ -84,8 +86,9 @@ void require_forcible(const ForcedAlgorithm& algorithm, Bytes segment, const Pro
   }
   // Blocks go to Open MPI as bytes, and where it forwards several it adds them up in an int.
   const bool has_block_per_rank =
-      is_among(name_of(algorithm.collective), {"gather", "scatter", "allgather", "alltoall"});
-  if (has_block_per_rank && problem.bytes > INT_MAX / problem.ranks) {
+      !has_traffic(algorithm.collective) &&
+      std::max(problem.input_size(problem.root), problem.output_size(problem.root)) > problem.bytes;
+  if (has_block_per_rank && problem.share_offset(problem.ranks) > INT_MAX) {
     throw Unsupported("the blocks together are too large for MPI's int");
   }
   // Forcing skips Open MPI's own check of this.

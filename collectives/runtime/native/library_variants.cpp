@@ -44,6 +44,25 @@ Variant native_pair_variant(Collective collective) {
                       const Parameters& /*set*/) { require_partner(problem); }};
 }
 
+Variant native_window_variant(Collective collective) {
+  // The schedule that does the same knows what cannot be done.
+  const auto check = [](const Problem& problem, const Platform& platform, const Parameters& set) {
+    windowed_bandwidth({problem, platform, set});
+  };
+  return {.collective = collective,
+          .family = library_variant_name,
+          .kind = VariantKind::library,
+          .description = "A window of MPI_Isend and MPI_Irecv, then MPI_Waitall",
+          .defaults = bandwidth_defaults,
+          .parameters = bandwidth_defaults,
+          .make =
+              [check](const Problem& problem, const RunContext& context, const Parameters& set) {
+                check(problem, context.platform, set);
+                return Prepared{make_native_window(problem, context.communicator, *set.window)};
+              },
+          .check = check};
+}
+
 Variant forced_variant(const ForcedAlgorithm& algorithm) {
   Parameters defaults;
   if (algorithm.takes_segment) {
@@ -77,6 +96,9 @@ Variant forced_variant(const ForcedAlgorithm& algorithm) {
 }  // namespace
 
 Variant library_variant(Collective collective) {
+  if (is_windowed(collective)) {
+    return native_window_variant(collective);
+  }
   return is_point_to_point(collective) ? native_pair_variant(collective)
                                        : native_variant(collective);
 }

@@ -16,4 +16,8 @@ std::unique_ptr<Runnable> make_native(const Problem& problem, const Communicator
 std::unique_ptr<Runnable> make_native_pair(const Problem& problem, const Communicator& communicator,
                                            Time compute);
 
+// And for bandwidth and bibandwidth, with so many messages in flight each way.
+std::unique_ptr<Runnable> make_native_window(const Problem& problem,
+                                             const Communicator& communicator, std::int64_t window);
+
 }  // namespace collbench

@@ -43,7 +43,7 @@ std::string range_complaint(const Problem& problem, Rank rank, Bytes scratch_siz
     return "uses the input buffer, which an in-place call does not have";
   }
   const Bytes size = range.buffer == Buffer::input    ? problem.input_size(rank)
-                     : range.buffer == Buffer::output ? problem.output_size(rank)
+                     : range.buffer == Buffer::output ? problem.output_capacity(rank)
                                                       : scratch_size;
   if (range.offset < 0 || range.size < 0 || range.size > size - range.offset) {
     return fmt::format("is out of range: the buffer has {} bytes", size);

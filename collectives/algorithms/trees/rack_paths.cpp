@@ -1,4 +1,4 @@
-#include "collectives/algorithms/allgather/rack_paths.hpp"
+#include "collectives/algorithms/trees/rack_paths.hpp"
 
 #include <algorithm>
 
