@@ -12,7 +12,7 @@ Flags tune_flags(TuneOptions& tune) {
   SweepOptions& sweep = tune.sweep;
   const Flags cells{
       {"collective", &sweep.collectives,
-       "Names, or all; default: bcast to alltoallv, which the library offers"},
+       "Names, or all; default: bcast, gather, gatherv, reduce, allreduce and alltoallv"},
       {"-o,--output", &tune.output, "Tuning file to write", {.required = true, .not_empty = true}},
       {"-m,--message-size", &sweep.sizes,
        "MIN:MAX (doubling) or A,B,C; default 8 sizes from 8 to 1M"},

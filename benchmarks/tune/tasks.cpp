@@ -15,9 +15,8 @@ SweepOptions cells_to_tune(SweepOptions options) {
   options.root = "0";
   std::vector<Collective> tunable = all_collectives();
   std::erase_if(tunable, is_point_to_point);
-  // The others would share the time limit, but only Open MPI's rules can put them to use.
   const std::vector<Collective> collectives = options.collectives.empty()
-                                                  ? library_collectives()
+                                                  ? default_tuned_collectives()
                                                   : parse_collectives(options.collectives, tunable);
   options.collectives.clear();
   for (const Collective collective : collectives) {

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <memory>
 
+#include "collectives/engine/arguments/mpi_signatures.hpp"
 #include "collectives/engine/engine.hpp"
 #include "collectives/engine/errors.hpp"
 #include "collectives/engine/settings.hpp"

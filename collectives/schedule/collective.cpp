@@ -10,7 +10,7 @@ template <class Predicate>
 std::vector<Collective> collectives_where(Predicate holds) {
   std::vector<Collective> collectives;
   for (const CollectiveSpec& spec : collective_specs) {
-    if (holds(spec.offered)) {
+    if (holds(spec)) {
       collectives.push_back(spec.collective);
     }
   }
@@ -20,20 +20,24 @@ std::vector<Collective> collectives_where(Predicate holds) {
 }  // namespace
 
 const std::vector<Collective>& all_collectives() {
-  static const std::vector all = collectives_where([](Offered /*any*/) { return true; });
+  static const std::vector all = collectives_where([](const auto& /*any*/) { return true; });
   return all;
 }
 
 const std::vector<Collective>& default_collectives() {
   static const std::vector unasked =
-      collectives_where([](Offered offered) { return offered != Offered::when_named; });
+      collectives_where([](const auto& spec) { return spec.offered != Offered::when_named; });
+  return unasked;
+}
+
+const std::vector<Collective>& default_tuned_collectives() {
+  static const std::vector unasked =
+      collectives_where([](const auto& spec) { return spec.offered == Offered::everywhere; });
   return unasked;
 }
 
 const std::vector<Collective>& library_collectives() {
-  static const std::vector served =
-      collectives_where([](Offered offered) { return offered == Offered::everywhere; });
-  return served;
+  return default_tuned_collectives();
 }
 
 std::string name_of(Collective collective) {

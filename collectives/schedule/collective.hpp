@@ -88,7 +88,7 @@ enum class InPlace : std::uint8_t {
 enum class Reported : std::uint8_t { whole_call, half_a_round_trip, one_message_of_a_window };
 
 enum class Offered : std::uint8_t {
-  // The library and the preload serve it, and `tune` and `run` take it unasked.
+  // `tune` and `run` take it unasked, and a tuning file of version 1 steers it.
   everywhere,
   // `run` takes it unasked. No row joins these two groups, since --resume compares the lists.
   in_default_run,
@@ -111,6 +111,8 @@ struct CollectiveSpec {
   bool has_type_per_block = false;
   Reported reported = Reported::whole_call;
   Offered offered = Offered::when_named;
+  // The library and the preload serve it.
+  bool is_served = offered == Offered::everywhere;
 };
 
 // clang-format off
@@ -131,10 +133,11 @@ inline constexpr auto collective_specs = std::to_array<CollectiveSpec>({
      .in_place = InPlace::never, .offered = Offered::in_default_run},
     {.collective = Collective::scatter, .name = "scatter", .sources = Sources::root,
      .input = Input::block_per_receiver, .in_place = InPlace::root_keeps_its_block,
-     .offered = Offered::in_default_run},
-    {.collective = Collective::allgather, .name = "allgather", .offered = Offered::in_default_run},
+     .offered = Offered::in_default_run, .is_served = true},
+    {.collective = Collective::allgather, .name = "allgather", .offered = Offered::in_default_run,
+     .is_served = true},
     {.collective = Collective::alltoall, .name = "alltoall", .input = Input::block_per_receiver,
-     .offered = Offered::in_default_run},
+     .offered = Offered::in_default_run, .is_served = true},
     {.collective = Collective::pingpong, .name = "pingpong", .sources = Sources::root,
      .receivers = Receivers::root_and_partner, .in_place = InPlace::never,
      .reported = Reported::half_a_round_trip, .offered = Offered::in_default_run},
@@ -147,14 +150,16 @@ inline constexpr auto collective_specs = std::to_array<CollectiveSpec>({
      .output = Output::reduced},
     {.collective = Collective::scatterv, .name = "scatterv", .sources = Sources::root,
      .input = Input::block_per_receiver, .sizes = Sizes::by_pair,
-     .in_place = InPlace::root_keeps_its_block},
-    {.collective = Collective::allgatherv, .name = "allgatherv", .sizes = Sizes::by_rank},
+     .in_place = InPlace::root_keeps_its_block, .is_served = true},
+    {.collective = Collective::allgatherv, .name = "allgatherv", .sizes = Sizes::by_rank,
+     .is_served = true},
     {.collective = Collective::alltoallw, .name = "alltoallw", .input = Input::block_per_receiver,
-     .sizes = Sizes::by_pair, .has_type_per_block = true},
+     .sizes = Sizes::by_pair, .has_type_per_block = true, .is_served = true},
     {.collective = Collective::reduce_scatter, .name = "reduce_scatter",
-     .input = Input::block_per_receiver, .sizes = Sizes::by_rank, .output = Output::reduced},
+     .input = Input::block_per_receiver, .sizes = Sizes::by_rank, .output = Output::reduced,
+     .is_served = true},
     {.collective = Collective::reduce_scatter_block, .name = "reduce_scatter_block",
-     .input = Input::block_per_receiver, .output = Output::reduced},
+     .input = Input::block_per_receiver, .output = Output::reduced, .is_served = true},
     {.collective = Collective::neighbor_allgather, .name = "neighbor_allgather",
      .sources = Sources::neighbours, .in_place = InPlace::never},
     {.collective = Collective::neighbor_allgatherv, .name = "neighbor_allgatherv",
@@ -227,12 +232,14 @@ constexpr bool is_point_to_point(Collective collective) {
   return receivers == Receivers::partner || receivers == Receivers::root_and_partner;
 }
 constexpr bool is_in_library(Collective collective) {
-  return spec_of(collective).offered == Offered::everywhere;
+  return spec_of(collective).is_served;
 }
 
 const std::vector<Collective>& all_collectives();
 // What `run` and `predict` take when none is named.
 const std::vector<Collective>& default_collectives();
+// What `tune` takes when none is named.
+const std::vector<Collective>& default_tuned_collectives();
 const std::vector<Collective>& library_collectives();
 
 std::string name_of(Collective collective);

@@ -68,7 +68,14 @@ constexpr std::optional<Operation> operation_named(std::string_view name) {
 
 // Nothing for a collective that is no MPI call, such as pingpong.
 constexpr std::optional<Operation> operation_of(Collective collective) {
-  return operation_named(collbench::spec_of(collective).name);
+  const CollectiveSpec& spec = collbench::spec_of(collective);
+  if (spec.sources == Sources::all && spec.input == Input::block_per_receiver) {
+    if (combines(collective)) {
+      return Operation::reduce_scatter;
+    }
+    return has_traffic(collective) ? Operation::alltoallv : Operation::alltoall;
+  }
+  return operation_named(spec.name);
 }
 
 inline std::string name_of(Operation operation) {

@@ -112,7 +112,8 @@ TEST(BenchmarkOnly, BoundsKnowThatMessagesWithinANodeCostLess) {
 
 TEST(BenchmarkOnly, NoPredictionBeatsTheBound) {
   for (const Algorithm& algorithm : algorithms()) {
-    for (int ranks = 2; ranks <= 12 && !is_in_library(algorithm.collective); ++ranks) {
+    const bool is_tested_elsewhere = spec_of(algorithm.collective).offered == Offered::everywhere;
+    for (int ranks = 2; ranks <= 12 && !is_tested_elsewhere; ++ranks) {
       Random random(1, ranks);
       const Problem problem = random_problem(random, algorithm.collective, ranks);
       Platform platform = random_platform(random, ranks);

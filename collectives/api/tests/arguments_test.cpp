@@ -333,7 +333,7 @@ void join_digits(void* left, void* right, int* count, MPI_Datatype* /*type*/) {
 TEST_F(Arguments, OperandsStayInRankOrderWithAndWithoutGaps) {
   // These reorder the operands, on all rank counts or on some.
   may_refuse.insert({"ring", "greedy", "optimal", "slowest-first", "pipeline", "paced-pipeline",
-                     "two-level", "native-binary", "native-binomial", "native-chain",
+                     "forest", "two-level", "native-binary", "native-binomial", "native-chain",
                      "native-knomial", "native-pipeline", "native-rabenseifner", "native-ring",
                      "native-segmented_ring", "native-allgather_reduce"});
   constexpr int count = 3000;

@@ -10,7 +10,7 @@ static_assert(std::ranges::all_of(collective_specs,
                                     return !is_in_library(spec.collective) ||
                                            operation_of(spec.collective);
                                   }),
-              "a collective that the preload serves needs an operation of the same name");
+              "a collective that the preload serves needs an operation");
 
 void record_served(Record& record, const Arguments& call) {
   const auto& [collective, send, receive, op, root, comm] = call;
