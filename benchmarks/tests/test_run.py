@@ -8,7 +8,6 @@ QUICK = ("-i", 1, "-x", 0)
 FOR_SOME_RANK_COUNTS = {
     ("allgather", "native-recursive_doubling"),
     ("allgather", "native-neighbor"),
-    ("allgatherv", "native-neighbor"),
 }
 PAIRS = {"pingpong", "overlap", "bandwidth", "bibandwidth"}
 PROMISED_HEADER = (
@@ -37,6 +36,7 @@ def test_every_listed_variant_delivers(collbench, measure, ranks):
             row["variant"] in ("native-two_proc", "two-level-shared")
             or (row["collective"], row["variant"]) in FOR_SOME_RANK_COUNTS
             or row["variant"] == "native-segmented_ring"
+            or (row["collective"], row["kind"]) == ("allgatherv", "library-forced")
             or int(row["bytes"]) < least_bytes(row, ranks)
             or (row["collective"] in PAIRS and ranks == 1)
         )

@@ -115,7 +115,9 @@ TEST(BenchmarkOnly, NoPredictionBeatsTheBound) {
     const bool is_tested_elsewhere = spec_of(algorithm.collective).offered == Offered::everywhere;
     for (int ranks = 2; ranks <= 12 && !is_tested_elsewhere; ++ranks) {
       Random random(1, ranks);
-      const Problem problem = random_problem(random, algorithm.collective, ranks);
+      Problem problem = random_problem(random, algorithm.collective, ranks);
+      // Few reduce_scatters serve another operation.
+      problem.commutative |= problem.spec().input == Input::block_per_receiver;
       Platform platform = random_platform(random, ranks);
       platform.burst = 0;
       EXPECT_GE(predict(default_schedules(problem, algorithm.name), platform).finish,

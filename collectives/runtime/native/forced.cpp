@@ -1,9 +1,6 @@
 #include "collectives/runtime/native/forced.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
-#include <bit>
 #include <climits>
 #include <cstdio>
 #include <cstdlib>
@@ -15,52 +12,10 @@
 #include "collectives/runtime/native/native.hpp"
 
 namespace collbench {
-namespace {
 
-bool is_among(const std::string& name, std::initializer_list<std::string_view> names) {
+bool ForcedAlgorithm::is_among(std::initializer_list<std::string_view> names) const {
   return std::ranges::find(names, name) != names.end();
 }
-
-// Below so many elements, Open MPI silently runs another algorithm. A bcast's elements are bytes.
-std::int64_t min_elements(const ForcedAlgorithm& algorithm, Bytes segment, const Problem& problem) {
-  if (algorithm.name == "split_binary_tree") {
-    return 2 * std::max(segment, Bytes{1});
-  }
-  if (algorithm.name == "segmented_ring") {
-    // Open MPI rounds to the nearest element, and a half down.
-    return problem.ranks * ((segment + (problem.element_size - 1) / 2) / problem.element_size);
-  }
-  if (algorithm.name == "rabenseifner") {
-    return std::bit_floor<unsigned>(problem.ranks);
-  }
-  const bool is_cut_by_rank =
-      algorithm.name.starts_with("scatter_allgather") ||
-      (algorithm.name == "ring" && algorithm.collective == Collective::allreduce);
-  return is_cut_by_rank ? problem.ranks : 0;
-}
-
-void require_no_fallback(const ForcedAlgorithm& algorithm, Bytes segment, const Problem& problem) {
-  if (algorithm.collective == Collective::allgather ||
-      algorithm.collective == Collective::allgatherv) {
-    if (algorithm.name == "recursive_doubling" && !std::has_single_bit<unsigned>(problem.ranks)) {
-      throw Unsupported("needs a rank count that is a power of two");
-    }
-    if (algorithm.name == "neighbor" && problem.ranks % 2 != 0) {
-      throw Unsupported("needs an even rank count");
-    }
-  }
-  if (algorithm.name == "segmented_ring" && segment < problem.element_size) {
-    throw Unsupported("needs a segment size, or Open MPI runs the plain ring");
-  }
-  const Bytes element_size = combines(algorithm.collective) ? problem.element_size : 1;
-  if (const Bytes least = min_elements(algorithm, segment, problem) * element_size;
-      problem.bytes < least) {
-    throw Unsupported(
-        fmt::format("needs at least {} bytes, or Open MPI runs another algorithm", least));
-  }
-}
-
-}  // namespace
 
 std::vector<ForcedAlgorithm> all_forced_algorithms() {
   std::vector<ForcedAlgorithm> all;
@@ -68,34 +23,6 @@ std::vector<ForcedAlgorithm> all_forced_algorithms() {
     std::ranges::move(forced_algorithms(collective), std::back_inserter(all));
   }
   return all;
-}
-
-bool keeps_rank_order(const ForcedAlgorithm& algorithm) {
-  return is_among(algorithm.name, {"linear", "basic_linear", "in-order_binary", "nonoverlapping",
-                                   "non-overlapping", "recursive_doubling", "butterfly"});
-}
-
-void require_forcible(const ForcedAlgorithm& algorithm, Bytes segment, const Problem& problem,
-                      bool spans_nodes) {
-  if (const std::string obstacle = obstacle_to_forcing(ompi_settings(), spans_nodes);
-      !obstacle.empty()) {
-    throw Unsupported(obstacle);
-  }
-  if (algorithm.name == "two_proc" && problem.ranks != 2) {
-    throw Unsupported("needs exactly 2 ranks");
-  }
-  // Blocks go to Open MPI as bytes, and where it forwards several it adds them up in an int.
-  const bool has_block_per_rank =
-      !has_traffic(algorithm.collective) &&
-      std::max(problem.input_size(problem.root), problem.output_size(problem.root)) > problem.bytes;
-  if (has_block_per_rank && problem.share_offset(problem.ranks) > INT_MAX) {
-    throw Unsupported("the blocks together are too large for MPI's int");
-  }
-  // Forcing skips Open MPI's own check of this.
-  if (!problem.commutative && !keeps_rank_order(algorithm)) {
-    throw Unsupported("needs a commutative operation");
-  }
-  require_no_fallback(algorithm, segment, problem);
 }
 
 #ifdef OPEN_MPI
@@ -139,17 +66,19 @@ class Setting {
   }
 
   void set(int value) {
-    original_ = number();
-    check_mpi(PMPI_T_cvar_write(handle_, &value));
+    if (const int old = number(); old != value) {
+      check_mpi(PMPI_T_cvar_write(handle_, &value));
+      original_ = old;
+    }
+  }
+
+  bool is_fixed_at_launch() const {
+    const int scope = info().scope;
+    return scope == MPI_T_SCOPE_CONSTANT || scope == MPI_T_SCOPE_READONLY;
   }
 
   std::vector<std::pair<std::string, int>> choices() const {
-    MPI_T_enum list = MPI_T_ENUM_NULL;
-    int unused = 0;
-    int no_text = 0;
-    MPI_Datatype type = MPI_DATATYPE_NULL;
-    PMPI_T_cvar_get_info(index_, nullptr, &no_text, &unused, &type, &list, nullptr, nullptr,
-                         &unused, &unused);
+    MPI_T_enum list = info().choices;
     int count = 0;
     PMPI_T_enum_get_info(list, &count, nullptr, nullptr);
     std::vector<std::pair<std::string, int>> named;
@@ -164,6 +93,21 @@ class Setting {
   }
 
  private:
+  struct Info {
+    MPI_T_enum choices = MPI_T_ENUM_NULL;
+    int scope = 0;
+  };
+
+  Info info() const {
+    Info found;
+    int unused = 0;
+    int no_text = 0;
+    MPI_Datatype type = MPI_DATATYPE_NULL;
+    PMPI_T_cvar_get_info(index_, nullptr, &no_text, &unused, &type, &found.choices, nullptr,
+                         nullptr, &unused, &found.scope);
+    return found;
+  }
+
   int index_ = 0;
   MPI_T_cvar_handle handle_ = MPI_T_CVAR_HANDLE_NULL;
   int length_ = 0;
@@ -174,13 +118,13 @@ std::string setting_name(Collective collective) {
   return "coll_tuned_" + name_of(collective) + "_algorithm";
 }
 
-bool takes_segment(Collective collective, const std::string& name) {
-  if (collective == Collective::gather) {
-    return name == "linear_sync";
+bool takes_segment(const ForcedAlgorithm& algorithm) {
+  if (algorithm.collective == Collective::gather) {
+    return algorithm.name == "linear_sync";
   }
-  return collective != Collective::scatter &&
-         is_among(name, {"chain", "pipeline", "split_binary_tree", "binary_tree", "binary",
-                         "binomial", "knomial", "in-order_binary", "segmented_ring"});
+  return algorithm.collective != Collective::scatter &&
+         algorithm.is_among({"chain", "pipeline", "split_binary_tree", "binary_tree", "binary",
+                             "binomial", "knomial", "in-order_binary", "segmented_ring"});
 }
 
 // Open MPI reads the settings when a communicator is made, and keeps them with it.
@@ -277,8 +221,11 @@ std::vector<ForcedAlgorithm> forced_algorithms(Collective collective) {
   if (const Setting setting{setting_name(collective)}; setting.exists()) {
     for (const auto& [name, id] : setting.choices()) {
       if (id != 0) {
-        algorithms.push_back(
-            {collective, name, id, takes_segment(collective, name), name == "chain"});
+        ForcedAlgorithm algorithm{collective, name, id};
+        algorithm.takes_segment = takes_segment(algorithm);
+        algorithm.takes_fanout = name == "chain";
+        algorithm.needs_own_launch = setting.is_fixed_at_launch() && setting.number() != id;
+        algorithms.push_back(algorithm);
       }
     }
   }

@@ -29,6 +29,10 @@ struct ForcedAlgorithm {
   int id = 0;
   bool takes_segment = false;
   bool takes_fanout = false;
+  // Its setting cannot be changed while MPI runs, and this launch has another.
+  bool needs_own_launch = false;
+
+  bool is_among(std::initializer_list<std::string_view> names) const;
 };
 
 std::vector<ForcedAlgorithm> forced_algorithms(Collective collective);

@@ -74,7 +74,7 @@ class Results {
   void expect_reduction(Rank rank, const ExpectedBlock& block) {
     const auto& [place, sources, origin] = block;
     const bool rank_0_has_it_too =
-        problem_.sources_of(0) == sources && problem_.sent_block(0, 0).offset == origin;
+        problem_.sources_of(0) == sources && problem_.spec().input == Input::one_block;
     for (const Piece& piece : written_pieces(rank, place)) {
       if (piece.origin != origin + piece.place.offset - place.offset) {
         throw fault(rank, piece, fmt::format("with data from offset {}", piece.origin));

@@ -1,0 +1,89 @@
+// Where one of Open MPI's algorithms would fail, or silently give way to another.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+#include <climits>
+
+#include "collectives/base/errors.hpp"
+#include "collectives/runtime/native/forced.hpp"
+
+namespace collbench {
+namespace {
+
+// Below so many elements, Open MPI silently runs another algorithm. A bcast's elements are bytes.
+std::int64_t min_elements(const ForcedAlgorithm& algorithm, Bytes segment, const Problem& problem) {
+  if (algorithm.name == "split_binary_tree") {
+    return 2 * std::max(segment, Bytes{1});
+  }
+  if (algorithm.name == "segmented_ring") {
+    // Open MPI rounds to the nearest element, and a half down.
+    return problem.ranks * ((segment + (problem.element_size - 1) / 2) / problem.element_size);
+  }
+  if (algorithm.name == "rabenseifner") {
+    return std::bit_floor<unsigned>(problem.ranks);
+  }
+  const bool is_cut_by_rank =
+      algorithm.name.starts_with("scatter_allgather") ||
+      (algorithm.name == "ring" && algorithm.collective == Collective::allreduce);
+  return is_cut_by_rank ? problem.ranks : 0;
+}
+
+void require_no_fallback(const ForcedAlgorithm& algorithm, Bytes segment, const Problem& problem) {
+  if (algorithm.collective == Collective::allgather ||
+      algorithm.collective == Collective::allgatherv) {
+    if (algorithm.name == "recursive_doubling" && !std::has_single_bit<unsigned>(problem.ranks)) {
+      throw Unsupported("needs a rank count that is a power of two");
+    }
+    if (algorithm.name == "neighbor" && problem.ranks % 2 != 0) {
+      throw Unsupported("needs an even rank count");
+    }
+  }
+  if (algorithm.name == "segmented_ring" && segment < problem.element_size) {
+    throw Unsupported("needs a segment size, or Open MPI runs the plain ring");
+  }
+  const Bytes element_size = combines(algorithm.collective) ? problem.element_size : 1;
+  if (const Bytes least = min_elements(algorithm, segment, problem) * element_size;
+      problem.bytes < least) {
+    throw Unsupported(
+        fmt::format("needs at least {} bytes, or Open MPI runs another algorithm", least));
+  }
+}
+
+}  // namespace
+
+bool keeps_rank_order(const ForcedAlgorithm& algorithm) {
+  return algorithm.is_among({"linear", "basic_linear", "in-order_binary", "nonoverlapping",
+                             "non-overlapping", "recursive_doubling", "butterfly"});
+}
+
+void require_forcible(const ForcedAlgorithm& algorithm, Bytes segment, const Problem& problem,
+                      bool spans_nodes) {
+  if (const std::string obstacle = obstacle_to_forcing(ompi_settings(), spans_nodes);
+      !obstacle.empty()) {
+    throw Unsupported(obstacle);
+  }
+  if (algorithm.needs_own_launch) {
+    throw Unsupported(
+        fmt::format("Open MPI takes it only at launch: mpirun --mca coll_tuned_{}_algorithm {}",
+                    name_of(algorithm.collective), algorithm.id));
+  }
+  if (algorithm.name == "two_proc" && problem.ranks != 2) {
+    throw Unsupported("needs exactly 2 ranks");
+  }
+  // Blocks go to Open MPI as bytes, and where it forwards several it adds them up in an int.
+  const bool has_block_per_rank =
+      !has_traffic(algorithm.collective) &&
+      std::max(problem.input_size(problem.root), problem.output_size(problem.root)) > problem.bytes;
+  if (has_block_per_rank && problem.share_offset(problem.ranks) > INT_MAX) {
+    throw Unsupported("the blocks together are too large for MPI's int");
+  }
+  // Forcing skips Open MPI's own check of this.
+  if (!problem.commutative && !keeps_rank_order(algorithm)) {
+    throw Unsupported("needs a commutative operation");
+  }
+  require_no_fallback(algorithm, segment, problem);
+}
+
+}  // namespace collbench
