@@ -28,7 +28,23 @@ bool Variant::serves(const Problem& problem, const Platform& platform) const {
   }
 }
 
+std::string Variant::why_only_blocking() const {
+  if (is_point_to_point(collective)) {
+    return "the experiments between two ranks have only the blocking mode";
+  }
+  if (kind == VariantKind::shared_memory) {
+    return "shared-memory variants have only the blocking mode";
+  }
+  if (kind == VariantKind::library_forced) {
+    return "Open MPI's algorithms can be forced only in the blocking mode";
+  }
+  return "";
+}
+
 Prepared Variant::prepare(const Problem& problem, const RunContext& context) const {
+  if (context.mode != CallMode::blocking && !why_only_blocking().empty()) {
+    throw Unsupported(why_only_blocking());
+  }
   if (context.throttle && !can_be_throttled) {
     throw Unsupported("--speeds cannot slow its messages; use `collbench lab` to compare with it");
   }

@@ -25,6 +25,7 @@ struct RunContext {
   // For `auto`; may be null.
   const Tuning* tuning = nullptr;
   Workspace::Source scratch = Workspace::Source::own;
+  CallMode mode = CallMode::blocking;
 };
 
 struct Prepared {
@@ -63,6 +64,9 @@ struct Variant {
 
   // Whether the problem, given with all counts, is one for this variant. Needs no other rank.
   bool serves(const Problem& problem, const Platform& platform) const;
+
+  // Why it only blocks, on any MPI. Empty if it has every mode.
+  std::string why_only_blocking() const;
 
   // Collective. The problem's traffic need hold only this rank's row and column.
   // Throws Unsupported on all ranks or on none.

@@ -3,16 +3,35 @@
 #include <fmt/core.h>
 
 #include "collectives/base/errors.hpp"
+#include "collectives/runtime/native/native.hpp"
 #include "collectives/selection/choice.hpp"
 
 namespace collbench {
 namespace {
 
+bool has_mode(const Variant& variant, CallMode mode) {
+  return mode == CallMode::blocking ||
+         (variant.why_only_blocking().empty() &&
+          (!variant.is_library() || library_has_call(variant.collective, mode)));
+}
+
+Choice choice_in_mode(const Problem& problem, const RunContext& context) {
+  const auto choose = [&](const Tuning* tuning, SelectionMode among) {
+    return make_choice(problem, context.platform, tuning, among);
+  };
+  Choice choice = choose(context.tuning,
+                         context.throttle ? SelectionMode::throttled : SelectionMode::benchmark);
+  if (!has_mode(choice.variant, context.mode) && context.tuning != nullptr) {
+    choice = choose(nullptr, SelectionMode::benchmark);
+  }
+  // What a throttle can slow are our schedules, and they have every mode.
+  return has_mode(choice.variant, context.mode) ? choice
+                                                : choose(nullptr, SelectionMode::throttled);
+}
+
 Prepared prepare_choice(const Problem& problem, const RunContext& context,
                         const Parameters& /*none*/) {
-  const auto [variant, basis] =
-      make_choice(problem, context.platform, context.tuning,
-                  context.throttle ? SelectionMode::throttled : SelectionMode::benchmark);
+  const auto [variant, basis] = choice_in_mode(problem, context);
   Prepared prepared;
   try {
     prepared = variant.make(problem, context, variant.parameters);

@@ -5,6 +5,32 @@
 #include <algorithm>
 
 namespace collbench {
+namespace {
+
+constexpr const char* later_key_header = "uplink_mbit,mode,split";
+
+std::string later_key_cells(const CaseKey& key) {
+  return fmt::format("{},{},{}", number_cell(key.uplink_mbit), name_of(key.mode), key.split);
+}
+
+// Each with a comma in front.
+std::string figure_names(std::span<const NumericColumn> columns) {
+  std::string names;
+  for (const NumericColumn& figure : columns) {
+    names += fmt::format(",{}", figure.name);
+  }
+  return names;
+}
+
+std::string figure_cells(const Row& row, std::span<const NumericColumn> columns) {
+  std::string cells;
+  for (const NumericColumn& figure : columns) {
+    cells += "," + number_cell(row.*figure.member);
+  }
+  return cells;
+}
+
+}  // namespace
 
 std::string number_cell(std::optional<double> value) {
   if (!value) {
@@ -45,27 +71,24 @@ std::string quoted_cell(const std::string& text) {
 }
 
 std::string result_header() {
-  std::string header = fmt::format("{},launch_id,status,reason", key_header);
-  for (const NumericColumn& figure : figures()) {
-    header += fmt::format(",{}", figure.name);
-  }
-  return header + ",verdict,detail,model,kind,memory,uplink_mbit\n";
+  return fmt::format("{},launch_id,status,reason{},verdict,detail,model,kind,memory,{}{}\n",
+                     key_header, figure_names(figures().first(figures_of_first_release)),
+                     later_key_header, figure_names(figures().subspan(figures_of_first_release)));
 }
 
 std::string result_line(const Row& row, const std::string& launch_id) {
-  std::string line = fmt::format("{},{},{},{}", key_cells(row.key), launch_id, name_of(row.status),
-                                 csv_cell(row.reason));
-  for (const NumericColumn& figure : figures()) {
-    line += "," + number_cell(row.*figure.member);
-  }
+  const std::string line = fmt::format(
+      "{},{},{},{}{}", key_cells(row.key), launch_id, name_of(row.status), csv_cell(row.reason),
+      figure_cells(row, figures().first(figures_of_first_release)));
   // Only imported results are of other memory than the host's.
-  return fmt::format("{},{},{},{},{},host,{}\n", line, row.verdict, csv_cell(row.detail), row.model,
-                     name_of(row.key.kind), number_cell(row.key.uplink_mbit));
+  return fmt::format("{},{},{},{},{},host,{}{}\n", line, row.verdict, csv_cell(row.detail),
+                     row.model, name_of(row.key.kind), later_key_cells(row.key),
+                     figure_cells(row, figures().subspan(figures_of_first_release)));
 }
 
 std::string samples_header() {
-  return fmt::format("{},launch_id,round,time_us,rank_mean_us,from_last_us,late,uplink_mbit\n",
-                     key_header);
+  return fmt::format("{},launch_id,round,time_us,rank_mean_us,from_last_us,late,{}\n", key_header,
+                     later_key_header);
 }
 
 std::string sample_lines(const CaseKey& key, const Measurement& measurement,
@@ -76,8 +99,7 @@ std::string sample_lines(const CaseKey& key, const Measurement& measurement,
     for (const Sample& sample : measurement.rounds[round]) {
       lines += fmt::format("{},{},{},{},{},{},{:d},{}\n", cells, launch_id, round,
                            number_cell(to_us(sample.time)), number_cell(to_us(sample.rank_mean)),
-                           number_cell(to_us(sample.from_last)), sample.late,
-                           number_cell(key.uplink_mbit));
+                           number_cell(to_us(sample.from_last)), sample.late, later_key_cells(key));
     }
   }
   return lines;

@@ -41,15 +41,26 @@ Cells split_cells(std::string_view line) {
 
 namespace {
 
-// A case without an uplink rate has the id that earlier releases gave it.
-std::string id_of(const Cells& key, const std::string& uplink_mbit) {
-  return digest_of(join(key, "\n") + (uplink_mbit.empty() ? "" : "\nuplink_mbit=" + uplink_mbit));
+// A case whose later columns have their defaults keeps the id that earlier releases gave it.
+std::string id_of(Cells key, const std::string& uplink_mbit, const std::string& mode,
+                  const std::string& split) {
+  const auto add = [&](const char* name, const std::string& value, const std::string& usual) {
+    if (!value.empty() && value != usual) {
+      key.push_back(fmt::format("{}={}", name, value));
+    }
+  };
+  const CaseKey usual;
+  add("uplink_mbit", uplink_mbit, "");
+  add("mode", mode, name_of(usual.mode));
+  add("split", split, usual.split);
+  return digest_of(join(key, "\n"));
 }
 
 }  // namespace
 
 std::string case_id(const CaseKey& key) {
-  return id_of(split_cells(key_cells(key)), number_cell(key.uplink_mbit));
+  return id_of(split_cells(key_cells(key)), number_cell(key.uplink_mbit), name_of(key.mode),
+               key.split);
 }
 
 CsvColumns::CsvColumns(std::string_view header) {
@@ -68,7 +79,7 @@ std::string CsvColumns::case_id(const Cells& cells) const {
   for (const std::string& name : key_names) {
     key.push_back(cell(cells, name));
   }
-  return id_of(key, cell(cells, "uplink_mbit"));
+  return id_of(key, cell(cells, "uplink_mbit"), cell(cells, "mode"), cell(cells, "split"));
 }
 
 Row CsvColumns::row(const Cells& cells) const {

@@ -198,6 +198,8 @@ std::string format_timeline(const Timeline& timeline, const std::string& launch_
                {"cluster", key.cluster},
                {"slow_factor", key.slow_factor ? Json(*key.slow_factor) : Json{}},
                {"uplink_mbit", key.uplink_mbit ? Json(*key.uplink_mbit) : Json{}},
+               {"mode", name_of(key.mode)},
+               {"split", key.split},
                {"source", key.source},
                {"case_id", case_id(key)},
                {"launch_id", launch_id},

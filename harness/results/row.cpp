@@ -30,6 +30,11 @@ constexpr NumericColumn figure_columns[] = {
     {"arrival_achieved_us", &Row::arrival_achieved_us},
     {"switch_drops", &Row::switch_drops},
     {"payback_calls", &Row::payback_calls},
+    {"algbw_mb_s", &Row::algbw_mb_s},
+    {"busbw_mb_s", &Row::busbw_mb_s},
+    {"bound_share_pct", &Row::bound_share_pct},
+    {"overlap_pct", &Row::overlap_pct},
+    {"overlap_tested_pct", &Row::overlap_tested_pct},
 };
 
 Row row_of(const CaseKey& key, const Measurement& measurement) {
@@ -62,7 +67,11 @@ Row row_of(const CaseKey& key, const Measurement& measurement) {
   }
   // A simulation does not charge for computing, so it cannot tell what planning costs.
   if (!time_is_simulated()) {
-    row.setup_us = key.is_library() ? 0 : to_us(measurement.setup);
+    row.setup_us = to_us(measurement.setup);
+  }
+  if (!measurement.overlaps_pct.empty()) {
+    row.overlap_pct = median(measurement.overlaps_pct);
+    row.overlap_tested_pct = median(measurement.tested_overlaps_pct);
   }
   if (measurement.switch_drops) {
     row.switch_drops = static_cast<double>(*measurement.switch_drops) / *row.samples;
@@ -78,7 +87,8 @@ void compare_with_native(Row& row, const Measurement& measurement, const Measure
     row.speedup_high = gain.interval->high;
   }
   if (row.setup_us && !row.key.is_library() && gain.ratio > 1 && !gain.is_tie()) {
-    row.payback_calls = std::ceil(*row.setup_us / (native.median_us() - *row.median_us));
+    const double extra_setup_us = std::max(0.0, *row.setup_us - to_us(native.setup));
+    row.payback_calls = std::ceil(extra_setup_us / (native.median_us() - *row.median_us));
   }
 }
 

@@ -28,8 +28,10 @@ struct CaseKey {
   std::string start;
   std::string buffers;
   std::string source;
-  // Set by --uplink-mbit. Its column comes last, and earlier releases have none.
+  // These three have their columns near the end, and earlier releases have none.
   std::optional<double> uplink_mbit;
+  CallMode mode = CallMode::blocking;
+  std::string split = "1";
   // Follows from the variant, so it is no key column.
   VariantKind kind = VariantKind::textbook;
 
@@ -53,6 +55,7 @@ struct Row {
   Number setup_us, predicted_us, bound_us;
   Number rounds, late_starts, speedup, speedup_low, speedup_high;
   Number from_last_us, arrival_asked_us, arrival_achieved_us, switch_drops, payback_calls;
+  Number algbw_mb_s, busbw_mb_s, bound_share_pct, overlap_pct, overlap_tested_pct;
 };
 
 struct NumericColumn {
@@ -61,6 +64,8 @@ struct NumericColumn {
 };
 // The numeric result columns, in order.
 std::span<const NumericColumn> figures();
+// So many of them come before `verdict`. Later releases added the others, at the end of a line.
+inline constexpr std::size_t figures_of_first_release = 20;
 
 // The rows of one cell, with the winner, its ties and the gains over `native`.
 std::vector<Row> summarise(const std::vector<CaseKey>& keys,

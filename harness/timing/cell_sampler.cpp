@@ -171,7 +171,7 @@ class CellSampler {
     agree([&] {
       const Time begun = now();
       sampled.prepared = sampled.variant.prepare(problem, context_);
-      spent = now() - begun;
+      spent = sampled.variant.is_library() ? Time{} : now() - begun;
     });
     sampled.measurement.setup = std::max(sampled.measurement.setup, ranks_.max(spent));
     sampled.measurement.detail = sampled.prepared.detail;

@@ -19,8 +19,11 @@ struct Measurement {
   std::string reason;
   // Round r of every variant of the cell was taken at about the same moment.
   std::vector<std::vector<Sample>> rounds;
-  // The slowest rank's planning, counts exchange included.
+  // The slowest rank's planning, counts exchange included, or making of a persistent request.
   Time setup{};
+  // Of a non-blocking call, one for each round: without and with test calls.
+  std::vector<double> overlaps_pct;
+  std::vector<double> tested_overlaps_pct;
   std::string detail;
   // Over all its samples. On rank 0 of the lab only.
   std::optional<std::int64_t> switch_drops;

@@ -33,10 +33,10 @@ class Execution final : public Runnable {
   // Start and wait. As in MPI, it does not meet a call that another rank begins with start().
   void run(const Call& call) override;
 
-  void start(const Call& call);
+  void start(const Call& call) override;
   // Both advance every execution of the process that is in flight.
-  bool test();
-  void wait();
+  bool test() override;
+  void wait() override;
   // For other waits of ours, on which a peer's execution may depend.
   static void advance_all();
 

@@ -78,7 +78,7 @@ class Execution::InFlight {
 
 Execution::~Execution() {
   try {
-    wait();
+    Execution::wait();
   } catch (const std::exception&) {
     // Nobody is left to be told.
   }

@@ -13,6 +13,13 @@ Time CostCurve::operator()(Bytes size) const {
   return low.time + from_us(share * to_us(high.time - low.time));
 }
 
+Throttle Throttle::among(const std::vector<Rank>& members) const {
+  std::vector<double> speeds;
+  std::ranges::transform(members, std::back_inserter(speeds),
+                         [&](Rank member) { return speeds_[member % speeds_.size()]; });
+  return {costs_, speeds, static_cast<Rank>(std::ranges::find(members, rank_) - members.begin())};
+}
+
 Time Throttle::slowed(Time full_speed_time, Rank rank) const {
   return from_us(to_us(full_speed_time) / speeds_[rank % speeds_.size()]);
 }

@@ -33,6 +33,9 @@ class Throttle {
   Throttle(UnthrottledCosts costs, std::vector<double> speeds, Rank rank)
       : costs_{std::move(costs)}, speeds_{std::move(speeds)}, rank_{rank} {}
 
+  // The same rank's throttle in a communicator of these ranks, of which it is one.
+  Throttle among(const std::vector<Rank>& members) const;
+
   // When to post a send that is ready, so that it arrives as its turn on the port ends.
   Time send_posted(Bytes size, Time ready);
   Time receive_done(Bytes size, Rank sender, Time arrived);

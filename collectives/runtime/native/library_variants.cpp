@@ -21,7 +21,7 @@ Variant native_variant(Collective collective) {
           .description = "The MPI library's own choice",
           .make = [](const Problem& problem, const RunContext& context,
                      const Parameters& /*parameters*/) {
-            return Prepared{make_native(problem, context.communicator)};
+            return Prepared{make_native(problem, context.communicator, context.mode)};
           }};
 }
 
