@@ -6,13 +6,23 @@ import pytest
 from programs import APPLICATIONS, FORTRAN_BINDINGS, compile_fortran, compile_with, report_in
 
 SAMPLE_TUNING = Path(__file__).parents[2] / "collectives/selection/tests/tuning_v1.json"
-FORCED = {
+FIRST_SERVED = {
     "bcast": "chain",
     "gather": "shared",
     "gatherv": "binomial",
     "reduce": "binomial",
     "allreduce": "ring",
     "alltoallv": "pairwise",
+}
+FORCED = FIRST_SERVED | {
+    "scatter": "binomial",
+    "scatterv": "linear",
+    "allgather": "ring",
+    "allgatherv": "bruck",
+    "alltoall": "pairwise",
+    "alltoallw": "rotated",
+    "reduce_scatter": "ring",
+    "reduce_scatter_block": "recursive-halving",
 }
 REPORT = {"COLLBENCH_REPORT": 1}
 FORCE_ALL = REPORT | {"COLLBENCH_FORCE": ",".join(f"{c}={v}" for c, v in FORCED.items())}
@@ -48,14 +58,22 @@ def test_only_the_named_collectives_are_forced(preloaded, c_program):
 def test_fortran_calls_are_handled(preloaded, tmp_path, binding):
     program = compile_fortran(tmp_path / "a", "collectives.F90", binding)
     report = report_in(preloaded(program, **FORCE_ALL).stderr)
+    assert report.pop("ibarrier") == (0, 2, 0, "")
     assert report == {collective: (2, 0, 2, variant) for collective, variant in FORCED.items()}
 
 
 def test_mpi4py_calls_are_handled(preloaded, mpi4py_program):
     done = preloaded(*mpi4py_program, **FORCE_ALL)
     report = report_in(done.stderr)
+    assert report.pop("iallreduce") == (0, 2, 0, "")
     assert {collective: line[3] for collective, line in report.items()} == FORCED
     assert all(handled >= 2 and passed_on == 0 for handled, passed_on, *_ in report.values())
+
+
+def test_non_blocking_calls_are_passed_on_and_counted(preloaded, c_program):
+    report = report_in(preloaded(c_program, "started", **FORCE_ALL).stderr)
+    counted = {"ibcast": (0, 4, 0, ""), "ibarrier": (0, 2, 0, "")}
+    assert report == dict.fromkeys(FIRST_SERVED, (0, 0, 0, "")) | counted
 
 
 def test_a_pattern_that_always_changes_costs_few_plans(preloaded, c_program):
@@ -89,6 +107,24 @@ def test_a_file_from_tune_steers_the_calls(preloaded, collbench, c_program, buil
     assert report["reduce"] == (0, 18, 0, "")
     assert report["allreduce"] == (6, 12, 2, "shared")
     assert "geometric mean, all: " in done.stdout
+
+
+def test_only_a_new_tuning_file_steers_the_calls_that_came_later(
+    preloaded, collbench, c_program, tmp_path
+):
+    words = ("allgatherv", "-m", "8", "-a", "ring", "--pattern", "hotspot")
+    done = collbench("tune", *words, "-o", "t.json", ranks=2)
+    assert done.returncode == 0, done.stderr
+    new = json.loads((tmp_path / "t.json").read_text())
+    assert (new["format_version"], sorted(new["steers"])) == (2, sorted(FORCED))
+    rules = [{"collective": c, "variant": variant} for c, variant in FORCED.items()]
+    new["rules"] = [*rules, *new["rules"]]
+    old = {field: new[field] for field in ("format", "rules", "platform")} | {"format_version": 1}
+    for tuning, steered in (new, FORCED), (old, FIRST_SERVED):
+        (tmp_path / "t.json").write_text(json.dumps(tuning))
+        report = report_in(preloaded(c_program, COLLBENCH_TUNING="t.json", **REPORT).stderr)
+        handled = {collective: (4, 0, 4, variant) for collective, variant in steered.items()}
+        assert report == dict.fromkeys(FORCED, (0, 4, 0, "")) | handled
 
 
 @pytest.mark.parametrize(

@@ -46,7 +46,7 @@ def test_auto_takes_what_tune_found(collbench, measure, is_open_mpi, tmp_path):
     assert (tmp_path / "t.json").read_text() == before
 
 
-def test_benchmark_only_collectives_are_tuned_when_named(collbench, measure, is_open_mpi):
+def test_other_collectives_are_tuned_when_named(collbench, measure, is_open_mpi):
     words = ("barrier", "scatter", "allgather", "alltoall", "-m", "1K")
     rules = ("--ompi-rules", "r.txt") if is_open_mpi else ()
     done = collbench("tune", *words, "-o", "t.json", *rules, ranks=2)

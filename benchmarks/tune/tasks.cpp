@@ -50,8 +50,8 @@ TunedCell* TuningTasks::result_of(const Task& task) {
 }
 
 void TuningTasks::record_shape(const Task& task, const Problem& problem) {
-  if (has_traffic(problem.collective)) {
-    series[task.series].scope.shape = shape_of(*problem.traffic);
+  if (is_irregular(problem.collective)) {
+    series[task.series].scope.shape = shape_of(problem);
   }
 }
 

@@ -2,10 +2,14 @@
 
 #include <fmt/core.h>
 
+#include <atomic>
+
 #include "collectives/base/text.hpp"
 
 namespace collbench {
 namespace {
+
+constinit ByCollective<std::atomic<std::int64_t>> nonblocking_calls;
 
 std::int64_t sum_over(const Communicator& ranks, std::int64_t count) {
   check_mpi(PMPI_Allreduce(MPI_IN_PLACE, &count, 1, MPI_INT64_T, MPI_SUM, ranks.handle()));
@@ -34,6 +38,10 @@ void CallCounts::add(const CallCounts& other) {
   adaptations += other.adaptations;
 }
 
+void count_nonblocking_call(Collective collective) {
+  nonblocking_calls[collective].fetch_add(1, std::memory_order_relaxed);
+}
+
 void print_report(const CallCounts& counts, const Communicator& ranks) {
   std::string text = fmt::format("collbench: calls, summed over {} ranks\n", ranks.size());
   for (const Collective collective : library_collectives()) {
@@ -41,9 +49,18 @@ void print_report(const CallCounts& counts, const Communicator& ranks) {
     const std::int64_t handled = sum_over(ranks, line.handled);
     const std::int64_t passed_on = sum_over(ranks, line.passed_on);
     const std::int64_t plans = sum_over(ranks, line.plans);
+    if (handled + passed_on + plans == 0 && spec_of(collective).offered != Offered::everywhere) {
+      continue;
+    }
     text += fmt::format("collbench: {}: {} handled, {} passed on, {} plans", name_of(collective),
                         handled, passed_on, plans);
     text += plans > 0 ? fmt::format(" ({})\n", names_over(ranks, line.families)) : "\n";
+  }
+  for (const Collective collective : all_collectives()) {
+    if (const std::int64_t calls = sum_over(ranks, nonblocking_calls[collective]); calls > 0) {
+      text += fmt::format("collbench: i{}: 0 handled, {} passed on, 0 plans\n", name_of(collective),
+                          calls);
+    }
   }
   if (const std::int64_t changes = ranks.max(counts.adaptations); changes > 0) {
     text += fmt::format("collbench: changes of speed adapted to: {}\n", changes);

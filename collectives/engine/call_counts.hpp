@@ -26,7 +26,11 @@ struct CallCounts {
   void add(const CallCounts& other);
 };
 
-// Collective. Rank 0 writes the sums over all ranks to standard error.
+// The preload passes all of these on. They are counted for the process, by any thread.
+void count_nonblocking_call(Collective collective);
+
+// Collective. Rank 0 writes the sums over all ranks to standard error. A collective that `tune`
+// does not take unasked has a line only if it was called.
 void print_report(const CallCounts& counts, const Communicator& ranks);
 
 }  // namespace collbench

@@ -19,13 +19,19 @@ void Engine::follow(std::shared_ptr<const Policy> policy, const std::vector<Rank
   }
 }
 
+bool Engine::is_any_on_a_device(const ReadyPlan& plan, const Arguments& call,
+                                const CallLayout& layout) {
+  return checks_for_devices_ && ranks_.any(!staging_.lies_in_host_memory(plan, call, layout));
+}
+
 CallOutcome Engine::run_staged(const ReadyPlan& plan, const Arguments& call,
                                const CallLayout& layout) {
-  if (checks_for_devices_ && ranks_.any(!lies_in_host_memory(plan, call, layout))) {
+  if (is_any_on_a_device(plan, call, layout)) {
     return pass_on(call);
   }
   ++counts_.lines[call.collective].handled;
-  staging_.run(plan, call, layout, ranks_.rank());
+  plan.runnable->run(staging_.pack(plan, call, layout));
+  staging_.unpack();
   return CallOutcome::served;
 }
 
@@ -39,7 +45,7 @@ CallOutcome Engine::call_uncached(const Arguments& call) {
   if (!layout) {
     return pass_on(call);
   }
-  PlanKey key = key_of(call, *layout);
+  PlanKey key = key_of(call, *layout, ranks_.size());
   if (by_peer) {
     key.pattern = agree_on_pattern(call, *layout, ranks_);
   } else if (key.bytes == 0) {
@@ -58,7 +64,7 @@ CallOutcome Engine::call_uncached(const Arguments& call) {
     return pass_on(call);
   }
   if (plan == nullptr) {
-    std::unique_ptr<ReadyPlan> made = make_plan(key, call, *layout);
+    std::unique_ptr<ReadyPlan> made = make_plan(key, problem_of(key, call, *layout, ranks_));
     if (made->footprint > PlanCache::max_bytes) {
       return run(*made, call, *layout);
     }
@@ -101,13 +107,7 @@ void Engine::finish_timing() {
   }
 }
 
-std::unique_ptr<ReadyPlan> Engine::make_plan(const PlanKey& key, const Arguments& call,
-                                             const CallLayout& layout) {
-  Problem problem{key.collective,   ranks_.size(),   key.root,    key.bytes,
-                  key.element_size, key.commutative, key.in_place};
-  if (has_traffic(key.collective)) {
-    problem.traffic = exchange_traffic(call, layout, ranks_);
-  }
+std::unique_ptr<ReadyPlan> Engine::make_plan(const PlanKey& key, const Problem& problem) {
   auto plan = std::make_unique<ReadyPlan>();
   plan->key = key;
   if (policy_->adapts() && platform_.nodes() > 1) {
@@ -131,37 +131,6 @@ void Engine::forget_plans() {
   cache_.clear();
   pinned_.clear();
   admission_ = {};
-}
-
-const Engine::Pinned& Engine::pin(const void* owner, const Arguments& call) {
-  if (const auto known = pinned_.find(owner); known != pinned_.end()) {
-    return known->second;
-  }
-  Pinned made;
-  if (steers_[call.collective]) {
-    made.layout = layout_of_call(call, ranks_.rank(), ranks_.size());
-  }
-  if (made.layout && (has_traffic(call.collective) || made.layout->bytes > 0) &&
-      (!combines(call.collective) || can_combine(call, *made.layout))) {
-    made.plan = make_plan(key_of(call, *made.layout), call, *made.layout);
-  }
-  return pinned_[owner] = std::move(made);
-}
-
-CallOutcome Engine::run_pinned(const void* owner, const Arguments& call) {
-  const auto& [layout, plan] = pin(owner, call);
-  if (plan) {
-    return run_monitored(*plan, call, *layout);
-  }
-  return layout && layout->bytes == 0 ? finish_empty(call) : pass_on(call);
-}
-
-std::string Engine::pinned_variant(const void* owner) const {
-  const auto known = pinned_.find(owner);
-  if (known == pinned_.end()) {
-    return "";
-  }
-  return known->second.plan ? known->second.plan->variant : library_variant_name;
 }
 
 }  // namespace collbench

@@ -10,6 +10,7 @@
 #include "collectives/engine/call_counts.hpp"
 #include "collectives/engine/plans/admission.hpp"
 #include "collectives/engine/plans/call_cache.hpp"
+#include "collectives/engine/started_call.hpp"
 
 namespace collbench {
 
@@ -55,10 +56,24 @@ class Engine {
   struct Pinned {
     std::optional<CallLayout> layout;
     std::unique_ptr<ReadyPlan> plan;
+    // What `start_pinned` needs, until it has decided between a schedule and the MPI library.
+    std::optional<Problem> undecided;
+    std::shared_ptr<StartedCall> started;
+
+    bool is_empty(const Arguments& call) const {
+      return layout && layout->bytes == 0 && !has_traffic(call.collective);
+    }
   };
   // Collective. Makes the plan unless it is there and up to date.
-  const Pinned& pin(const void* owner, const Arguments& call);
+  Pinned& pin(const void* owner, const Arguments& call);
   CallOutcome run_pinned(const void* owner, const Arguments& call);
+  // Waits for no other rank while the plan is up to date. `started` is set if there is something
+  // of ours to wait for.
+  CallOutcome start_pinned(const void* owner, const Arguments& call,
+                           std::shared_ptr<StartedCall>& started);
+  // Must come before anything that blocks in the MPI library, where no schedule advances: a peer
+  // may be waiting for one. All ranks have started the same calls by then.
+  void finish_started();
   void unpin(const void* owner) { pinned_.erase(owner); }
   std::string pinned_variant(const void* owner) const;
 
@@ -90,8 +105,8 @@ class Engine {
   CallOutcome call_uncached(const Arguments& call);
   CallOutcome run_monitored(ReadyPlan& plan, const Arguments& call, const CallLayout& layout);
   CallOutcome finish_empty(const Arguments& call);
-  std::unique_ptr<ReadyPlan> make_plan(const PlanKey& key, const Arguments& call,
-                                       const CallLayout& layout);
+  std::unique_ptr<ReadyPlan> make_plan(const PlanKey& key, const Problem& problem);
+  bool is_any_on_a_device(const ReadyPlan& plan, const Arguments& call, const CallLayout& layout);
   void forget_plans();
 
   // Declared before the plans, which use it.
@@ -107,7 +122,7 @@ class Engine {
   CallTimeMonitor* timed_ = nullptr;
   PlanCache cache_;
   std::map<const void*, Pinned> pinned_;
-  CallCache call_cache_;
+  CallCache call_cache_{ranks_.size()};
   // The call cache points here for calls that will never get a plan.
   ReadyPlan pass_on_plan_;
   Admission admission_;

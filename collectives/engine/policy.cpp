@@ -166,7 +166,10 @@ void Policy::find_platform(const Communicator& ranks) {
 }
 
 bool Policy::is_chosen(Collective collective) const {
-  return forced_[collective] ? forced_[collective]->kind == VariantKind::automatic : chooses_;
+  if (forced_[collective]) {
+    return forced_[collective]->kind == VariantKind::automatic;
+  }
+  return chooses_ && (!tuning_ || std::ranges::count(tuning_->steers, collective) > 0);
 }
 
 bool Policy::steers(Collective collective) const {

@@ -5,6 +5,7 @@
 // MPI_Init and MPI_Finalize are in lifetime.cpp, and the forms with 64-bit counts in
 // large_count_functions.cpp.
 #include "collectives/preload/handlers.hpp"
+#include "collectives/preload/type_lists.hpp"
 #include "collectives/preload/wrap.hpp"
 
 namespace collbench::preload {
@@ -18,18 +19,18 @@ COLLBENCH_WRAP(Gatherv, gatherv, 9, Served<gatherv_arguments>)
 COLLBENCH_WRAP(Reduce, reduce, 7, Served<reduce_arguments>)
 COLLBENCH_WRAP(Allreduce, allreduce, 6, Served<allreduce_arguments>)
 COLLBENCH_WRAP(Alltoallv, alltoallv, 9, Served<alltoallv_arguments>)
+COLLBENCH_WRAP(Scatter, scatter, 8, Served<scatter_arguments>)
+COLLBENCH_WRAP(Scatterv, scatterv, 9, Served<scatterv_arguments>)
+COLLBENCH_WRAP(Allgather, allgather, 7, Served<allgather_arguments>)
+COLLBENCH_WRAP(Allgatherv, allgatherv, 8, Served<allgatherv_arguments>)
+COLLBENCH_WRAP(Alltoall, alltoall, 7, Served<alltoall_arguments>)
+COLLBENCH_WRAP(Alltoallw, alltoallw, 9, Served<alltoallw_with_c_types>)
+COLLBENCH_WRAP(Reduce_scatter, reduce_scatter, 6, Served<reduce_scatter_arguments>)
+COLLBENCH_WRAP(Reduce_scatter_block, reduce_scatter_block, 6,
+               Served<reduce_scatter_block_arguments>)
 
 // The other blocking collectives.
 COLLBENCH_WRAP(Barrier, barrier, 1, Traced<trace_barrier>)
-COLLBENCH_WRAP(Scatter, scatter, 8, Traced<trace_scatter>)
-COLLBENCH_WRAP(Scatterv, scatterv, 9, Traced<trace_scatterv>)
-COLLBENCH_WRAP(Allgather, allgather, 7, Traced<trace_allgather>)
-COLLBENCH_WRAP(Allgatherv, allgatherv, 8, Traced<trace_allgatherv>)
-COLLBENCH_WRAP(Alltoall, alltoall, 7, Traced<trace_alltoall>)
-COLLBENCH_WRAP(Alltoallw, alltoallw, 9, Traced<trace_alltoallw>)
-COLLBENCH_WRAP(Reduce_scatter, reduce_scatter, 6, Traced<trace_reduce_scatter>)
-COLLBENCH_WRAP(Reduce_scatter_block, reduce_scatter_block, 6,
-               Traced<trace_reduction, Operation::reduce_scatter>)
 COLLBENCH_WRAP(Scan, scan, 6, Traced<trace_reduction, Operation::scan>)
 COLLBENCH_WRAP(Exscan, exscan, 6, Traced<trace_reduction, Operation::exscan>)
 
@@ -96,24 +97,33 @@ COLLBENCH_WRAP(Comm_disconnect, comm_disconnect, 1, FreesCommunicator<trace_comm
 
 // The rest communicate or wait in ways that no model covers.
 
-// Non-blocking collectives.
-COLLBENCH_WRAP(Ibarrier, ibarrier, 2, Unmodelled)
-COLLBENCH_WRAP(Ibcast, ibcast, 6, Unmodelled)
-COLLBENCH_WRAP(Igather, igather, 9, Unmodelled)
-COLLBENCH_WRAP(Igatherv, igatherv, 10, Unmodelled)
-COLLBENCH_WRAP(Iscatter, iscatter, 9, Unmodelled)
-COLLBENCH_WRAP(Iscatterv, iscatterv, 10, Unmodelled)
-COLLBENCH_WRAP(Iallgather, iallgather, 8, Unmodelled)
-COLLBENCH_WRAP(Iallgatherv, iallgatherv, 9, Unmodelled)
-COLLBENCH_WRAP(Ialltoall, ialltoall, 8, Unmodelled)
-COLLBENCH_WRAP(Ialltoallv, ialltoallv, 10, Unmodelled)
-COLLBENCH_WRAP(Ialltoallw, ialltoallw, 10, Unmodelled)
-COLLBENCH_WRAP(Ireduce, ireduce, 8, Unmodelled)
-COLLBENCH_WRAP(Iallreduce, iallreduce, 7, Unmodelled)
-COLLBENCH_WRAP(Ireduce_scatter, ireduce_scatter, 7, Unmodelled)
-COLLBENCH_WRAP(Ireduce_scatter_block, ireduce_scatter_block, 7, Unmodelled)
-COLLBENCH_WRAP(Iscan, iscan, 7, Unmodelled)
-COLLBENCH_WRAP(Iexscan, iexscan, 7, Unmodelled)
+// Non-blocking collectives, which the report counts. mpi4py calls the form with 64-bit counts where
+// there is one.
+#if MPI_VERSION >= 4
+#define COLLBENCH_WRAP_NONBLOCKING(name, collective, count)                   \
+  COLLBENCH_WRAP(name, i##collective, count, Counted<Collective::collective>) \
+  COLLBENCH_WRAP_C(name##_c, count, Counted<Collective::collective>)
+#else
+#define COLLBENCH_WRAP_NONBLOCKING(name, collective, count) \
+  COLLBENCH_WRAP(name, i##collective, count, Counted<Collective::collective>)
+#endif
+COLLBENCH_WRAP(Ibarrier, ibarrier, 2, Counted<Collective::barrier>)
+COLLBENCH_WRAP_NONBLOCKING(Ibcast, bcast, 6)
+COLLBENCH_WRAP_NONBLOCKING(Igather, gather, 9)
+COLLBENCH_WRAP_NONBLOCKING(Igatherv, gatherv, 10)
+COLLBENCH_WRAP_NONBLOCKING(Iscatter, scatter, 9)
+COLLBENCH_WRAP_NONBLOCKING(Iscatterv, scatterv, 10)
+COLLBENCH_WRAP_NONBLOCKING(Iallgather, allgather, 8)
+COLLBENCH_WRAP_NONBLOCKING(Iallgatherv, allgatherv, 9)
+COLLBENCH_WRAP_NONBLOCKING(Ialltoall, alltoall, 8)
+COLLBENCH_WRAP_NONBLOCKING(Ialltoallv, alltoallv, 10)
+COLLBENCH_WRAP_NONBLOCKING(Ialltoallw, alltoallw, 10)
+COLLBENCH_WRAP_NONBLOCKING(Ireduce, reduce, 8)
+COLLBENCH_WRAP_NONBLOCKING(Iallreduce, allreduce, 7)
+COLLBENCH_WRAP_NONBLOCKING(Ireduce_scatter, reduce_scatter, 7)
+COLLBENCH_WRAP_NONBLOCKING(Ireduce_scatter_block, reduce_scatter_block, 7)
+COLLBENCH_WRAP_NONBLOCKING(Iscan, scan, 7)
+COLLBENCH_WRAP_NONBLOCKING(Iexscan, exscan, 7)
 
 // Neighbourhood collectives.
 COLLBENCH_WRAP(Neighbor_allgather, neighbor_allgather, 7, Unmodelled)
@@ -121,11 +131,11 @@ COLLBENCH_WRAP(Neighbor_allgatherv, neighbor_allgatherv, 8, Unmodelled)
 COLLBENCH_WRAP(Neighbor_alltoall, neighbor_alltoall, 7, Unmodelled)
 COLLBENCH_WRAP(Neighbor_alltoallv, neighbor_alltoallv, 9, Unmodelled)
 COLLBENCH_WRAP(Neighbor_alltoallw, neighbor_alltoallw, 9, Unmodelled)
-COLLBENCH_WRAP(Ineighbor_allgather, ineighbor_allgather, 8, Unmodelled)
-COLLBENCH_WRAP(Ineighbor_allgatherv, ineighbor_allgatherv, 9, Unmodelled)
-COLLBENCH_WRAP(Ineighbor_alltoall, ineighbor_alltoall, 8, Unmodelled)
-COLLBENCH_WRAP(Ineighbor_alltoallv, ineighbor_alltoallv, 10, Unmodelled)
-COLLBENCH_WRAP(Ineighbor_alltoallw, ineighbor_alltoallw, 10, Unmodelled)
+COLLBENCH_WRAP_NONBLOCKING(Ineighbor_allgather, neighbor_allgather, 8)
+COLLBENCH_WRAP_NONBLOCKING(Ineighbor_allgatherv, neighbor_allgatherv, 9)
+COLLBENCH_WRAP_NONBLOCKING(Ineighbor_alltoall, neighbor_alltoall, 8)
+COLLBENCH_WRAP_NONBLOCKING(Ineighbor_alltoallv, neighbor_alltoallv, 10)
+COLLBENCH_WRAP_NONBLOCKING(Ineighbor_alltoallw, neighbor_alltoallw, 10)
 
 // One-sided communication.
 COLLBENCH_WRAP(Put, put, 8, Unmodelled)

@@ -29,6 +29,17 @@ struct Unmodelled : Handler {
   }
 };
 
+// A non-blocking collective.
+template <Collective collective>
+struct Counted : Unmodelled {
+  static constexpr bool involves_engine = true;
+
+  static int run(auto pass_on, auto&&... /*arguments*/) {
+    count_nonblocking_call(collective);
+    return pass_on();
+  }
+};
+
 // `trace_call` gets the `constants` before the arguments.
 template <auto trace_call, auto... constants>
 struct Traced : Handler {

@@ -4,6 +4,7 @@
 
 #if MPI_VERSION >= 4
 
+#include <algorithm>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -40,36 +41,56 @@ int rank_count(MPI_Comm comm) {
   return size;
 }
 
-// Other ranks may name the same bytes by a count that fits, so too many elements become one.
-struct NarrowBlock {
-  int count = 0;
-  MPI_Datatype type;
-  std::optional<OwnedType> whole;
-
-  NarrowBlock(bool is_used, MPI_Count wide_count, MPI_Datatype element) : type{element} {
-    if (fits_int(wide_count)) {
-      count = static_cast<int>(wide_count);
-    } else if (is_used) {
-      check_mpi(PMPI_Type_contiguous_c(wide_count, element, &type));
-      whole = commit(type);
-      type = whole->get();
-      count = 1;
-    }
-  }
+// A Side with 64-bit counts.
+struct WideSide {
+  const void* buffer = nullptr;
+  MPI_Count count = 0;
+  MPI_Datatype type = MPI_DATATYPE_NULL;
+  const MPI_Count* counts = nullptr;
+  const MPI_Aint* displacements = nullptr;
+  const MPI_Datatype* types = nullptr;
 };
 
-struct NarrowLists {
-  std::vector<int> counts;
-  std::vector<int> displacements;
-  bool fit = true;
+struct WideArguments {
+  Collective collective;
+  WideSide send;
+  WideSide receive;
+  MPI_Comm comm;
+  int root = 0;
+  MPI_Op op = MPI_OP_NULL;
+};
 
-  NarrowLists(int peers, const MPI_Count* wide_counts, const MPI_Aint* wide_displacements) {
-    for (int peer = 0; peer < peers; ++peer) {
-      fit = fit && fits_int(wide_counts[peer]) && fits_int(wide_displacements[peer]);
-      counts.push_back(static_cast<int>(wide_counts[peer]));
-      displacements.push_back(static_cast<int>(wide_displacements[peer]));
+// Owns what a narrowed side points to.
+class Narrowing {
+ public:
+  // False if something does not fit an int.
+  bool narrow(const WideSide& wide, Side& side, Collective collective, int peers) {
+    if (!fits_int(wide.count) && !is_irregular(collective) && !combines(collective)) {
+      // Other ranks may name the same bytes by a count that fits, so too many elements become one.
+      check_mpi(PMPI_Type_contiguous_c(wide.count, wide.type, &side.type));
+      whole_ = commit(side.type);
+      side.count = 1;
+      return true;
     }
+    side.count = static_cast<int>(wide.count);
+    return fits_int(wide.count) && narrow_list(wide.counts, peers, counts_, side.counts) &&
+           narrow_list(wide.displacements, peers, displacements_, side.displacements);
   }
+
+ private:
+  template <class Wide>
+  static bool narrow_list(const Wide* wide, int peers, std::vector<int>& copy, const int*& list) {
+    if (wide == nullptr) {
+      return true;
+    }
+    copy.assign(wide, wide + peers);
+    list = copy.data();
+    return std::all_of(wide, wide + peers, fits_int);
+  }
+
+  std::optional<OwnedType> whole_;
+  std::vector<int> counts_;
+  std::vector<int> displacements_;
 };
 
 // No rank sees the others' lists, so this costs a message.
@@ -79,120 +100,171 @@ bool on_all_ranks(bool fit, MPI_Comm comm) {
   return all != 0;
 }
 
-template <class PassOn>
-int serve_narrowed(const char* name, const Arguments& call, PassOn pass_on) {
+int serve_narrowed(const trace::PendingCall& pass_on, const WideArguments& wide) {
+  const Collective collective = wide.collective;
+  Arguments call{
+      collective,
+      {.buffer = wide.send.buffer, .type = wide.send.type, .types = wide.send.types},
+      {.buffer = wide.receive.buffer, .type = wide.receive.type, .types = wide.receive.types},
+      wide.op,
+      wide.root,
+      wide.comm};
+  const UsedSides used = used_sides(call, own_rank(wide.comm) == wide.root);
+  const int peers = rank_count(wide.comm);
+  Narrowing sent;
+  Narrowing received;
+  // A reduction has the same counts on both sides and on every rank.
+  const bool is_alike = combines(collective);
+  bool fits = (!(used.send || is_alike) || sent.narrow(wide.send, call.send, collective, peers)) &&
+              (!used.receive || received.narrow(wide.receive, call.receive, collective, peers));
+  if (is_irregular(collective) && !is_alike) {
+    fits = on_all_ranks(fits, wide.comm);
+  }
+  if (!fits) {
+    return pass_on();
+  }
   const auto make = [&] { return serve(call, pass_on); };
-  return trace::recorder != nullptr ? trace::trace_served({name, make}, call) : make();
+  return trace::recorder != nullptr ? trace::trace_served({pass_on.name(), make}, call) : make();
+}
+
+// `name` is that of the plain function.
+template <FunctionName name, FunctionName symbol, class... Parameters>
+int serve_wide(const WideArguments& wide, Parameters... arguments) {
+  const auto pass_on = [&] { return call_next<symbol>(arguments...); };
+  if (!may_be_served(wide.comm)) {
+    return pass_on();
+  }
+  return guarded(wide.comm, [&] { return serve_narrowed({name.text, pass_on}, wide); });
 }
 
 }  // namespace
 
 extern "C" {
 
-int MPI_Bcast_c(void* buffer, MPI_Count count, MPI_Datatype type, int root, MPI_Comm comm) {
-  const auto pass_on = [&] { return call_next<"MPI_Bcast_c">(buffer, count, type, root, comm); };
-  if (!may_be_served(comm)) {
-    return pass_on();
-  }
-  return guarded(comm, [&] {
-    const NarrowBlock block{true, count, type};
-    return serve_narrowed("MPI_Bcast", bcast_arguments(buffer, block.count, block.type, root, comm),
-                          pass_on);
-  });
+int MPI_Bcast_c(void* output, MPI_Count count, MPI_Datatype type, int root, MPI_Comm comm) {
+  return serve_wide<"MPI_Bcast", "MPI_Bcast_c">(
+      {Collective::bcast, {}, {output, count, type}, comm, root}, output, count, type, root, comm);
 }
 
 int MPI_Gather_c(const void* input, MPI_Count send_count, MPI_Datatype send_type, void* output,
                  MPI_Count count, MPI_Datatype type, int root, MPI_Comm comm) {
-  const auto pass_on = [&] {
-    return call_next<"MPI_Gather_c">(input, send_count, send_type, output, count, type, root, comm);
-  };
-  if (!may_be_served(comm)) {
-    return pass_on();
-  }
-  return guarded(comm, [&] {
-    const NarrowBlock sent{input != MPI_IN_PLACE, send_count, send_type};
-    const NarrowBlock received{own_rank(comm) == root, count, type};
-    return serve_narrowed("MPI_Gather",
-                          gather_arguments(input, sent.count, sent.type, output, received.count,
-                                           received.type, root, comm),
-                          pass_on);
-  });
+  return serve_wide<"MPI_Gather", "MPI_Gather_c">(
+      {Collective::gather, {input, send_count, send_type}, {output, count, type}, comm, root},
+      input, send_count, send_type, output, count, type, root, comm);
 }
 
 int MPI_Gatherv_c(const void* input, MPI_Count send_count, MPI_Datatype send_type, void* output,
                   const MPI_Count* counts, const MPI_Aint* displacements, MPI_Datatype type,
                   int root, MPI_Comm comm) {
-  const auto pass_on = [&] {
-    return call_next<"MPI_Gatherv_c">(input, send_count, send_type, output, counts, displacements,
-                                      type, root, comm);
-  };
-  return guarded(comm, [&] {
-    if (may_be_served(comm)) {
-      const NarrowLists received{own_rank(comm) == root ? rank_count(comm) : 0, counts,
-                                 displacements};
-      if (on_all_ranks(received.fit && (input == MPI_IN_PLACE || fits_int(send_count)), comm)) {
-        return serve_narrowed("MPI_Gatherv",
-                              gatherv_arguments(input, static_cast<int>(send_count), send_type,
-                                                output, received.counts.data(),
-                                                received.displacements.data(), type, root, comm),
-                              pass_on);
-      }
-    }
-    return pass_on();
-  });
+  return serve_wide<"MPI_Gatherv", "MPI_Gatherv_c">({Collective::gatherv,
+                                                     {input, send_count, send_type},
+                                                     {output, 0, type, counts, displacements},
+                                                     comm,
+                                                     root},
+                                                    input, send_count, send_type, output, counts,
+                                                    displacements, type, root, comm);
 }
 
-// A reduction has the same count on every rank.
 int MPI_Reduce_c(const void* input, void* output, MPI_Count count, MPI_Datatype type, MPI_Op op,
                  int root, MPI_Comm comm) {
-  const auto pass_on = [&] {
-    return call_next<"MPI_Reduce_c">(input, output, count, type, op, root, comm);
-  };
-  return is_active && fits_int(count)
-             ? serve_narrowed(
-                   "MPI_Reduce",
-                   reduce_arguments(input, output, static_cast<int>(count), type, op, root, comm),
-                   pass_on)
-             : pass_on();
+  return serve_wide<"MPI_Reduce", "MPI_Reduce_c">(
+      {Collective::reduce, {input, count, type}, {output, count, type}, comm, root, op}, input,
+      output, count, type, op, root, comm);
 }
 
 int MPI_Allreduce_c(const void* input, void* output, MPI_Count count, MPI_Datatype type, MPI_Op op,
                     MPI_Comm comm) {
-  const auto pass_on = [&] {
-    return call_next<"MPI_Allreduce_c">(input, output, count, type, op, comm);
-  };
-  return is_active && fits_int(count)
-             ? serve_narrowed(
-                   "MPI_Allreduce",
-                   allreduce_arguments(input, output, static_cast<int>(count), type, op, comm),
-                   pass_on)
-             : pass_on();
+  return serve_wide<"MPI_Allreduce", "MPI_Allreduce_c">(
+      {Collective::allreduce, {input, count, type}, {output, count, type}, comm, 0, op}, input,
+      output, count, type, op, comm);
 }
 
 int MPI_Alltoallv_c(const void* input, const MPI_Count* send_counts,
                     const MPI_Aint* send_displacements, MPI_Datatype send_type, void* output,
                     const MPI_Count* counts, const MPI_Aint* displacements, MPI_Datatype type,
                     MPI_Comm comm) {
-  const auto pass_on = [&] {
-    return call_next<"MPI_Alltoallv_c">(input, send_counts, send_displacements, send_type, output,
-                                        counts, displacements, type, comm);
-  };
-  return guarded(comm, [&] {
-    if (may_be_served(comm)) {
-      const int peers = rank_count(comm);
-      const NarrowLists sent{input == MPI_IN_PLACE ? 0 : peers, send_counts, send_displacements};
-      const NarrowLists received{peers, counts, displacements};
-      if (on_all_ranks(sent.fit && received.fit, comm)) {
-        return serve_narrowed(
-            "MPI_Alltoallv",
-            alltoallv_arguments(input, sent.counts.data(), sent.displacements.data(), send_type,
-                                output, received.counts.data(), received.displacements.data(), type,
-                                comm),
-            pass_on);
-      }
-    }
-    return pass_on();
-  });
+  return serve_wide<"MPI_Alltoallv", "MPI_Alltoallv_c">(
+      {Collective::alltoallv,
+       {input, 0, send_type, send_counts, send_displacements},
+       {output, 0, type, counts, displacements},
+       comm},
+      input, send_counts, send_displacements, send_type, output, counts, displacements, type, comm);
+}
+
+int MPI_Scatter_c(const void* input, MPI_Count send_count, MPI_Datatype send_type, void* output,
+                  MPI_Count count, MPI_Datatype type, int root, MPI_Comm comm) {
+  return serve_wide<"MPI_Scatter", "MPI_Scatter_c">(
+      {Collective::scatter, {input, send_count, send_type}, {output, count, type}, comm, root},
+      input, send_count, send_type, output, count, type, root, comm);
+}
+
+int MPI_Scatterv_c(const void* input, const MPI_Count* send_counts,
+                   const MPI_Aint* send_displacements, MPI_Datatype send_type, void* output,
+                   MPI_Count count, MPI_Datatype type, int root, MPI_Comm comm) {
+  return serve_wide<"MPI_Scatterv", "MPI_Scatterv_c">(
+      {Collective::scatterv,
+       {input, 0, send_type, send_counts, send_displacements},
+       {output, count, type},
+       comm,
+       root},
+      input, send_counts, send_displacements, send_type, output, count, type, root, comm);
+}
+
+int MPI_Allgather_c(const void* input, MPI_Count send_count, MPI_Datatype send_type, void* output,
+                    MPI_Count count, MPI_Datatype type, MPI_Comm comm) {
+  return serve_wide<"MPI_Allgather", "MPI_Allgather_c">(
+      {Collective::allgather, {input, send_count, send_type}, {output, count, type}, comm}, input,
+      send_count, send_type, output, count, type, comm);
+}
+
+int MPI_Allgatherv_c(const void* input, MPI_Count send_count, MPI_Datatype send_type, void* output,
+                     const MPI_Count* counts, const MPI_Aint* displacements, MPI_Datatype type,
+                     MPI_Comm comm) {
+  return serve_wide<"MPI_Allgatherv", "MPI_Allgatherv_c">({Collective::allgatherv,
+                                                           {input, send_count, send_type},
+                                                           {output, 0, type, counts, displacements},
+                                                           comm},
+                                                          input, send_count, send_type, output,
+                                                          counts, displacements, type, comm);
+}
+
+int MPI_Alltoall_c(const void* input, MPI_Count send_count, MPI_Datatype send_type, void* output,
+                   MPI_Count count, MPI_Datatype type, MPI_Comm comm) {
+  return serve_wide<"MPI_Alltoall", "MPI_Alltoall_c">(
+      {Collective::alltoall, {input, send_count, send_type}, {output, count, type}, comm}, input,
+      send_count, send_type, output, count, type, comm);
+}
+
+int MPI_Alltoallw_c(const void* input, const MPI_Count* send_counts,
+                    const MPI_Aint* send_displacements, const MPI_Datatype* send_types,
+                    void* output, const MPI_Count* counts, const MPI_Aint* displacements,
+                    const MPI_Datatype* types, MPI_Comm comm) {
+  return serve_wide<"MPI_Alltoallw", "MPI_Alltoallw_c">(
+      {Collective::alltoallw,
+       {input, 0, MPI_DATATYPE_NULL, send_counts, send_displacements, send_types},
+       {output, 0, MPI_DATATYPE_NULL, counts, displacements, types},
+       comm},
+      input, send_counts, send_displacements, send_types, output, counts, displacements, types,
+      comm);
+}
+
+int MPI_Reduce_scatter_c(const void* input, void* output, const MPI_Count* counts,
+                         MPI_Datatype type, MPI_Op op, MPI_Comm comm) {
+  return serve_wide<"MPI_Reduce_scatter", "MPI_Reduce_scatter_c">({Collective::reduce_scatter,
+                                                                   {input, 0, type, counts},
+                                                                   {output, 0, type, counts},
+                                                                   comm,
+                                                                   0,
+                                                                   op},
+                                                                  input, output, counts, type, op,
+                                                                  comm);
+}
+
+int MPI_Reduce_scatter_block_c(const void* input, void* output, MPI_Count count, MPI_Datatype type,
+                               MPI_Op op, MPI_Comm comm) {
+  return serve_wide<"MPI_Reduce_scatter_block", "MPI_Reduce_scatter_block_c">(
+      {Collective::reduce_scatter_block, {input, count, type}, {output, count, type}, comm, 0, op},
+      input, output, count, type, op, comm);
 }
 
 }  // extern "C"

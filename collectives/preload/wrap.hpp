@@ -65,10 +65,13 @@ using Parameter = std::tuple_element_t<index, decltype(parameters_of(function))>
   COLLBENCH_EACH_FORTRAN_SUFFIX(COLLBENCH_FORTRAN_FUNCTION, name, lower, count, strings, \
                                 __VA_ARGS__)
 
-#define COLLBENCH_WRAP_WITH_STRINGS(name, lower, count, strings, ...)                             \
+#define COLLBENCH_WRAP_C(name, count, ...)                                                        \
   extern "C" int MPI_##name(COLLBENCH_EACH_##count(COLLBENCH_C_PARAMETER, PMPI_##name)) {         \
     return enter_from_c<"MPI_" #name, __VA_ARGS__>(COLLBENCH_EACH_##count(COLLBENCH_ARGUMENT, )); \
-  }                                                                                               \
+  }
+
+#define COLLBENCH_WRAP_WITH_STRINGS(name, lower, count, strings, ...) \
+  COLLBENCH_WRAP_C(name, count, __VA_ARGS__)                          \
   COLLBENCH_WRAP_FORTRAN(name, lower, count, strings, __VA_ARGS__)
 
 #define COLLBENCH_WRAP(name, lower, count, ...) \

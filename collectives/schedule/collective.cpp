@@ -37,7 +37,9 @@ const std::vector<Collective>& default_tuned_collectives() {
 }
 
 const std::vector<Collective>& library_collectives() {
-  return default_tuned_collectives();
+  static const std::vector served =
+      collectives_where([](const auto& spec) { return spec.is_served; });
+  return served;
 }
 
 std::string name_of(Collective collective) {

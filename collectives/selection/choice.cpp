@@ -80,8 +80,7 @@ const Rule* find_rule(const std::vector<Rule>& rules, const Problem& problem,
                       const Platform& platform) {
   const Bytes size = rule_size(problem);
   const int root_class = speed_class_of(platform, problem.root);
-  const TrafficShape shape =
-      has_traffic(problem.collective) ? shape_of(*problem.traffic) : TrafficShape{};
+  const TrafficShape shape = shape_of(problem);
   const Rule* found = nullptr;
   double nearest = farthest_shape;
   for (const Rule& rule : rules) {

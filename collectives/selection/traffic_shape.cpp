@@ -16,6 +16,10 @@ Bytes largest_travelling_block(const Traffic& traffic) {
   return largest;
 }
 
+double in_blocks(Bytes sum, Bytes block) {
+  return std::round(100 * static_cast<double>(sum) / static_cast<double>(block)) / 100;
+}
+
 }  // namespace
 
 TrafficShape shape_of(const Traffic& traffic) {
@@ -32,10 +36,18 @@ TrafficShape shape_of(const Traffic& traffic) {
     most_out = std::max(most_out, traffic.total_sent(rank) - kept);
     total += traffic.total_sent(rank) - kept;
   }
-  const auto in_blocks = [&](Bytes sum) {
-    return std::round(100 * static_cast<double>(sum) / static_cast<double>(largest)) / 100;
-  };
-  return {in_blocks(most_in), in_blocks(most_out), in_blocks(total)};
+  return {in_blocks(most_in, largest), in_blocks(most_out, largest), in_blocks(total, largest)};
+}
+
+TrafficShape shape_of(const Problem& problem) {
+  if (has_traffic(problem.collective)) {
+    return shape_of(*problem.traffic);
+  }
+  if (!has_shares(problem.collective) || problem.largest_share() == 0) {
+    return {};
+  }
+  const double sum = in_blocks(problem.share_offset(problem.ranks), problem.largest_share());
+  return {sum, sum, sum};
 }
 
 double shape_distance(const TrafficShape& one, const TrafficShape& other) {

@@ -17,6 +17,8 @@ struct TrafficShape {
 
 // To two decimals. The traffic must hold all counts.
 TrafficShape shape_of(const Traffic& traffic);
+// Of any problem. With shares, each figure is their sum over the largest.
+TrafficShape shape_of(const Problem& problem);
 
 // The largest factor by which two of their figures differ: 1 for equal shapes.
 double shape_distance(const TrafficShape& one, const TrafficShape& other);

@@ -40,6 +40,9 @@ struct Tuning {
   std::vector<Rule> rules;
   // A JSON object with what `tune --resume` needs. Empty once the tuning is finished.
   std::string unfinished;
+  // The calls of an application that it steers, by a rule or else by the model. The file lists
+  // them, so that it does not come to steer those that a later release serves.
+  std::vector<Collective> steers = library_collectives();
 
   bool operator==(const Tuning&) const = default;
 };

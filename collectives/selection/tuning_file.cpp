@@ -16,7 +16,7 @@ namespace {
 using Json = nlohmann::json;
 
 constexpr std::string_view format_name = "collbench-tuning";
-constexpr int format_version = 1;
+constexpr int format_version = 2;
 constexpr std::size_t size_limit = 64 * MiB;
 constexpr std::size_t max_rules = 10'000;
 
@@ -50,15 +50,28 @@ std::string variant_from(const JsonField& field, Collective collective) {
   return name;
 }
 
+Collective collective_from(const JsonField& field) {
+  const std::string name = text_from(field);
+  return field.naming_errors([&] { return parse_collective(name); });
+}
+
+std::vector<Collective> steered_from(const JsonField& list) {
+  list.require(list.json().is_array(), "a list of collectives");
+  std::vector<Collective> steered;
+  for (const JsonField& item : list.items()) {
+    item.require(is_in_library(steered.emplace_back(collective_from(item))),
+                 "a collective that applications get from collbench");
+  }
+  return steered;
+}
+
 Rule rule_from(const JsonField& line, int classes) {
   line.refuse_fields_other_than(
       {"collective", "from", "below", "root_class", "pattern", "shape", "variant", "otherwise"});
-  const std::string name = text_from(line["collective"]);
-  const Collective collective =
-      line["collective"].naming_errors([&] { return parse_collective(name); });
+  const Collective collective = collective_from(line["collective"]);
   for (const auto& [key, applies] : {std::pair{"root_class", has_root(collective)},
                                      {"pattern", is_irregular(collective)},
-                                     {"shape", has_traffic(collective)}}) {
+                                     {"shape", is_irregular(collective)}}) {
     if (line.has(key) && !applies) {
       line[key].refuse("does not apply to " + name_of(collective));
     }
@@ -90,13 +103,18 @@ Tuning tuning_from(const JsonField& file) {
   if (!file.has("format") || file["format"].json() != format_name) {
     file.refuse(fmt::format(R"(not a tuning file: its field format must be "{}")", format_name));
   }
-  if (!file.has("format_version") || file["format_version"].json() != format_version) {
-    file.refuse(
-        fmt::format("format_version must be {} for this version of collbench", format_version));
+  const Json version = file.has("format_version") ? file["format_version"].json() : Json{};
+  if (version != 1 && version != format_version) {
+    file.refuse(fmt::format("format_version must be 1 or {} for this version of collbench",
+                            format_version));
   }
   file.refuse_fields_other_than(
-      {"format", "format_version", "rules", "hosts", "platform", "unfinished"});
+      {"format", "format_version", "steers", "rules", "hosts", "platform", "unfinished"});
+  if (version == 1 && file.has("steers")) {
+    file["steers"].refuse("needs format_version 2");
+  }
   Tuning tuning{parse_platform(file["platform"].json().dump(), "platform")};
+  tuning.steers = version == 1 ? default_tuned_collectives() : steered_from(file["steers"]);
   file.read_optional(
       "hosts", tuning.hosts, [nodes = tuning.platform.nodes()](const JsonField& field) {
         const Json& value = field.json();
@@ -146,6 +164,18 @@ std::string format_rule(const Rule& rule) {
   return line + "}";
 }
 
+// Version 1 stands for one list, so a resumed file of that version stays one.
+std::string format_steered(const std::vector<Collective>& steers) {
+  if (steers == default_tuned_collectives()) {
+    return R"("format_version": 1)";
+  }
+  std::vector<std::string> names;
+  std::ranges::transform(steers, std::back_inserter(names),
+                         [](Collective collective) { return as_json(name_of(collective)); });
+  return fmt::format("\"format_version\": {},\n  \"steers\": [{}]", format_version,
+                     join(names, ", "));
+}
+
 std::string read_text(const std::string& path) {
   return read_file(path, "the tuning file", size_limit);
 }
@@ -163,7 +193,7 @@ std::string format_tuning(const Tuning& tuning) {
   }
   return fmt::format(R"({{
   "format": "{}",
-  "format_version": {},
+  {},
   "rules": [
     {}
   ],
@@ -171,8 +201,8 @@ std::string format_tuning(const Tuning& tuning) {
   "platform": {}{}
 }}
 )",
-                     format_name, format_version, join(rules, ",\n    "), join(hosts, ", "),
-                     platform,
+                     format_name, format_steered(tuning.steers), join(rules, ",\n    "),
+                     join(hosts, ", "), platform,
                      tuning.unfinished.empty() ? "" : ",\n  \"unfinished\": " + tuning.unfinished);
 }
 

@@ -15,9 +15,10 @@ program collectives
   include 'mpif.h'
 #endif
 #ifdef MPI_F08
-  type(MPI_Datatype) :: absolute
+  type(MPI_Datatype) :: absolute, types(2)
+  type(MPI_Request) :: request
 #else
-  integer :: absolute
+  integer :: absolute, types(2), request
 #endif
   integer :: rank, error, mine(2)
   integer, volatile :: both(2)
@@ -53,6 +54,46 @@ program collectives
   call MPI_Alltoallv(mine, [1, 1], [0, 1], MPI_INTEGER, both, [1, 1], [0, 1], MPI_INTEGER, &
                      MPI_COMM_WORLD IERROR)
   if (any(both /= [1 + rank, 11 + rank])) error stop 'wrong alltoallv'
+
+  call MPI_Scatter(mine, 1, MPI_INTEGER, both, 1, MPI_INTEGER, 1, MPI_COMM_WORLD IERROR)
+  if (both(1) /= 11 + rank) error stop 'wrong scatter'
+
+  if (rank == 0) then
+    call MPI_Scatterv(mine, [1, 1], [1, 0], MPI_INTEGER, MPI_IN_PLACE, 0, MPI_DATATYPE_NULL, 0, &
+                      MPI_COMM_WORLD IERROR)
+  else
+    call MPI_Scatterv(mine, [0], [0], MPI_DATATYPE_NULL, both(1), 1, MPI_INTEGER, 0, &
+                      MPI_COMM_WORLD IERROR)
+    if (both(1) /= 1) error stop 'wrong scatterv'
+  end if
+
+  both = mine
+  call MPI_Allgather(MPI_IN_PLACE, 0, MPI_DATATYPE_NULL, both, 1, MPI_INTEGER, &
+                     MPI_COMM_WORLD IERROR)
+  if (any(both /= [1, 12])) error stop 'wrong allgather'
+
+  call MPI_Allgatherv(mine, 1, MPI_INTEGER, both, [1, 1], [1, 0], MPI_INTEGER, &
+                      MPI_COMM_WORLD IERROR)
+  if (any(both /= [11, 1])) error stop 'wrong allgatherv'
+
+  call MPI_Alltoall(mine, 1, MPI_INTEGER, both, 1, MPI_INTEGER, MPI_COMM_WORLD IERROR)
+  if (any(both /= [1 + rank, 11 + rank])) error stop 'wrong alltoall'
+
+  types(1) = MPI_INTEGER
+  call MPI_Type_contiguous(1, MPI_INTEGER, types(2), error)
+  call MPI_Type_commit(types(2), error)
+  call MPI_Alltoallw(mine, [1, 1], [0, 4], types, both, [1, 1], [4, 0], types, &
+                     MPI_COMM_WORLD IERROR)
+  if (any(both /= [11 + rank, 1 + rank])) error stop 'wrong alltoallw'
+
+  call MPI_Reduce_scatter(mine, both, [0, 2], MPI_INTEGER, MPI_SUM, MPI_COMM_WORLD IERROR)
+  if (rank == 1 .and. any(both /= [12, 14])) error stop 'wrong reduce_scatter'
+
+  call MPI_Reduce_scatter_block(mine, both, 1, MPI_INTEGER, MPI_MAX, MPI_COMM_WORLD IERROR)
+  if (both(1) /= 11 + rank) error stop 'wrong reduce_scatter_block'
+
+  call MPI_Ibarrier(MPI_COMM_WORLD, request IERROR)
+  call MPI_Wait(request, MPI_STATUS_IGNORE IERROR)
 
   call MPI_Finalize(error)
 end program collectives

@@ -2,6 +2,7 @@
 //
 //   collectives            each collective once, on the world and on a reordered copy of it
 //   collectives changing   2,000 alltoallv calls, no two with the same counts
+//   collectives started    a non-blocking barrier and two such broadcasts
 //   collectives sizes      two passes over 1,200 sizes of broadcast, 70 calls of each
 #include <mpi.h>
 #include <stdio.h>
@@ -41,6 +42,49 @@ static void exchange(MPI_Comm comm, int round) {
   }
 }
 
+// Every rank's input has a block for each peer, which ends in a number that names both.
+static void spread(MPI_Comm comm, int rank, int ranks) {
+  const int last = count - 1;
+  int counts[max_ranks];
+  int starts[max_ranks];
+  int byte_starts[max_ranks];
+  MPI_Datatype types[max_ranks];
+  for (int peer = 0; peer < ranks; ++peer) {
+    counts[peer] = count;
+    starts[peer] = (ranks - 1 - peer) * count;
+    byte_starts[peer] = starts[peer] * (int)sizeof(int);
+    types[peer] = MPI_INT;
+    input[peer * count + last] = 10 * rank + peer;
+  }
+  const int mirror = ranks - 1 - rank;
+  MPI_Scatter(input, count, MPI_INT, output, count, MPI_INT, 1, comm);
+  expect(output[last] == 10 + rank, "scatter");
+  MPI_Scatterv(input, counts, starts, MPI_INT, output, count, MPI_INT, 0, comm);
+  expect(output[last] == mirror, "scatterv");
+  MPI_Allgather(input, count, MPI_INT, output, count, MPI_INT, comm);
+  expect(output[count + last] == 10, "allgather");
+  MPI_Allgatherv(input, count, MPI_INT, output, counts, starts, MPI_INT, comm);
+  expect(output[last] == 10 * (ranks - 1), "allgatherv");
+  MPI_Alltoall(input, count, MPI_INT, output, count, MPI_INT, comm);
+  expect(output[count + last] == 10 + rank, "alltoall");
+  MPI_Alltoallw(input, counts, byte_starts, types, output, counts, byte_starts, types, comm);
+  expect(output[starts[1] + last] == 10 + mirror, "alltoallw");
+  MPI_Reduce_scatter(input, output, counts, MPI_INT, MPI_MIN, comm);
+  expect(output[last] == rank, "reduce_scatter");
+  MPI_Reduce_scatter_block(MPI_IN_PLACE, input, count, MPI_INT, MPI_MAX, comm);
+  expect(input[last] == 10 * (ranks - 1) + rank, "reduce_scatter_block");
+}
+
+static void start_some(int rank) {
+  MPI_Request requests[3];
+  int values[2] = {rank, rank};
+  MPI_Ibarrier(MPI_COMM_WORLD, &requests[0]);
+  MPI_Ibcast(&values[0], 1, MPI_INT, 0, MPI_COMM_WORLD, &requests[1]);
+  MPI_Ibcast(&values[1], 1, MPI_INT, 1, MPI_COMM_WORLD, &requests[2]);
+  MPI_Waitall(3, requests, MPI_STATUSES_IGNORE);
+  expect(values[0] == 0 && values[1] == 1, "ibcast");
+}
+
 static void call_each(MPI_Comm comm) {
   int rank = 0;
   int ranks = 0;
@@ -72,6 +116,7 @@ static void call_each(MPI_Comm comm) {
     expect(rank != 0 || output[starts[peer] + last] == peer + 1, "gatherv");
   }
   exchange(comm, 0);
+  spread(comm, rank, ranks);
 }
 
 static void sweep_sizes(int rank) {
@@ -98,6 +143,8 @@ int main(int argc, char** argv) {
     for (int round = 0; round < 2000; ++round) {
       exchange(MPI_COMM_WORLD, round);
     }
+  } else if (strcmp(argv[1], "started") == 0) {
+    start_some(rank);
   } else {
     sweep_sizes(rank);
   }

@@ -21,6 +21,25 @@ world.Allreduce(mine, both, op=MPI.MAX)
 assert list(both) == [11, 12]
 world.Alltoallv([mine, [1, 1], [0, 1], MPI.INT], [both, [1, 1], [0, 1], MPI.INT])
 assert list(both) == [1 + rank, 11 + rank]
+world.Scatter(mine, [both, 1, MPI.INT], root=1)
+assert both[0] == 11 + rank
+world.Scatterv([mine, [1, 1], [1, 0], MPI.INT], [both, 1, MPI.INT], root=0)
+assert both[0] == 2 - rank
+world.Allgather(mine[:1], both)
+assert list(both) == [1, 11]
+world.Allgatherv(mine[:1], [both, [1, 1], [1, 0], MPI.INT])
+assert list(both) == [11, 1]
+world.Alltoall(mine, both)
+assert list(both) == [1 + rank, 11 + rank]
+world.Alltoallw([mine, [1, 1], [0, 4], [MPI.INT] * 2], [both, [1, 1], [4, 0], [MPI.INT] * 2])
+assert list(both) == [11 + rank, 1 + rank]
+one = array("i", [0])
+world.Reduce_scatter(mine, one, [1, 1])
+assert one[0] == 12 + 2 * rank
+world.Reduce_scatter_block(mine, one, op=MPI.MAX)
+assert one[0] == 11 + rank
+world.Iallreduce(mine, both).Wait()
+assert list(both) == [12, 14]
 
 # mpi4py 4 makes its types with MPI 4's large-count calls where they exist.
 for pair, gap in (MPI.INT.Create_contiguous(2), []), (MPI.INT.Create_vector(2, 1, 2), [-rank]):

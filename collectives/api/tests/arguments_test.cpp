@@ -95,6 +95,43 @@ TEST_F(Arguments, BcastBetweenDifferentTypes) {
   });
 }
 
+TEST_F(Arguments, UnevenBlocksInAnyLayoutAndInPlace) {
+  int step = 0;
+  under_every_variant([&](Collective collective) {
+    for (int odd = 0; odd < 6; ++odd) {
+      const Oddities oddities{.is_uneven = odd > 0,
+                              .is_scattered = odd % 3 == 2,
+                              .in_place = odd % 2 == 1,
+                              .spacing = odd > 2 ? std::optional{4 * rank + ++step} : std::nullopt};
+      SampleCall sample{collective, world, 40, odd % ranks, oddities};
+      // The second call may be found in the call cache.
+      for (int repeat = 0; repeat < (oddities.spacing ? 1 : 2); ++repeat) {
+        sample.refill();
+        sample.call();
+        EXPECT_TRUE(sample.is_right()) << "case " << odd;
+      }
+    }
+  });
+}
+
+TEST_F(Arguments, ScatteredReductionsKeepRankOrder) {
+  // These reorder the operands, on all rank counts or on some.
+  may_refuse.insert({"ring", "forest", "recursive-halving", "native-recursive_halving"});
+  for (const auto collective : {Collective::reduce_scatter, Collective::reduce_scatter_block}) {
+    under_every_variant(collective, [&] {
+      for (int odd = 0; odd < 4; ++odd) {
+        const Oddities oddities{.is_uneven = true,
+                                .in_place = odd % 2 == 1,
+                                .keeps_order = true,
+                                .spacing = odd > 1 ? std::optional{0} : std::nullopt};
+        SampleCall sample{collective, world, 500, 0, oddities};
+        sample.call();
+        EXPECT_TRUE(sample.is_right()) << "case " << odd;
+      }
+    });
+  }
+}
+
 TEST_F(Arguments, BcastDoesNotWriteAtTheRoot) {
   // Open MPI's scatter_allgather does.
   forces_native = false;
@@ -193,9 +230,27 @@ TEST_F(Arguments, NothingToMoveLeavesNoStrayMessage) {
       allreduce(nullptr, nullptr, 0, MPI_INT, MPI_SUM, world);
     } else if (collective == Collective::gatherv) {
       gatherv(&in, count, type, &out, counts.data(), zeros.data(), type, 0, world);
-    } else {
+    } else if (collective == Collective::alltoallv) {
       alltoallv(&in, counts.data(), zeros.data(), type, &out, counts.data(), zeros.data(), type,
                 world);
+    } else if (collective == Collective::scatter) {
+      scatter(&in, count, type, &out, count, type, 1, world);
+    } else if (collective == Collective::scatterv) {
+      scatterv(&in, counts.data(), zeros.data(), type, &out, count, type, 0, world);
+    } else if (collective == Collective::allgather) {
+      allgather(&in, count, type, &out, count, type, world);
+    } else if (collective == Collective::allgatherv) {
+      allgatherv(&in, count, type, &out, counts.data(), zeros.data(), type, world);
+    } else if (collective == Collective::alltoall) {
+      alltoall(&in, count, type, &out, count, type, world);
+    } else if (collective == Collective::alltoallw) {
+      const std::vector types(ranks, type);
+      alltoallw(&in, counts.data(), zeros.data(), types.data(), &out, counts.data(), zeros.data(),
+                types.data(), world);
+    } else if (collective == Collective::reduce_scatter) {
+      reduce_scatter(nullptr, nullptr, zeros.data(), MPI_INT, MPI_SUM, world);
+    } else {
+      reduce_scatter_block(&in, &out, 0, MPI_INT, MPI_SUM, world);
     }
     EXPECT_EQ(out, untouched);
     expect_plain_call(collective, world, 3);
@@ -278,6 +333,19 @@ TEST_F(Arguments, DisplacementsPastTwoGibibytes) {
     alltoallv(in.as<double>(), counts.data(), starts.data(), MPI_DOUBLE, out.as<double>(),
               counts.data(), starts.data(), MPI_DOUBLE, world);
     EXPECT_TRUE(rank > 1 || out.as<double>()[far] == step + 1);
+  });
+  under_every_variant(Collective::scatterv, [&] {
+    double mine = 0;
+    in.as<double>()[far] = ++step;
+    scatterv(in.as<double>(), counts.data(), starts.data(), MPI_DOUBLE, &mine, 1, MPI_DOUBLE, 0,
+             world);
+    EXPECT_TRUE(rank != 1 || mine == step);
+  });
+  under_every_variant(Collective::allgatherv, [&] {
+    const double mine = ++step + rank;
+    allgatherv(&mine, 1, MPI_DOUBLE, out.as<double>(), counts.data(), starts.data(), MPI_DOUBLE,
+               world);
+    EXPECT_EQ(out.as<double>()[far], step + 1);
   });
   // The last rank is silent, where there are more than two.
   counts.back() = ranks > 2 ? 0 : 1;

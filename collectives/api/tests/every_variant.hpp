@@ -11,6 +11,7 @@
 #include <string>
 #include <vector>
 
+#include "collectives/api/tests/sample_call.hpp"
 #include "collectives/runtime/mpi/handles.hpp"
 #include "collectives/selection/variants.hpp"
 
@@ -106,13 +107,29 @@ class LibraryTest : public testing::Test {
         {gatherv, {"linear", "binomial", "size-aware"}},
         {reduce, {"linear", "binomial", "rabenseifner", "pipeline", "shared"}},
         {allreduce, {"recursive-doubling", "ring", "rabenseifner", "pipeline", "shared"}},
-        {alltoallv, {"linear", "pairwise", "phases", "delay"}}};
+        {alltoallv, {"linear", "pairwise", "phases", "delay"}},
+        {scatter, {"linear", "binomial", "delay"}},
+        {scatterv, {"linear", "binomial", "delay"}},
+        {allgather, {"ring", "bruck", "forest"}},
+        {allgatherv, {"ring", "bruck", "forest"}},
+        {alltoall, {"pairwise"}},
+        {alltoallw, {"linear", "pairwise", "delay"}},
+        {reduce_scatter, {"pairwise", "ring", "forest"}},
+        {reduce_scatter_block, {"pairwise", "ring", "forest"}}};
     static const Names on_several{{bcast, {"pipeline", "two-level", "two-level-shared"}},
                                   {gather, {"saturating", "two-level", "two-level-shared"}},
                                   {gatherv, {"saturating", "size-aware"}},
                                   {reduce, {"pipeline", "two-level", "two-level-shared"}},
                                   {allreduce, {"pipeline", "two-level", "two-level-shared"}},
-                                  {alltoallv, {"delay"}}};
+                                  {alltoallv, {"delay"}},
+                                  {scatter, {"delay"}},
+                                  {scatterv, {"delay"}},
+                                  {allgather, {"forest"}},
+                                  {allgatherv, {"forest"}},
+                                  {alltoall, {}},
+                                  {alltoallw, {"delay"}},
+                                  {reduce_scatter, {"forest"}},
+                                  {reduce_scatter_block, {"forest"}}};
     return (speeds_file().empty() ? on_one_node : on_several).at(collective);
   }
 
@@ -124,53 +141,18 @@ class LibraryTest : public testing::Test {
 
   // One ordinary call, checked.
   static void expect_plain_call(Collective collective, MPI_Comm comm, int count, int root = 0) {
-    int me = 0;
-    int size = 0;
-    MPI_Comm_rank(comm, &me);
-    MPI_Comm_size(comm, &size);
-    const Ints counts(size, count);
-    Ints starts(size);
-    std::exclusive_scan(counts.begin(), counts.end(), starts.begin(), 0);
-    Ints in = counting(count, me * count);
-    Ints wanted = counting(size * count);
-    if (combines(collective) || collective == Collective::bcast) {
-      wanted.resize(count);
-    }
-    for (int i = 0; combines(collective) && i < count; ++i) {
-      wanted[i] = size * i + count * size * (size - 1) / 2;
-    }
-    Ints out = collective == Collective::bcast && me == root ? wanted : Ints(wanted.size());
-    switch (collective) {
-      case Collective::bcast:
-        bcast(out.data(), count, MPI_INT, root, comm);
-        break;
-      case Collective::gather:
-        gather(in.data(), count, MPI_INT, out.data(), count, MPI_INT, root, comm);
-        break;
-      case Collective::gatherv:
-        gatherv(in.data(), count, MPI_INT, out.data(), counts.data(), starts.data(), MPI_INT, root,
-                comm);
-        break;
-      case Collective::reduce:
-        reduce(in.data(), out.data(), count, MPI_INT, MPI_SUM, root, comm);
-        break;
-      case Collective::allreduce:
-        allreduce(in.data(), out.data(), count, MPI_INT, MPI_SUM, comm);
-        break;
-      case Collective::alltoallv:
-        in.resize(wanted.size());
-        for (int i = 0; i < size * count; ++i) {
-          in[i] = me * count + i % count + 1'000'000 * (i / count);
-          wanted[i] += 1'000'000 * me;
-        }
-        alltoallv(in.data(), counts.data(), starts.data(), MPI_INT, out.data(), counts.data(),
-                  starts.data(), MPI_INT, comm);
-        break;
-      default:
-        ADD_FAILURE() << "the library does not offer it";
-    }
-    const bool has_result = me == root || collective == Collective::bcast || !has_root(collective);
-    EXPECT_TRUE(!has_result || out == wanted) << name_of(collective) << " of " << count;
+    SampleCall sample{collective, comm, count, root};
+    sample.call();
+    EXPECT_TRUE(sample.is_right()) << name_of(collective) << " of " << count;
+  }
+
+  // A schedule for every collective.
+  void force_schedules() const {
+    force(
+        "bcast=binomial,gather=binomial,gatherv=binomial,reduce=binomial,allreduce=ring,"
+        "alltoallv=pairwise,scatter=binomial,scatterv=linear,allgather=ring,allgatherv=bruck,"
+        "alltoall=pairwise,alltoallw=pairwise,reduce_scatter=pairwise,"
+        "reduce_scatter_block=recursive-halving");
   }
 
   MPI_Comm world = MPI_COMM_WORLD;

@@ -7,11 +7,7 @@ namespace {
 
 class Plans : public LibraryTest {
  protected:
-  Plans() {
-    force(
-        "bcast=binomial,gather=binomial,gatherv=binomial,reduce=binomial,allreduce=ring,"
-        "alltoallv=pairwise");
-  }
+  Plans() { force_schedules(); }
 
   void call(Collective collective, int count) const { expect_plain_call(collective, comm, count); }
   Statistics so_far() const { return statistics(comm); }
@@ -26,8 +22,8 @@ TEST_F(Plans, RepeatedCallsShareOne) {
       call(collective, 1 + repeat % 3);
     }
   }
-  EXPECT_EQ(so_far().plans_made, 18);
-  EXPECT_EQ(so_far().handled, 180);
+  EXPECT_EQ(so_far().plans_made, 3 * 14);
+  EXPECT_EQ(so_far().handled, 30 * 14);
 }
 
 TEST_F(Plans, CallsThatNeverRepeatSoonGetNone) {
@@ -63,6 +59,27 @@ TEST_F(Plans, APatternThatChangesOnTwoRanksOnlyIsNoticedByAll) {
     alltoallv(in.data(), sent.data(), zeros.data(), MPI_INT, out.data(), received.data(),
               zeros.data(), MPI_INT, comm);
     EXPECT_EQ(std::accumulate(out.begin(), out.end(), 0), received[1]);
+  }
+  EXPECT_EQ(so_far().plans_made, 2);
+}
+
+// The totals are the same, and so is every argument but the lists.
+TEST_F(Plans, SharesAndDisplacementsThatChangeAreNoticed) {
+  for (const int longer : {0, 1, 0, 1}) {
+    for (const int shift : {0, 1}) {
+      Ints counts(ranks, 1);
+      counts[longer] = 2;
+      Ints starts(ranks);
+      std::exclusive_scan(counts.begin(), counts.end(), starts.begin(), shift);
+      Ints wanted(ranks + 2, untouched);
+      Ints out = wanted;
+      for (Rank peer = 0; peer < ranks; ++peer) {
+        std::fill_n(wanted.begin() + starts[peer], counts[peer], peer);
+      }
+      std::fill_n(out.begin() + starts[rank], counts[rank], rank);
+      allgatherv(MPI_IN_PLACE, 0, MPI_INT, out.data(), counts.data(), starts.data(), MPI_INT, comm);
+      EXPECT_EQ(out, wanted);
+    }
   }
   EXPECT_EQ(so_far().plans_made, 2);
 }
@@ -116,7 +133,7 @@ TEST_F(Plans, OptionsThatDifferAreRefusedByAll) {
 }
 
 TEST_F(Plans, ACollectiveThatIsOnlyBenchmarkedCannotBeForced) {
-  EXPECT_FALSE(reconfigure(comm, {.force = "allgather=native"}));
+  EXPECT_FALSE(reconfigure(comm, {.force = "scan=native"}));
 }
 
 class Lab : public LibraryTest {

@@ -10,8 +10,15 @@
 namespace collbench {
 namespace {
 
-// MPI gives an operation no pointer of its own.
-thread_local PackedReduction* current_reduction = nullptr;
+// MPI gives an operation no pointer of its own, so it finds one on the packed type.
+int reduction_key() {
+  static const int key = [] {
+    int made = MPI_KEYVAL_INVALID;
+    PMPI_Type_create_keyval(MPI_TYPE_NULL_COPY_FN, MPI_TYPE_NULL_DELETE_FN, &made, nullptr);
+    return made;
+  }();
+  return key;
+}
 
 OwnedType bytes_as_one(Bytes size) {
   MPI_Datatype type = MPI_DATATYPE_NULL;
@@ -46,19 +53,22 @@ PackedReduction::PackedReduction(MPI_Datatype type, const TypeShape& shape, MPI_
       user_op_{op},
       packed_type_{bytes_as_one(shape.size)},
       packed_op_{create_op(apply, commutative)} {
-  current_reduction = this;
+  check_mpi(PMPI_Type_set_attr(packed_type_.get(), reduction_key(), this));
 }
 
 void PackedReduction::check() const {
   check_mpi(error_);
 }
 
-void PackedReduction::apply(void* left, void* right, int* count, MPI_Datatype* /*packed_type*/) {
+void PackedReduction::apply(void* left, void* right, int* count, MPI_Datatype* packed_type) {
+  PackedReduction* reduction = nullptr;
+  int found = 0;
+  PMPI_Type_get_attr(*packed_type, reduction_key(), static_cast<void*>(&reduction), &found);
   try {
-    current_reduction->combine_unpacked(static_cast<std::byte*>(left),
-                                        static_cast<std::byte*>(right), *count);
+    reduction->combine_unpacked(static_cast<std::byte*>(left), static_cast<std::byte*>(right),
+                                *count);
   } catch (const std::exception& error) {
-    current_reduction->error_ = error_code_of(error);
+    reduction->error_ = error_code_of(error);
   }
 }
 

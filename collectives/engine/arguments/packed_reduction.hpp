@@ -6,10 +6,12 @@
 namespace collbench {
 
 // Stands in for a user's operation on a type with gaps, so that plans can combine packed data.
-// It serves the thread that made it, for one call.
+// Several can be in use at once, by any threads.
 class PackedReduction {
  public:
   PackedReduction(MPI_Datatype type, const TypeShape& shape, MPI_Op op, bool commutative);
+  PackedReduction(const PackedReduction&) = delete;
+  PackedReduction& operator=(const PackedReduction&) = delete;
 
   MPI_Datatype type() const { return packed_type_.get(); }
   MPI_Op op() const { return packed_op_.get(); }

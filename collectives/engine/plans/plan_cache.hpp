@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -20,7 +21,7 @@ struct PlanKey {
   Bytes element_size = 1;
   bool commutative = true;
   bool in_place = false;
-  // A digest of all ranks' counts, where they differ by peer.
+  // A digest of all ranks' counts, where they differ by rank or by pair.
   std::uint64_t pattern = 0;
 
   std::uint64_t digest() const;
@@ -32,9 +33,14 @@ struct ReadyPlan {
   // Null where the MPI library's own collective was chosen.
   std::unique_ptr<Runnable> runnable;
   std::string variant = library_variant_name;
-  // This rank's non-empty blocks. A side with a single count is one block, of peer 0.
+  VariantKind kind = VariantKind::library;
+  // Where the variant is a schedule.
+  std::shared_ptr<const CompiledSchedule> compiled;
+  // This rank's non-empty blocks. On a side with just one, its peer is the rank itself.
   std::vector<Block> sent;
   std::vector<Block> received;
+  // Where in its output the plan expects this rank's input, if it does.
+  std::optional<Bytes> input_in_output;
   // The most memory that it needs on any rank.
   Bytes footprint = 0;
   std::int64_t last_used = 0;

@@ -5,55 +5,74 @@
 #include "collectives/base/errors.hpp"
 #include "collectives/base/random.hpp"
 #include "collectives/runtime/mpi/channel.hpp"
+#include "collectives/selection/model_choice.hpp"
 
 namespace collbench {
 namespace {
 
-// Every transfer is reported by one rank: its sender or, in a gatherv, the root.
+// Every transfer is reported by one rank: the root if there is one, else its sender.
 template <class Visit>
 void each_own_transfer(const Arguments& call, const CallLayout& layout, const Communicator& ranks,
                        Visit visit) {
-  const bool gathers = call.collective == Collective::gatherv;
-  if (gathers && ranks.rank() != call.root) {
+  if (has_root(call.collective) && ranks.rank() != call.root) {
     return;
   }
-  const bool as_received = gathers || call.in_place();
-  const int* const counts = as_received ? call.receive.counts : call.send.counts;
-  const Bytes element = as_received ? layout.receive.size : layout.send.size;
+  const bool gathers = !sends_a_block_per_peer(call.collective);
+  const bool as_received = gathers || layout.used.input_is_in_output;
+  const Side& side = as_received ? call.receive : call.send;
+  const TypeShape& shape = as_received ? layout.receive : layout.send;
   for (Rank peer = 0; peer < ranks.size(); ++peer) {
-    if (const Bytes size = counts[peer] * element; size > 0) {
+    if (const Bytes size = block_size(side, shape, peer); size > 0) {
       visit(gathers ? Transfer{peer, call.root, size} : Transfer{ranks.rank(), peer, size});
     }
   }
 }
 
-std::vector<Block> one_block(Bytes size) {
-  return size > 0 ? std::vector{Block{0, 0, size}} : std::vector<Block>{};
+std::vector<Block> one_block(Rank rank, Bytes size) {
+  return size > 0 ? std::vector{Block{rank, 0, size}} : std::vector<Block>{};
+}
+
+template <class RangeOf>
+std::vector<Block> block_per_peer(int ranks, RangeOf range_of) {
+  std::vector<Block> blocks;
+  for (Rank peer = 0; peer < ranks; ++peer) {
+    if (const Range range = range_of(peer); range.size > 0) {
+      blocks.push_back({peer, range.offset, range.size});
+    }
+  }
+  return blocks;
 }
 
 void record_blocks(ReadyPlan& plan, const Problem& problem, Rank rank) {
-  plan.sent = one_block(problem.input_size(rank));
-  plan.received = one_block(problem.output_size(rank));
-  if (problem.collective == Collective::alltoallv) {
-    const auto row = problem.traffic->sent_by(rank);
-    plan.sent.assign(row.begin(), row.end());
-  }
-  if (has_traffic(problem.collective)) {
-    const auto column = problem.traffic->received_by(rank);
-    plan.received.assign(column.begin(), column.end());
-  } else if (problem.collective == Collective::gather && rank == problem.root) {
-    plan.received.clear();
-    for (Rank peer = 0; peer < problem.ranks; ++peer) {
-      plan.received.push_back({peer, peer * problem.bytes, problem.bytes});
-    }
+  const Range input = problem.initial_data(rank);
+  const bool only_gives = problem.spec().in_place == InPlace::always && problem.is_source(rank);
+  const Bytes output = only_gives ? 0 : problem.output_size(rank);
+  const auto sent_to = [&](Rank peer) { return problem.sent_block(rank, peer); };
+  const auto received_from = [&](Rank peer) { return problem.received_block(peer, rank); };
+  plan.sent = sends_a_block_per_peer(problem.collective) && input.size > 0
+                  ? block_per_peer(problem.ranks, sent_to)
+                  : one_block(rank, input.size);
+  plan.received = receives_a_block_per_peer(problem.collective) && output > 0
+                      ? block_per_peer(problem.ranks, received_from)
+                      : one_block(rank, output);
+  if (input.buffer == Buffer::output) {
+    plan.input_in_output = input.offset;
   }
 }
 
-Bytes memory_needed_by(const ReadyPlan& plan, const CompiledSchedule* compiled) {
+Prepared make_pooled(const Variant& variant, const Problem& problem, const Communicator& ranks,
+                     const Platform& platform) {
+  const RunContext context{
+      .communicator = ranks, .platform = platform, .scratch = Workspace::Source::pool};
+  // Not Variant::prepare, which would exchange the counts again.
+  return variant.make(problem, context, variant.parameters);
+}
+
+Bytes memory_needed_by(const ReadyPlan& plan) {
   // With the execution's queues and the step's list of dependencies.
   constexpr Bytes per_step = 2 * sizeof(Step);
   Bytes needed = (std::ssize(plan.sent) + std::ssize(plan.received)) * Bytes{sizeof(Block)};
-  if (compiled != nullptr) {
+  if (const auto& compiled = plan.compiled) {
     needed += compiled->schedule.scratch_size + std::ssize(compiled->schedule.steps) * per_step;
   }
   return needed;
@@ -61,10 +80,14 @@ Bytes memory_needed_by(const ReadyPlan& plan, const CompiledSchedule* compiled) 
 
 }  // namespace
 
-PlanKey key_of(const Arguments& call, const CallLayout& layout) {
-  const bool in_place = call.collective == Collective::allreduce && call.in_place();
-  return {call.collective,     call.root,          layout.bytes,
-          layout.element_size, layout.commutative, in_place};
+PlanKey key_of(const Arguments& call, const CallLayout& layout, int ranks) {
+  const bool in_place = is_planned_in_place(call.collective) && layout.used.input_is_in_output;
+  PlanKey key{call.collective,     call.root,          layout.bytes,
+              layout.element_size, layout.commutative, in_place};
+  for (Rank rank = 0; has_shares(call.collective) && rank < ranks; ++rank) {
+    key.pattern = scramble(key.pattern + block_size(call.receive, layout.receive, rank) + 1);
+  }
+  return key;
 }
 
 std::uint64_t agree_on_pattern(const Arguments& call, const CallLayout& layout,
@@ -74,19 +97,31 @@ std::uint64_t agree_on_pattern(const Arguments& call, const CallLayout& layout,
     const std::uint64_t cell = std::uint64_t{1} * transfer.from * ranks.size() + transfer.to;
     digest += scramble(scramble(cell + 1) + transfer.size);
   });
-  if (call.collective == Collective::gatherv) {
+  if (has_root(call.collective)) {
     return ranks.broadcast(digest, call.root);
   }
   check_mpi(PMPI_Allreduce(MPI_IN_PLACE, &digest, 1, MPI_UINT64_T, MPI_SUM, ranks.handle()));
   return digest;
 }
 
-std::shared_ptr<const Traffic> exchange_traffic(const Arguments& call, const CallLayout& layout,
-                                                const Communicator& ranks) {
-  std::vector<Transfer> own;
-  each_own_transfer(call, layout, ranks,
-                    [&](const Transfer& transfer) { own.push_back(transfer); });
-  return std::make_shared<Traffic>(ranks.size(), ranks.allgatherv(own));
+Problem problem_of(const PlanKey& key, const Arguments& call, const CallLayout& layout,
+                   const Communicator& ranks) {
+  Problem problem{key.collective,   ranks.size(),    key.root,    key.bytes,
+                  key.element_size, key.commutative, key.in_place};
+  if (has_traffic(key.collective)) {
+    std::vector<Transfer> own;
+    each_own_transfer(call, layout, ranks,
+                      [&](const Transfer& transfer) { own.push_back(transfer); });
+    problem.traffic = std::make_shared<Traffic>(ranks.size(), ranks.allgatherv(own));
+  } else if (has_shares(key.collective)) {
+    std::vector<Bytes> sizes(ranks.size());
+    for (Rank rank = 0; rank < ranks.size(); ++rank) {
+      sizes[rank] = block_size(call.receive, layout.receive, rank);
+    }
+    problem.shares = std::make_shared<Shares>(sizes);
+    problem.bytes = problem.largest_share();
+  }
+  return problem;
 }
 
 void prepare_plan(ReadyPlan& plan, const Variant& variant, const Problem& problem,
@@ -94,17 +129,32 @@ void prepare_plan(ReadyPlan& plan, const Variant& variant, const Problem& proble
   Prepared prepared;
   try {
     connect(ranks);
-    const RunContext context{
-        .communicator = ranks, .platform = platform, .scratch = Workspace::Source::pool};
-    // Not Variant::prepare, which would exchange the counts again.
-    prepared = variant.make(problem, context, variant.parameters);
+    prepared = make_pooled(variant, problem, ranks, platform);
   } catch (const Unsupported&) {
     return;
   }
   plan.runnable = std::move(prepared.runnable);
   plan.variant = variant.name();
+  plan.kind = variant.kind;
+  plan.compiled = std::move(prepared.compiled);
   record_blocks(plan, problem, ranks.rank());
-  plan.footprint = ranks.max(memory_needed_by(plan, prepared.compiled.get()));
+  plan.footprint = ranks.max(memory_needed_by(plan));
+}
+
+std::shared_ptr<const CompiledSchedule> schedule_to_start(const ReadyPlan& plan,
+                                                          const Problem& problem,
+                                                          const Communicator& ranks,
+                                                          const Platform& platform) {
+  if (plan.kind != VariantKind::shared_memory) {
+    return plan.compiled;
+  }
+  try {
+    const Variant variant = choose_by_model(problem, platform, /*may_be_native=*/true);
+    return variant.planner != nullptr ? make_pooled(variant, problem, ranks, platform).compiled
+                                      : nullptr;
+  } catch (const Unsupported&) {
+    return nullptr;
+  }
 }
 
 Bytes busiest_rank(const Problem& problem) {

@@ -63,7 +63,22 @@ TEST(TuningFile, Version1IsReadAndWrittenBackUnchanged) {
                                       .root_class = 1,
                                       .variant = "native-pipeline:segment=16K",
                                       .otherwise = "pipeline"}));
+  EXPECT_EQ(tuning.steers, (std::vector{bcast, gather, gatherv, reduce, allreduce, alltoallv}));
   EXPECT_EQ(format_tuning(tuning), sample_text());
+}
+
+TEST(TuningFile, Version2SaysWhatItSteers) {
+  const std::string text = read_file(TEST_FOLDER "/tuning_v2.json", "the sample", MiB);
+  const Tuning tuning = parse_tuning(text, "sample");
+  EXPECT_EQ(tuning.steers, (std::vector{bcast, alltoallv, allgather, allgatherv}));
+  EXPECT_EQ(format_tuning(tuning), text);
+  const auto chosen_for = [&](const std::vector<Bytes>& sizes) {
+    const Problem problem{
+        .collective = allgatherv, .ranks = 4, .shares = std::make_shared<Shares>(sizes)};
+    return chosen(problem, tuning.platform, &tuning);
+  };
+  EXPECT_EQ(chosen_for({90, 100, 90, 100}), "ring");
+  EXPECT_EQ(chosen_for({10, 100, 0, 10}), "bruck");
 }
 
 TEST(TuningFile, HandEditsMeanTheSame) {
@@ -76,7 +91,10 @@ TEST(TuningFile, HandEditsMeanTheSame) {
 TEST(TuningFile, EveryFaultNamesItsField) {
   const char* const faults[][3] = {
       {"collbench-tuning", "collbench-platform", "not a tuning file"},
-      {R"("format_version": 1)", R"("format_version": 2)", "format_version must be 1"},
+      {R"("format_version": 1)", R"("format_version": 3)", "format_version must be 1 or 2"},
+      {R"("format_version": 1)", R"("format_version": 2)", "steers is missing"},
+      {R"("format_version": 1)", R"("format_version": 2, "steers": ["scan"])", "steers[0]: must"},
+      {R"("format_version": 1)", R"("format_version": 1, "steers": [])", "steers: needs"},
       {R"("bcast")", R"("bcst")", "rules[0].collective: unknown collective"},
       {R"("below": "48K")", R"("belw": "48K")", "rules[0]: unknown field 'belw'"},
       {R"("below": "48K")", R"("below": "0")", "rules[0].below: must be more"},

@@ -44,6 +44,10 @@ class Handles {
   Handles(const MPI_Fint* handles, FromFortran convert) : data_{handles}, convert_{convert} {}
 
   explicit operator bool() const { return data_ != nullptr; }
+  // Null if they are Fortran's.
+  const Handle* from_c() const {
+    return convert_ == nullptr ? static_cast<const Handle*>(data_) : nullptr;
+  }
   Handle operator*() const { return (*this)[0]; }
   Handle operator[](int index) const {
     return convert_ != nullptr ? convert_(static_cast<const MPI_Fint*>(data_)[index])

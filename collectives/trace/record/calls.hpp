@@ -66,25 +66,6 @@ int trace_request_free(const PendingCall& call, Handles<MPI_Request> request);
 // Any collective that collbench can serve itself.
 int trace_served(const PendingCall& call, const Arguments& arguments);
 int trace_barrier(const PendingCall& call, MPI_Comm comm);
-int trace_scatter(const PendingCall& call, const void* input, int send_count,
-                  MPI_Datatype send_type, void* output, int count, MPI_Datatype type, int root,
-                  MPI_Comm comm);
-int trace_scatterv(const PendingCall& call, const void* input, const int* counts,
-                   Unused displacements, MPI_Datatype send_type, void* output, int count,
-                   MPI_Datatype type, int root, MPI_Comm comm);
-int trace_allgather(const PendingCall& call, Unused input, Unused send_count, Unused send_type,
-                    Unused output, int count, MPI_Datatype type, MPI_Comm comm);
-int trace_allgatherv(const PendingCall& call, Unused input, Unused send_count, Unused send_type,
-                     Unused output, const int* counts, Unused displacements, MPI_Datatype type,
-                     MPI_Comm comm);
-int trace_alltoall(const PendingCall& call, Unused input, Unused send_count, Unused send_type,
-                   Unused output, int count, MPI_Datatype type, MPI_Comm comm);
-int trace_alltoallw(const PendingCall& call, const void* input, const int* send_counts,
-                    Unused send_displacements, Handles<MPI_Datatype> send_types, Unused output,
-                    const int* counts, Unused displacements, Handles<MPI_Datatype> types,
-                    MPI_Comm comm);
-int trace_reduce_scatter(const PendingCall& call, Unused input, Unused output, const int* counts,
-                         MPI_Datatype type, MPI_Op op, MPI_Comm comm);
 // A reduction with one count and no root.
 int trace_reduction(const PendingCall& call, Operation operation, Unused input, Unused output,
                     int count, MPI_Datatype type, MPI_Op op, MPI_Comm comm);

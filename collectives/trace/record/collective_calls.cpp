@@ -19,7 +19,7 @@ void record_served(Record& record, const Arguments& call) {
   if (combines(collective)) {
     record_reduction(record, operation, send, op, root, comm);
   } else if (operation == Operation::alltoallv) {
-    record_alltoallv(record, call.in_place() ? receive : send, {}, comm);
+    record_alltoallv(record, call.in_place() ? receive : send, comm);
   } else if (receivers == Receivers::root) {
     record_block(record, operation, send, receive, root, comm);
   } else {
@@ -36,67 +36,6 @@ int trace_served(const PendingCall& call, const Arguments& arguments) {
 int trace_barrier(const PendingCall& call, MPI_Comm comm) {
   return record_call(
       call, [&](Record& record) { record_block(record, Operation::barrier, {}, {}, 0, comm); });
-}
-
-int trace_scatter(const PendingCall& call, const void* input, int send_count,
-                  MPI_Datatype send_type, void* output, int count, MPI_Datatype type, int root,
-                  MPI_Comm comm) {
-  return record_call(call, [&](Record& record) {
-    record_block(record, Operation::scatter, {output, count, type}, {input, send_count, send_type},
-                 root, comm);
-  });
-}
-
-int trace_scatterv(const PendingCall& call, const void* input, const int* counts,
-                   Unused /*displacements*/, MPI_Datatype send_type, void* output, int count,
-                   MPI_Datatype type, int root, MPI_Comm comm) {
-  return record_call(call, [&](Record& record) {
-    record_block(record, Operation::scatterv, {output, count, type}, {input, 0, send_type, counts},
-                 root, comm);
-  });
-}
-
-int trace_allgather(const PendingCall& call, Unused /*input*/, Unused /*send_count*/,
-                    Unused /*send_type*/, Unused /*output*/, int count, MPI_Datatype type,
-                    MPI_Comm comm) {
-  return record_call(call, [&](Record& record) {
-    record_block(record, Operation::allgather, {.count = count, .type = type}, {}, 0, comm);
-  });
-}
-
-int trace_allgatherv(const PendingCall& call, Unused /*input*/, Unused /*send_count*/,
-                     Unused /*send_type*/, Unused /*output*/, const int* counts,
-                     Unused /*displacements*/, MPI_Datatype type, MPI_Comm comm) {
-  return record_call(call, [&](Record& record) {
-    record_block(record, Operation::allgatherv, {.type = type, .counts = counts}, {}, 0, comm);
-  });
-}
-
-int trace_alltoall(const PendingCall& call, Unused /*input*/, Unused /*send_count*/,
-                   Unused /*send_type*/, Unused /*output*/, int count, MPI_Datatype type,
-                   MPI_Comm comm) {
-  return record_call(call, [&](Record& record) {
-    record_block(record, Operation::alltoall, {.count = count, .type = type}, {}, 0, comm);
-  });
-}
-
-int trace_alltoallw(const PendingCall& call, const void* input, const int* send_counts,
-                    Unused /*send_displacements*/, Handles<MPI_Datatype> send_types,
-                    Unused /*output*/, const int* counts, Unused /*displacements*/,
-                    Handles<MPI_Datatype> types, MPI_Comm comm) {
-  return record_call(call, [&](Record& record) {
-    const bool in_place = input == MPI_IN_PLACE;
-    record_alltoallv(record, {.counts = in_place ? counts : send_counts},
-                     in_place ? types : send_types, comm);
-  });
-}
-
-int trace_reduce_scatter(const PendingCall& call, Unused /*input*/, Unused /*output*/,
-                         const int* counts, MPI_Datatype type, MPI_Op op, MPI_Comm comm) {
-  return record_call(call, [&](Record& record) {
-    record_reduction(record, Operation::reduce_scatter, {.type = type, .counts = counts}, op, 0,
-                     comm);
-  });
 }
 
 int trace_reduction(const PendingCall& call, Operation operation, Unused /*input*/,

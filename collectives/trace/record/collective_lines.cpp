@@ -36,8 +36,7 @@ void record_reduction(Record& record, Operation operation, const Side& own, MPI_
   }
 }
 
-void record_alltoallv(Record& record, const Side& sent, Handles<MPI_Datatype> types,
-                      MPI_Comm comm) {
+void record_alltoallv(Record& record, const Side& sent, MPI_Comm comm) {
   const int number = record.number_of(comm);
   if (number == no_communicator) {
     return;
@@ -47,7 +46,8 @@ void record_alltoallv(Record& record, const Side& sent, Handles<MPI_Datatype> ty
   PMPI_Comm_size(comm, &size);
   for (int peer = 0; peer < size; ++peer) {
     const int count = sent.counts[peer];
-    const Bytes bytes = count > 0 ? bytes_of(count, types ? types[peer] : sent.type) : 0;
+    const Bytes bytes =
+        count > 0 ? bytes_of(count, sent.types != nullptr ? sent.types[peer] : sent.type) : 0;
     if (bytes > 0) {
       record.add(peer);
       record.add(bytes);

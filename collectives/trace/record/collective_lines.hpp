@@ -14,7 +14,6 @@ void record_block(Record& record, Operation operation, const Side& own, const Si
 void record_reduction(Record& record, Operation operation, const Side& own, MPI_Op op, int root,
                       MPI_Comm comm);
 
-// `types`, if given, has a type for each peer.
-void record_alltoallv(Record& record, const Side& sent, Handles<MPI_Datatype> types, MPI_Comm comm);
+void record_alltoallv(Record& record, const Side& sent, MPI_Comm comm);
 
 }  // namespace collbench::trace

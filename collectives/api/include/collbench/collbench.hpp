@@ -25,9 +25,28 @@ int allreduce(const void* input, void* output, int count, MPI_Datatype type, MPI
 int alltoallv(const void* input, const int* send_counts, const int* send_displacements,
               MPI_Datatype send_type, void* output, const int* counts, const int* displacements,
               MPI_Datatype type, MPI_Comm comm);
+int scatter(const void* input, int send_count, MPI_Datatype send_type, void* output, int count,
+            MPI_Datatype type, int root, MPI_Comm comm);
+int scatterv(const void* input, const int* send_counts, const int* send_displacements,
+             MPI_Datatype send_type, void* output, int count, MPI_Datatype type, int root,
+             MPI_Comm comm);
+int allgather(const void* input, int send_count, MPI_Datatype send_type, void* output, int count,
+              MPI_Datatype type, MPI_Comm comm);
+int allgatherv(const void* input, int send_count, MPI_Datatype send_type, void* output,
+               const int* counts, const int* displacements, MPI_Datatype type, MPI_Comm comm);
+int alltoall(const void* input, int send_count, MPI_Datatype send_type, void* output, int count,
+             MPI_Datatype type, MPI_Comm comm);
+int alltoallw(const void* input, const int* send_counts, const int* send_displacements,
+              const MPI_Datatype* send_types, void* output, const int* counts,
+              const int* displacements, const MPI_Datatype* types, MPI_Comm comm);
+int reduce_scatter(const void* input, void* output, const int* counts, MPI_Datatype type, MPI_Op op,
+                   MPI_Comm comm);
+int reduce_scatter_block(const void* input, void* output, int count, MPI_Datatype type, MPI_Op op,
+                         MPI_Comm comm);
 
 // One call, planned once and run often. Making one and running it are collective; destroying it
-// is not. Counts and displacements are copied. Buffers, types and the operation must stay valid.
+// is not. Lists are copied. Buffers, types and the operation must stay valid. As in MPI, only one
+// thread at a time may use the calls of one communicator.
 class PlannedCall {
  public:
   static PlannedCall bcast(void* buffer, int count, MPI_Datatype type, int root, MPI_Comm comm);
@@ -44,13 +63,48 @@ class PlannedCall {
                                const int* send_displacements, MPI_Datatype send_type, void* output,
                                const int* counts, const int* displacements, MPI_Datatype type,
                                MPI_Comm comm);
+  static PlannedCall scatter(const void* input, int send_count, MPI_Datatype send_type,
+                             void* output, int count, MPI_Datatype type, int root, MPI_Comm comm);
+  static PlannedCall scatterv(const void* input, const int* send_counts,
+                              const int* send_displacements, MPI_Datatype send_type, void* output,
+                              int count, MPI_Datatype type, int root, MPI_Comm comm);
+  static PlannedCall allgather(const void* input, int send_count, MPI_Datatype send_type,
+                               void* output, int count, MPI_Datatype type, MPI_Comm comm);
+  static PlannedCall allgatherv(const void* input, int send_count, MPI_Datatype send_type,
+                                void* output, const int* counts, const int* displacements,
+                                MPI_Datatype type, MPI_Comm comm);
+  static PlannedCall alltoall(const void* input, int send_count, MPI_Datatype send_type,
+                              void* output, int count, MPI_Datatype type, MPI_Comm comm);
+  static PlannedCall alltoallw(const void* input, const int* send_counts,
+                               const int* send_displacements, const MPI_Datatype* send_types,
+                               void* output, const int* counts, const int* displacements,
+                               const MPI_Datatype* types, MPI_Comm comm);
+  static PlannedCall reduce_scatter(const void* input, void* output, const int* counts,
+                                    MPI_Datatype type, MPI_Op op, MPI_Comm comm);
+  static PlannedCall reduce_scatter_block(const void* input, void* output, int count,
+                                          MPI_Datatype type, MPI_Op op, MPI_Comm comm);
 
   PlannedCall(PlannedCall&&) noexcept;
   PlannedCall& operator=(PlannedCall&&) noexcept;
+  // Waits for a call that is in flight.
   ~PlannedCall();
 
   // Returns MPI_ERR_COMM once the communicator has been freed.
   int run();
+
+  // As `run`, but it returns before the call is done. All ranks must start a communicator's calls
+  // in one order, and may wait for them in any. Starting or running one that is still in flight is
+  // the error MPI_ERR_REQUEST.
+  //
+  // Calls in flight advance in `start`, `test` and `wait` of any PlannedCall, and a blocking call
+  // of collbench first finishes those of its communicator. They need not advance in MPI's
+  // functions.
+  int start();
+  // True once the call has ended, or if none was started.
+  bool test();
+  // Returns the call's code, also after `test` has seen it end.
+  int wait();
+
   // As `collbench list` names it. Empty from a change of settings or speeds until the next run.
   std::string variant() const;
 
