@@ -28,6 +28,8 @@ std::string format_exactly(Time time) {
   return fmt::format("{}{}", time / unit->length, unit->suffix);
 }
 
+}  // namespace
+
 std::optional<double> parse_microseconds(std::string_view text) {
   for (const auto [suffix, length] : time_units) {
     if (text.ends_with(suffix)) {
@@ -38,8 +40,6 @@ std::optional<double> parse_microseconds(std::string_view text) {
   }
   return parse_number(text);
 }
-
-}  // namespace
 
 bool names_a_file(std::string_view kind, const std::string& text,
                   const std::vector<std::string>& known) {

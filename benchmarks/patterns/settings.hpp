@@ -1,12 +1,16 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "collectives/base/units.hpp"
 
 namespace collbench {
+
+// "250us" or "2ms"; a bare number is microseconds. Nothing for other text.
+std::optional<double> parse_microseconds(std::string_view text);
 
 // Whether `text` is a path rather than one of the `known` names, with or without parameters.
 // Throws InputError, which suggests the nearest name, if it looks like neither.

@@ -10,6 +10,7 @@
 #include "collectives/base/errors.hpp"
 #include "collectives/base/text.hpp"
 #include "collectives/selection/choice.hpp"
+#include "harness/results/rates.hpp"
 #include "harness/timing/statistics.hpp"
 
 namespace collbench {
@@ -118,6 +119,7 @@ std::vector<Row> predict_cell(const Sweep& sweep, const Cell& cell, const Target
     }
   }
   name_winner(rows);
+  add_rates(rows, calls.problems.back(), calls.problems.size());
   return rows;
 }
 

@@ -9,17 +9,38 @@ namespace {
 // A run does not need its predictions: past this it would keep the allocation waiting.
 constexpr std::size_t max_steps_to_predict = 500'000;
 
-std::optional<Prediction> predict_plan(const Plan& plan, const Problem& problem,
-                                       const Platform& platform, const PredictOptions& options) {
-  const auto schedules = schedules_within(max_steps_to_predict, plan, problem);
-  return schedules ? std::optional{predict(*schedules, platform, options)} : std::nullopt;
+// Of all groups, with the launch's numbers for their ranks. Rank 0 has only its own group's plan,
+// and cannot tell what `auto` chose in the others.
+std::optional<std::vector<Schedule>> all_schedules(const Variant& variant, const Plan& first_plan,
+                                                   const std::vector<Group>& groups,
+                                                   const Platform& shared) {
+  if (groups.size() > 1 && variant.planner == nullptr) {
+    return std::nullopt;
+  }
+  std::vector<Schedule> all(shared.ranks());
+  for (const auto& [problem, members] : groups) {
+    const Plan plan = members[0] == 0
+                          ? first_plan
+                          : variant.planner({problem, shared.subset(members), variant.parameters});
+    auto schedules = schedules_within(max_steps_to_predict / groups.size(), plan, problem);
+    if (!schedules) {
+      return std::nullopt;
+    }
+    for (Rank rank = 0; rank < problem.ranks; ++rank) {
+      all[members[rank]] = std::move((*schedules)[rank]);
+      for (Step& step : all[members[rank]].steps) {
+        step.peer = step.peer == no_rank ? no_rank : members[step.peer];
+      }
+    }
+  }
+  return all;
 }
 
 }  // namespace
 
 void add_model_figures(CellResult& result, const Outcome& outcome, const CellSpec& spec,
                        const std::vector<Variant>& variants, const CellSpeeds& speeds,
-                       Model model) {
+const Platform& shared, Model model) {
   // A median over several roots or arrivals is no single call that the model could price.
   const bool is_one_call = spec.roots.size() == 1 && spec.arrivals.size() <= 1;
   const PredictOptions options{
@@ -28,7 +49,7 @@ void add_model_figures(CellResult& result, const Outcome& outcome, const CellSpe
       .entries = spec.arrivals.empty() ? std::vector<Time>{} : spec.arrivals[0]};
   Row::Number bound_us;
   if (speeds.for_bounds && spec.roots.size() == 1) {
-    bound_us = reported_bound_us(result.problem, *speeds.for_bounds);
+    bound_us = reported_bound_us(result.groups, *speeds.for_bounds);
   }
   result.is_bound_withheld = speeds.for_bounds && !speeds.for_bounds->fits_a_tree;
   result.network = speeds.network;
@@ -40,11 +61,13 @@ void add_model_figures(CellResult& result, const Outcome& outcome, const CellSpe
     }
     std::optional<Prediction> prediction;
     if (speeds.are_known && (is_one_call || spec.record_timelines)) {
-      prediction = predict_plan(*outcome.plans[i], result.problem, speeds.platform, options);
+      if (const auto all = all_schedules(variants[i], *outcome.plans[i], result.groups, shared)) {
+        prediction = predict(*all, speeds.platform, options);
+      }
     }
     if (prediction && is_one_call) {
       row.predicted_us = to_us(
-          reported_time(result.problem.collective, variants[i].parameters, prediction->finish));
+          reported_time(variants[i].collective, variants[i].parameters, prediction->finish));
       row.model = name_of(model);
       row.reason = prediction->overflows_a_queue ? loss_warning : row.reason;
     }

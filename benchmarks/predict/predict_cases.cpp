@@ -12,6 +12,7 @@
 #include "collectives/base/errors.hpp"
 #include "collectives/base/text.hpp"
 #include "collectives/runtime/native/forced.hpp"
+#include "harness/results/rates.hpp"
 #include "harness/results/result_files.hpp"
 
 namespace collbench {
@@ -20,16 +21,15 @@ namespace {
 std::string format_predictions(std::vector<Row> rows) {
   std::ranges::stable_sort(rows, {},
                            [](const Row& row) { return row.predicted_us.value_or(HUGE_VAL); });
-  Table table{{"variant", "predicted", "over bound", "flag", "detail"}};
+  Table table{{"variant", "predicted", "over bound", "alg MB/s", "bus MB/s", "flag", "detail"}};
   std::map<std::string, std::vector<std::string>> skipped;
   for (const Row& row : rows) {
     if (!row.predicted_us) {
       skipped[row.reason].push_back(row.key.variant);
       continue;
     }
-    const double bound_us = row.bound_us.value_or(0);
     table.add({row.key.variant, format_time(from_us(*row.predicted_us)),
-               bound_us > 0 ? fmt::format("{:.2f}x", *row.predicted_us / bound_us) : "",
+               format_bound_share(row), format_bandwidth(row.algbw_mb_s), format_bandwidth(row.busbw_mb_s),
                row.reason.starts_with(loss_warning) ? "packet loss" : "", row.detail});
   }
   std::string text = rows[0].predicted_us ? table.text() : "";

@@ -9,6 +9,7 @@
 #include "collectives/base/errors.hpp"
 #include "collectives/base/text.hpp"
 #include "collectives/model/bounds.hpp"
+#include "collectives/model/link_loads.hpp"
 #include "collectives/model/platform/platform_file.hpp"
 #include "collectives/model/platform/scaling.hpp"
 #include "harness/testbed/cluster_file.hpp"
@@ -70,6 +71,19 @@ std::optional<double> reported_bound_us(const Problem& problem, const Platform& 
     return std::nullopt;
   }
   return to_us(reported_time(problem.collective, {}, lower_bound(problem, platform)));
+}
+
+std::optional<double> reported_bound_us(const std::vector<Group>& groups,
+                                        const Platform& platform) {
+  std::optional<double> longest;
+  for (const auto& [problem, members] : groups) {
+    longest = std::max(longest, reported_bound_us(problem, platform.subset(members)));
+  }
+  if (!longest) {
+    return std::nullopt;
+  }
+  const Time together = link_bound(groups, Topology{platform});
+  return std::max(*longest, to_us(reported_time(groups[0].problem.collective, {}, together)));
 }
 
 }  // namespace collbench

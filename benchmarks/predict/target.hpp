@@ -5,8 +5,7 @@
 #include <vector>
 
 #include "benchmarks/predict/options.hpp"
-#include "collectives/model/platform/platform.hpp"
-#include "collectives/schedule/problem.hpp"
+#include "collectives/model/groups.hpp"
 
 namespace collbench {
 
@@ -25,6 +24,8 @@ std::vector<Target> targets_of(const PredictCommandOptions& options, const std::
 // A row's `bound_us`. There is none for a network that fits no tree, nor within one node, where no
 // link limits a call and shared memory gets round the cost of messages.
 std::optional<double> reported_bound_us(const Problem& problem, const Platform& platform);
+// The same for groups that run at once.
+std::optional<double> reported_bound_us(const std::vector<Group>& groups, const Platform& platform);
 
 // What Prediction::overflows_a_queue means to a user.
 inline constexpr const char* loss_warning =

@@ -4,6 +4,8 @@
 
 #include "benchmarks/predict/model_figures.hpp"
 #include "benchmarks/sweep/axes.hpp"
+#include "collectives/runtime/mpi/clock.hpp"
+#include "harness/results/rates.hpp"
 
 namespace collbench {
 namespace {
@@ -21,6 +23,8 @@ CellSpec cell_spec_for(const Sweep& sweep, const Cell& cell, const RunOptions& o
                 .arrivals = sweep.arrival(cell).rows,
                 .fresh_buffers = sampling.buffers == "fresh",
                 .record_timelines = !options.timeline.empty(),
+                .overlap = {.sleeps = sampling.computation.empty() ? is_oversubscribed() : sampling.computation == "sleep",
+                            .test_interval = parse_test_interval(sampling.test_interval)},
                 .seed = options.sweep.seed};
   spec.stopping = {.samples = sampling.iterations,
                    .time_cap = from_us(sampling.max_seconds * 1e6),
@@ -75,18 +79,32 @@ CellResult CellRunner::run(const Cell& cell, const CellObserver& observer) {
   CellResult result;
   CellSpec spec = cell_spec_for(sweep_, cell, options_);
   spec.memory = memory_;
-  spec.problem_at = [&](Rank root) { return result.problem = sweep_.problem(cell, root); };
+  const Split& split = sweep_.split();
+  const int group = split.group_of(ranks_.rank());
+  spec.problem_at = [&](Rank root) {
+    result.groups = sweep_.groups(cell, root);
+    return result.groups[group].problem;
+  };
   // A communicator of its own, so that no message of a failed variant reaches a later cell.
-  const Communicator messages = Communicator::duplicate(ranks_.handle());
+  const Communicator messages = split.is_whole() ? Communicator::duplicate(ranks_.handle()) : ranks_.split(group);
+  const std::vector<Rank>& members = split.groups()[group];
+  const Platform shared = with_shared_links(speeds.platform, split.groups());
+  const Platform platform = split.is_whole() ? speeds.platform : shared.subset(members);
+  const RunContext context{
+      .communicator = messages,
+      .platform = platform,
+      .throttle = speeds.throttle ? std::optional{speeds.throttle->among(members)} : std::nullopt,
+      .tuning = environment_.tuning(),
+      .mode = cell.mode};
   Outcome outcome = sample_cell(
-      spec, variants, {messages, speeds.platform, speeds.throttle, environment_.tuning()},
+      spec, variants, context,
       sweep_.reduction(), sampler_,
       {[&](std::size_t index) { observer.on_turn(keys[index]); }, observer.on_progress});
   observer.on_measured();
 
   result.rows = summarise(keys, outcome.measurements);
   if (ranks_.is_first()) {
-    add_model_figures(result, outcome, spec, variants, speeds,
+    add_model_figures(result, outcome, spec, variants, speeds, shared,
                       parse_model(options_.sampling.model));
     // No call ends before the work that it overlaps.
     for (std::size_t i = 0; i < variants.size(); ++i) {
@@ -94,6 +112,7 @@ CellResult CellRunner::run(const Cell& cell, const CellObserver& observer) {
         bound_us = std::max<double>(*bound_us, variants[i].parameters.compute.value_or(0));
       }
     }
+    add_rates(result.rows, result.groups[0].problem, spec.roots.size());
   }
   result.measurements = std::move(outcome.measurements);
   return result;

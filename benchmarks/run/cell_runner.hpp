@@ -14,7 +14,7 @@ struct CellResult {
   std::vector<Measurement> measurements;
   std::vector<Timeline> timelines;
   // At the last root.
-  Problem problem;
+  std::vector<Group> groups;
   std::optional<NetworkView> network;
   // Whether the rows have no bound because the network fits no tree.
   bool is_bound_withheld = false;

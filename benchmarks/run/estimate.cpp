@@ -59,6 +59,21 @@ CallForecast forecast_of(const Variant& variant, const Problem& problem, const P
   return forecast;
 }
 
+// The groups run side by side, each on its share of the links. Throws Unsupported.
+CallForecast forecast_of(const Variant& variant, const std::vector<Group>& groups,
+                         const Platform& shared) {
+  CallForecast all{std::vector<MemoryNeed>(shared.ranks())};
+  for (const auto& [problem, members] : groups) {
+    const CallForecast one = forecast_of(variant, problem, shared.subset(members));
+    for (Rank rank = 0; rank < problem.ranks; ++rank) {
+      all.needs[members[rank]] = one.needs[rank];
+    }
+    all.call = std::max(all.call, one.call);
+    all.planning = std::max(all.planning, one.planning);
+  }
+  return all;
+}
+
 // What the harness spends around a call.
 struct HarnessCosts {
   // To write the fullest rank's buffers, or to check them.
@@ -66,15 +81,19 @@ struct HarnessCosts {
   // For the ranks to agree on something.
   Time agreement{};
   Time last_arrival{};
+  // What a sample takes, in lengths of a call.
+  int calls_per_sample = 1;
 };
 
-HarnessCosts harness_costs(const CellSpec& spec, const Problem& problem, const Platform& platform,
+HarnessCosts harness_costs(const CellSpec& spec, CallMode mode, const Platform& platform,
                            const std::vector<MemoryNeed>& buffers) {
   HarnessCosts costs{
       .buffers = platform.within_node.rate.time_for(
           std::ranges::max(buffers, {}, &MemoryNeed::common).common),
-      .agreement = static_cast<int>(std::bit_width(static_cast<unsigned>(problem.ranks - 1))) *
-                   platform.message_time(0, problem.ranks - 1, 8)};
+      .agreement = static_cast<int>(std::bit_width(static_cast<unsigned>(platform.ranks() - 1))) *
+                   platform.message_time(0, platform.ranks() - 1, 8),
+      // The pure call, then one that may follow its computation, and one that overlaps it.
+      .calls_per_sample = mode == CallMode::nonblocking ? 4 : 1};
   for (const std::vector<Time>& row : spec.arrivals) {
     costs.last_arrival += std::ranges::max(row) / std::ssize(spec.arrivals);
   }
@@ -96,7 +115,7 @@ void add_sampling_times(std::vector<CaseEstimate>& cases,
         continue;
       }
       // A start is announced, set some way ahead, and tallied.
-      const Time sample = forecasts[i].call.value_or(usual_call) + costs.last_arrival +
+      const Time sample = (forecasts[i].call.value_or(usual_call) + costs.last_arrival) * costs.calls_per_sample +
                           5 * costs.agreement + (spec.fresh_buffers ? costs.buffers : Time{});
       Time turn = spec.stopping.samples_in_round(round, sample) * sample + costs.buffers;
       if (round == 0 || spec.roots.size() > 1) {
@@ -125,9 +144,14 @@ CellEstimate estimate_cell(const Sweep& sweep, const Cell& cell, const RunOption
   const bool is_throttled = throttles(sweep.speeds(cell));
   const Platform speeds = is_throttled ? with_speeds(platform, sweep.speeds(cell)) : platform;
   const CellSpec spec = cell_spec_for(sweep, cell, options);
-  const Problem problem = sweep.problem(cell, spec.roots[0]);
-  const std::vector<MemoryNeed> buffers =
-      need_of_each(problem.ranks, [&](Rank rank) { return need_of_buffers(problem, rank); });
+  const Platform shared = with_shared_links(speeds, sweep.split().groups());
+  const std::vector<Group> groups = sweep.groups(cell, spec.roots[0]);
+  std::vector<MemoryNeed> buffers(sweep.ranks());
+  for (const auto& [problem, members] : groups) {
+    for (Rank rank = 0; rank < problem.ranks; ++rank) {
+      buffers[members[rank]] = need_of_buffers(problem, rank);
+    }
+  }
 
   std::vector<CaseEstimate> cases(cell.variants.size(), {.memory = budget.peak_of(buffers)});
   std::vector<CallForecast> forecasts(cases.size());
@@ -137,15 +161,19 @@ CellEstimate estimate_cell(const Sweep& sweep, const Cell& cell, const RunOption
       if (is_throttled && !cell.variants[i]->can_be_throttled) {
         throw Unsupported("--speeds cannot slow its messages");
       }
-      forecasts[i] = forecast_of(*cell.variants[i], problem, speeds);
+      if (const std::string why = cell.variants[i]->why_only_blocking();
+          cell.mode != CallMode::blocking && !why.empty()) {
+        throw Unsupported(why);
+      }
+      forecasts[i] = forecast_of(*cell.variants[i], groups, shared);
       cases[i].memory = budget.peak_of(forecasts[i].needs);
       budget.admit(forecasts[i].needs);
     } catch (const Unsupported& why) {
       cases[i].why_skipped = why.what();
     }
   }
-  add_sampling_times(cases, forecasts, spec, harness_costs(spec, problem, platform, buffers),
-                     usual_call_of(forecasts, 2 * lower_bound(problem, speeds)));
+  add_sampling_times(cases, forecasts, spec, harness_costs(spec, cell.mode, platform, buffers),
+                     usual_call_of(forecasts, 2 * lower_bound(groups[0].problem, shared.subset(groups[0].members))));
   return {std::move(cases), budget.peak()};
 }
 

@@ -34,6 +34,21 @@ Flags sampling_flags(SamplingOptions& sampling) {
           model_flag(sampling.model, "Cost model of predicted_us; default loggpo")};
 }
 
+Flags mode_flags(RunOptions& run) {
+  return {{"--mode",
+           &run.sweep.modes,
+           "blocking, nonblocking or persistent; give several to sweep",
+           {.commas = true}},
+          {"--computation",
+           &run.sampling.computation,
+           "What non-blocking calls overlap; default: sleep if ranks share cores",
+           {.choices = {"spin", "sleep"}}},
+          {"--test-interval", &run.sampling.test_interval,
+           "Between test calls, as in 250us; default: a tenth of the call, at most 1ms"},
+          {"--split", &run.sweep.split,
+           "N communicators at once: rank r is in number r mod N; with N:block, with its neighbours"}};
+}
+
 Flags output_flags(RunOptions& run) {
   return {{"-o,--output", &run.output, "Result CSV; FILE.meta.json goes beside it"},
           {"--samples", &run.samples, "CSV of every sample"},
@@ -106,6 +121,7 @@ Flags run_flags(RunOptions& run) {
   const Flag tuning{"--tuning", &run.sweep.tuning, "Rules for `auto`, and speeds, from `tune`"};
   return joined({sweep_flags(run.sweep, "Speeds from `calibrate`; default: measure them"),
                  {tuning},
+                 mode_flags(run),
                  sampling_flags(run.sampling),
                  output_flags(run),
                  long_sweep_flags(run),

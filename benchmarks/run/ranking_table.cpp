@@ -8,6 +8,7 @@
 
 #include "benchmarks/common/table.hpp"
 #include "collectives/base/text.hpp"
+#include "harness/results/rates.hpp"
 
 namespace collbench {
 namespace {
@@ -22,6 +23,10 @@ std::string ratio_cell(Row::Number ratio) {
   return ratio ? fmt::format("{:.2f}x", *ratio) : "";
 }
 
+std::string percent_cell(Row::Number percent) {
+  return percent ? fmt::format("{:.0f}%", *percent) : "";
+}
+
 std::string gain_cell(const Row& row) {
   const bool is_within_noise = row.speedup_low && *row.speedup_low <= 1 && *row.speedup_high >= 1;
   if (row.key.kind == VariantKind::library && row.speedup) {
@@ -33,7 +38,7 @@ std::string gain_cell(const Row& row) {
 std::string bound_cell(const Row& row) {
   // Within one node the bound knows only of latency, and says little.
   const bool has_links = row.key.nodes > 1 || row.key.source == "throttled";
-  return has_links && row.bound_us > 0 ? ratio_cell(*row.median_us / *row.bound_us) : "";
+  return has_links ? format_bound_share(row) : "";
 }
 
 std::vector<Row> fastest_first(std::vector<Row> rows) {
@@ -79,14 +84,13 @@ std::string format_skips_and_faults(const std::vector<FinishedCell>& cells) {
 }  // namespace
 
 std::string format_ranking(const FinishedCell& cell) {
-  Table table{{"variant", "median", "95% interval", "p95", "from last", "vs native", "of bound",
-               "drops", "plan"}};
+  Table table{{"variant", "median", "95% interval", "p95", "from last", "vs native", "of bound", "alg MB/s", "bus MB/s", "overlap", "tested", "drops", "plan"}};
   const std::vector<Row> ranked = fastest_first(cell.rows);
   for (const Row& row : ranked) {
     table.add({row.key.variant, time_cell(row.median_us),
                row.ci_low_us ? time_cell(row.ci_low_us) + " to " + time_cell(row.ci_high_us) : "",
                time_cell(row.p95_us), row.arrival_asked_us > 0 ? time_cell(row.from_last_us) : "",
-               gain_cell(row), bound_cell(row),
+               gain_cell(row), bound_cell(row), format_bandwidth(row.algbw_mb_s), format_bandwidth(row.busbw_mb_s), percent_cell(row.overlap_pct), percent_cell(row.overlap_tested_pct),
                row.switch_drops > 0 ? fmt::format("{:.0f}", std::ceil(*row.switch_drops)) : "",
                row.detail});
   }

@@ -32,6 +32,7 @@ void refuse_conflicting_flags(const RunOptions& options, const std::optional<Tes
                               int ranks) {
   const ConfigLines& lines = options.sweep.config_lines;
   lines.check({"--memory-limit"}, [&] { parse_memory_limit(options.memory_limit); });
+  lines.check({"--test-interval"}, [&] { parse_test_interval(options.sampling.test_interval); });
   if (testbed && !options.sweep.speeds.empty()) {
     throw InputError(lines.place_of({"--speeds"}) +
                      "--speeds is for plain mpirun; here the cluster and --slow-factor set them");

@@ -28,7 +28,14 @@ void keep_matrix(Metadata& metadata, const CellResult& result) {
   std::erase_if(metadata.matrices, [&](const Metadata::Matrix& seen) {
     return seen.pattern == key.pattern && seen.traffic->ranks() == key.ranks;
   });
-  metadata.matrices.push_back({key.pattern, key.bytes, result.problem.traffic});
+  std::vector<Transfer> transfers;
+  for (const auto& [problem, members] : result.groups) {
+    for (const auto& [from, to, size] : problem.traffic->transfers()) {
+      transfers.push_back({members[from], members[to], size});
+    }
+  }
+  metadata.matrices.push_back(
+      {key.pattern, key.bytes, std::make_shared<Traffic>(key.ranks, std::move(transfers))});
 }
 
 // A throttle's links change from cell to cell, and are not the machine's.
@@ -164,7 +171,8 @@ void RunRecorder::end_cell(const std::string& title, const std::vector<CaseKey>&
 void RunRecorder::record(CellResult& result, bool has_winner, Time clock_error) {
   Metadata& metadata = files_->metadata();
   metadata.clock_error = std::max(metadata.clock_error, clock_error);
-  if (has_traffic(result.problem.collective) && !has_root(result.problem.collective)) {
+  const Collective collective = result.groups[0].problem.collective;
+  if (has_traffic(collective) && !has_root(collective)) {
     keep_matrix(metadata, result);
   }
   if (result.network) {

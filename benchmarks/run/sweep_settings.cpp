@@ -57,6 +57,7 @@ void add_axes(Settings& settings, const Sweep& sweep) {
     axes["--op"].insert(key.op);
     axes["--root"].insert(key.root);
     axes["--speeds"].insert(key.speeds);
+    axes["--mode"].insert(name_of(cell.mode));
     if (is_irregular(cell.collective) && patterns.insert(cell.pattern).second) {
       axes["--pattern"].insert(described(sweep.pattern(cell)));
     }
@@ -67,6 +68,11 @@ void add_axes(Settings& settings, const Sweep& sweep) {
   if (arrivals.size() > 1 && axes["--arrival"].contains("")) {
     axes["--arrival"].insert("together");
   }
+  // Earlier releases recorded neither.
+  if (axes["--mode"] == std::set<std::string>{name_of(CallMode::blocking)}) {
+    axes.erase("--mode");
+  }
+  settings["--split"] = sweep.split().is_whole() ? "" : sweep.split().name();
   for (auto& [name, values] : axes) {
     values.erase("");
     settings[name] = join({values.begin(), values.end()}, " ");
@@ -111,6 +117,7 @@ Settings settings_of(const RunOptions& options, const Sweep& sweep, const Launch
   const auto number = [](std::optional<int> value) { return value ? std::to_string(*value) : ""; };
   const std::set variants(options.sweep.variants.begin(), options.sweep.variants.end());
   const ResultPaths paths{options.output};
+  const std::optional<Time> interval = parse_test_interval(sampling.test_interval);
   Settings settings{
       {"--variants", join({variants.begin(), variants.end()}, ",")},
       {"--benchmark_filter", options.benchmark.filter},
@@ -125,6 +132,8 @@ Settings settings_of(const RunOptions& options, const Sweep& sweep, const Launch
       {"--start", sampling.start},
       {"--buffers", sampling.buffers},
       {"--model", sampling.model},
+      {"--computation", sampling.computation},
+      {"--test-interval", interval ? fmt::format("{}us", to_us(*interval)) : ""},
       {"--samples", paths.beside_results(options.samples)},
       {"--timeline", paths.beside_results(options.timeline)}};
   add_axes(settings, sweep);

@@ -66,7 +66,11 @@ std::vector<std::string> cell_warnings(const CellResult& result) {
   std::vector<std::string> warnings;
   const Row& first = result.rows[0];
   if (first.key.source == "lab" && first.bound_us) {
-    const auto bits = 8 * static_cast<double>(min_traffic(result.problem, first.key.nodes));
+    double bits = 0;
+    for (const Group& group : result.groups) {
+      const int nodes = std::min(first.key.nodes, group.problem.ranks);
+      bits += 8 * static_cast<double>(min_traffic(group.problem, nodes));
+    }
     if (*first.bound_us < shortest_lab_call_us) {
       warnings.emplace_back(
           "some cells are too short for the lab: the scheduler and the links' burst allowance set "

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "benchmarks/patterns/settings.hpp"
 #include "collectives/base/errors.hpp"
 #include "collectives/base/random.hpp"
 #include "collectives/base/text.hpp"
@@ -97,6 +98,32 @@ std::optional<Bytes> parse_memory_limit(const std::string& text) {
         fmt::format("--memory-limit {} would be so many bytes; write it as in 512M or 16G", text));
   }
   return limit;
+}
+
+std::optional<Time> parse_test_interval(const std::string& text) {
+  if (text.empty()) {
+    return std::nullopt;
+  }
+  const double interval_us = parse_microseconds(text).value_or(0);
+  if (!(interval_us >= 0.001 && interval_us <= 60e6)) {
+    throw InputError(fmt::format(
+        "--test-interval takes a time from 1ns to 60s, as in 250us or 2ms, not '{}'", text));
+  }
+  return from_us(interval_us);
+}
+
+std::vector<CallMode> parse_modes(const std::vector<std::string>& names) {
+  std::vector<std::string> known(call_modes.size());
+  std::ranges::transform(call_modes, known.begin(), [](CallMode mode) { return name_of(mode); });
+  std::vector<CallMode> modes;
+  for (const std::string& name : names) {
+    const auto found = std::ranges::find(known, name);
+    if (found == known.end()) {
+      throw InputError(unknown_name("mode", name, known));
+    }
+    modes.push_back(call_modes[found - known.begin()]);
+  }
+  return sorted_and_unique(modes);
 }
 
 void check_root(Rank root, int ranks) {

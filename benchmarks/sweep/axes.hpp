@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "benchmarks/patterns/pattern.hpp"
+#include "collectives/runtime/runnable.hpp"
 #include "collectives/schedule/problem.hpp"
 
 // The flags that span a sweep, from text to values. Each function throws InputError.
@@ -24,8 +25,12 @@ Bytes one_size(const std::string& text, std::optional<Bytes> own_size);
 // Rising; `whole_launch` alone if none are given.
 std::vector<int> rank_counts(const std::vector<int>& given, int whole_launch);
 
-// Nothing for empty text.
+// Both give nothing for empty text.
 std::optional<Bytes> parse_memory_limit(const std::string& text);
+std::optional<Time> parse_test_interval(const std::string& text);
+
+// Each once, in the order of call_modes.
+std::vector<CallMode> parse_modes(const std::vector<std::string>& names);
 
 void check_root(Rank root, int ranks);
 // The roots that rounds take in turn: one rank, or for "rotate" all (of many, a seeded sample).

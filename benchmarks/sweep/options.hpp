@@ -23,7 +23,10 @@ struct SweepOptions {
   std::vector<std::string> arrivals = {"together"};
   std::string platform;
   std::string tuning;
-  // Of `run`. Empty: the whole launch.
+  // These three are of `run`.
+  std::vector<std::string> modes = {"blocking"};
+  std::string split = "1";
+  // Empty: the whole launch.
   std::vector<int> ranks;
   std::uint64_t seed = 1;
   ConfigLines config_lines;
@@ -38,6 +41,9 @@ struct SamplingOptions {
   std::string buffers = "fresh";
   // Empty: the default one, and only where speeds are known anyway.
   std::string model;
+  // Of the computation that a non-blocking call overlaps. Empty: the default.
+  std::string computation;
+  std::string test_interval;
 };
 
 }  // namespace collbench

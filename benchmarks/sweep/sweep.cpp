@@ -44,9 +44,8 @@ Sweep::Sweep(const SweepOptions& options, int ranks, const Communicator* peers)
       names_ranks_{!options.ranks.empty()},
       names_patterns_{!options.patterns.empty()},
       reduction_{reduction_of(options)},
-      roots_{options.config_lines.check(
-          {"--root"}, [&] { return parse_roots(options.root, ranks, options.seed); })},
-      root_name_{options.root == "rotate" ? options.root : std::to_string(roots_[0])} {
+      split_{options.config_lines.check({"--split"}, [&] { return Split{options.split, ranks}; })} {
+  read_roots(options);
   const ConfigLines& lines = options.config_lines;
   lines.check_each("collective", options.collectives,
                    [](const std::string& name) { parse_collectives({name}); });
@@ -57,16 +56,17 @@ Sweep::Sweep(const SweepOptions& options, int ranks, const Communicator* peers)
     variants_ = select_variants(collectives, options.variants);
   };
   peers_ != nullptr ? peers_->agree_on_input(select) : select();
+  const std::vector<CallMode> modes = lines.check({"--mode"}, [&] { return read_modes(options); });
   read_speeds(options);
   read_patterns(options);
   read_arrivals(options);
   for (std::size_t speeds = 0; speeds < speeds_.size(); ++speeds) {
     for (std::size_t arrival = 0; arrival < arrivals_.size(); ++arrival) {
       for (const Collective collective : collectives) {
-        lines.check({"--message-size"}, [&] {
-          add_cells({.collective = collective, .speeds = speeds, .arrival = arrival},
-                    options.sizes);
-        });
+        for (const CallMode mode : modes) {
+          const Cell shape{.collective = collective, .speeds = speeds, .arrival = arrival, .mode = mode};
+          lines.check({"--message-size"}, [&] { add_cells(shape, options.sizes); });
+        }
       }
     }
   }
@@ -74,6 +74,28 @@ Sweep::Sweep(const SweepOptions& options, int ranks, const Communicator* peers)
 
 void Sweep::on_first_rank(const std::function<void()>& work) const {
   peers_ != nullptr ? peers_->on_first_rank(work) : work();
+}
+
+void Sweep::read_roots(const SweepOptions& options) {
+  options.config_lines.check({"--root"}, [&] {
+    split_.check_group(split_.groups().size() - 1,
+                       [&](int ranks) { roots_ = parse_roots(options.root, ranks, options.seed); });
+  });
+  root_name_ = options.root == "rotate" ? options.root : std::to_string(roots_[0]);
+}
+
+std::vector<CallMode> Sweep::read_modes(const SweepOptions& options) const {
+  std::vector<CallMode> modes = parse_modes(options.modes);
+  std::set<std::string> reasons;
+  for (const Variant& variant : variants_) {
+    reasons.insert(variant.why_only_blocking());
+  }
+  if (modes.back() != CallMode::blocking && !reasons.contains("")) {
+    throw InputError(fmt::format("none of the chosen variants has --mode {}: {}",
+                                 name_of(modes.back()),
+                                 join({reasons.begin(), reasons.end()}, "; ")));
+  }
+  return modes;
 }
 
 void Sweep::read_speeds(const SweepOptions& options) {
@@ -101,7 +123,12 @@ void Sweep::read_patterns(const SweepOptions& options) {
   options.config_lines.check_each("--pattern", wanted, [&](const std::string& text) {
     PatternFacts facts;
     on_first_rank([&] {
-      const Pattern& pattern = patterns_.emplace_back(text, ranks_, options.seed);
+      std::map<int, Pattern>& by_size = patterns_.emplace_back();
+      for (std::size_t group = 0; group < split_.groups().size(); ++group) {
+        split_.check_group(
+            group, [&](int ranks) { by_size.try_emplace(ranks, text, ranks, options.seed); });
+      }
+      const Pattern& pattern = by_size.at(split_.size_of(0));
       facts = {pattern.name(), pattern.own_size()};
     });
     pattern_facts_.push_back(
@@ -162,6 +189,12 @@ std::vector<std::string> Sweep::traits(const Cell& cell) const {
   if (arrival(cell).name != "together") {
     traits.push_back("arrival:" + arrival(cell).name);
   }
+  if (cell.mode != CallMode::blocking) {
+    traits.push_back(fmt::format("mode:{}", name_of(cell.mode)));
+  }
+  if (!split_.is_whole()) {
+    traits.push_back("split:" + split_.name());
+  }
   if (names_ranks_) {
     traits.push_back(fmt::format("ranks:{}", ranks_));
   }
@@ -208,6 +241,8 @@ CaseKey Sweep::key(const Cell& cell, const Variant& variant, CaseKey common) con
   common.kind = variant.kind;
   common.bytes = cell.size;
   common.arrival = arrival(cell).name;
+  common.mode = cell.mode;
+  common.split = split_.name();
   if (combines(cell.collective)) {
     common.type = reduction_.type_name();
     common.op = reduction_.op_name();
@@ -228,18 +263,28 @@ std::vector<Rank> Sweep::roots(const Cell& cell) const {
   return has_root(cell.collective) ? roots_ : std::vector<Rank>{0};
 }
 
-Problem Sweep::problem(const Cell& cell, Rank root) const {
-  Problem problem{.collective = cell.collective, .ranks = ranks_, .root = root, .bytes = cell.size};
+Problem Sweep::problem(const Cell& cell, Rank root, std::size_t group) const {
+  Problem problem{.collective = cell.collective, .ranks = split_.size_of(group), .root = root, .bytes = cell.size};
   if (combines(cell.collective)) {
     problem.element_size = reduction_.element_size();
     problem.commutative = reduction_.is_commutative();
   }
   if (is_irregular(cell.collective)) {
     std::vector<Transfer> transfers;
-    on_first_rank([&] { transfers = patterns_[cell.pattern].counts_for(problem); });
+    on_first_rank([&] { transfers = pattern(cell, group).counts_for(problem); });
     set_counts(problem, from_first_rank(transfers));
   }
   return problem;
+}
+
+std::vector<Group> Sweep::groups(const Cell& cell, Rank root) const {
+  std::vector<Group> groups;
+  for (const std::vector<Rank>& members : split_.groups()) {
+    const bool is_like_last = !groups.empty() && groups.back().members.size() == members.size();
+    groups.push_back(
+        {is_like_last ? groups.back().problem : problem(cell, root, groups.size()), members});
+  }
+  return groups;
 }
 
 }  // namespace collbench

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -7,6 +8,8 @@
 #include "benchmarks/patterns/arrival.hpp"
 #include "benchmarks/patterns/pattern.hpp"
 #include "benchmarks/sweep/options.hpp"
+#include "benchmarks/sweep/split.hpp"
+#include "collectives/model/groups.hpp"
 #include "collectives/selection/variants.hpp"
 #include "harness/results/row.hpp"
 #include "harness/validation/reduction.hpp"
@@ -21,6 +24,7 @@ struct Cell {
   std::size_t pattern = 0;
   std::size_t speeds = 0;
   std::size_t arrival = 0;
+  CallMode mode = CallMode::blocking;
   std::vector<const Variant*> variants;
 };
 
@@ -47,16 +51,20 @@ class Sweep {
   std::string title(const Cell& cell) const;
   // `common` with the columns that the cell and the variant determine.
   CaseKey key(const Cell& cell, const Variant& variant, CaseKey common) const;
-  // Collective; with all counts.
-  Problem problem(const Cell& cell, Rank root) const;
+  // Both are collective, and give all counts. The problem is that of one group.
+  Problem problem(const Cell& cell, Rank root, std::size_t group = 0) const;
+  std::vector<Group> groups(const Cell& cell, Rank root) const;
 
   std::vector<Rank> roots(const Cell& cell) const;
   // Empty if the ranks are not throttled.
   const std::vector<double>& speeds(const Cell& cell) const { return speeds_[cell.speeds]; }
   const Arrival& arrival(const Cell& cell) const { return arrivals_[cell.arrival]; }
   // On rank 0 only.
-  const Pattern& pattern(const Cell& cell) const { return patterns_[cell.pattern]; }
+  const Pattern& pattern(const Cell& cell, std::size_t group = 0) const {
+    return patterns_[cell.pattern].at(split_.size_of(group));
+  }
   int ranks() const { return ranks_; }
+  const Split& split() const { return split_; }
   const Reduction& reduction() const { return reduction_; }
 
  private:
@@ -73,6 +81,8 @@ class Sweep {
     return peers_ != nullptr ? peers_->broadcast_list(std::move(list)) : list;
   }
 
+  void read_roots(const SweepOptions& options);
+  std::vector<CallMode> read_modes(const SweepOptions& options) const;
   void read_speeds(const SweepOptions& options);
   void read_patterns(const SweepOptions& options);
   void read_arrivals(const SweepOptions& options);
@@ -85,12 +95,13 @@ class Sweep {
   bool names_ranks_;
   bool names_patterns_;
   Reduction reduction_;
+  Split split_;
   std::vector<Variant> variants_;
   std::vector<Rank> roots_;
   std::string root_name_;
   std::vector<std::vector<double>> speeds_;
-  // On rank 0 only.
-  std::vector<Pattern> patterns_;
+  // On rank 0 only. Each for every size of group.
+  std::vector<std::map<int, Pattern>> patterns_;
   std::vector<PatternFacts> pattern_facts_;
   std::vector<Arrival> arrivals_;
   std::vector<Cell> cells_;

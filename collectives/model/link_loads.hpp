@@ -1,7 +1,9 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
+#include "collectives/model/groups.hpp"
 #include "collectives/model/platform/topology.hpp"
 #include "collectives/schedule/problem.hpp"
 
@@ -13,5 +15,7 @@ std::vector<Bytes> min_link_loads(const Problem& problem, const Topology& topolo
 
 // No schedule is faster than this on links without a burst allowance.
 Time link_bound(const Problem& problem, const Topology& topology);
+// The same for groups that run at once, whose loads add up on each link and direction.
+Time link_bound(std::span<const Group> groups, const Topology& topology);
 
 }  // namespace collbench

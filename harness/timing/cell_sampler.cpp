@@ -46,6 +46,7 @@ class CellSampler {
         reduction_{reduction},
         sampler_{sampler},
         ranks_{sampler.ranks()},
+        group_{context.communicator},
         observer_{observer},
         measurements_(variants.size()),
         order_(variants.size()) {
@@ -141,20 +142,20 @@ class CellSampler {
   }
 
   void set_up(Rank root) {
-    const Problem problem = as_seen_by(ranks_.rank(), spec_.problem_at(root));
+    const Problem problem = as_seen_by(group_.rank(), spec_.problem_at(root));
     workload_.reset();
     memory_ = spec_.memory;
     each_case([&](SampledCase& sampled) {
       if (!workload_) {
-        admit(need_of_buffers(problem, ranks_.rank()));
+        admit(need_of_buffers(problem, group_.rank()));
         std::unique_ptr<Workload> made;
-        agree([&] { made = std::make_unique<Workload>(problem, ranks_.rank(), reduction_); });
+        agree([&] { made = std::make_unique<Workload>(problem, group_.rank(), reduction_); });
         workload_ = std::move(made);
       }
       prepare(sampled, problem);
       // Scratch space takes memory only once a call has touched it.
       const auto& compiled = sampled.prepared.compiled;
-      admit(need_of_case(problem, ranks_.rank(), compiled ? &compiled->schedule : nullptr));
+      admit(need_of_case(problem, group_.rank(), compiled ? &compiled->schedule : nullptr));
       warm_up(sampled);
     });
   }
@@ -173,18 +174,37 @@ class CellSampler {
       sampled.prepared = sampled.variant.prepare(problem, context_);
       spent = sampled.variant.is_library() ? Time{} : now() - begun;
     });
+    if (context_.mode == CallMode::persistent) {
+      agree([&] {
+        const Time begun = now();
+        sampled.prepared.runnable->bind(workload_->call());
+        spent += now() - begun;
+      });
+    }
     sampled.measurement.setup = std::max(sampled.measurement.setup, ranks_.max(spent));
     sampled.measurement.detail = sampled.prepared.detail;
   }
 
-  Sample call(SampledCase& sampled, bool refill, std::size_t number) {
+  // Gives `use` the variant as the mode calls it, with nothing between a start and its wait.
+  template <class Use>
+  auto in_mode(const SampledCase& sampled, Use use) const {
+    Runnable& runnable = *sampled.prepared.runnable;
+    StartedCall started{runnable};
+    return use(context_.mode == CallMode::blocking ? runnable : started);
+  }
+
+  Sample take(Runnable& runnable, bool refill, std::size_t number) {
     if (refill) {
       workload_->refill();
     }
     const auto& rows = spec_.arrivals;
+    return sampler_.take(runnable, workload_->call(),
+                         rows.empty() ? std::span<const Time>{} : rows[number % rows.size()]);
+  }
+
+  Sample call(SampledCase& sampled, bool refill, std::size_t number) {
     Sample sample =
-        sampler_.take(*sampled.prepared.runnable, workload_->call(),
-                      rows.empty() ? std::span<const Time>{} : rows[number % rows.size()]);
+        in_mode(sampled, [&](Runnable& runnable) { return take(runnable, refill, number); });
     for (Time* time : {&sample.time, &sample.from_last, &sample.rank_mean}) {
       *time = reported_time(sampled.variant.collective, sampled.variant.parameters, *time);
     }
@@ -233,9 +253,32 @@ class CellSampler {
                                  (switch_drops().value_or(0) - *drops_before) * count / calls;
     }
     if (round == 0 && !has_size(sampled.variant.collective)) {
-      refuse(find_early_leaver(*sampled.prepared.runnable, ranks_, samples.back().from_last));
+      // The check's messages must not meet the variant's.
+      const Communicator apart = Communicator::duplicate(group_.handle());
+      refuse(ranks_.first_text(in_mode(sampled, [&](Runnable& barrier) {
+        return find_early_leaver(barrier, apart, samples.back().from_last);
+      })));
+    }
+    if (context_.mode == CallMode::nonblocking) {
+      measurement.overlaps_pct.push_back(overlap(sampled, samples, first_row, /*tests=*/false));
+      measurement.tested_overlaps_pct.push_back(
+          overlap(sampled, samples, first_row, /*tests=*/true));
     }
     measurement.rounds.push_back(std::move(samples));
+  }
+
+  // Repeats a turn's calls with a computation inside each.
+  double overlap(SampledCase& sampled, std::span<const Sample> pure, std::size_t first_row,
+                 bool tests) {
+    const Computation computation = computation_for(pure, sampler_.start(), spec_.overlap, tests);
+    StartedCall started{*sampled.prepared.runnable, computation};
+    std::vector<Time> exposed;
+    for (std::size_t i = 0; i < pure.size(); ++i) {
+      const Sample overall = take(started, i == 0 || spec_.fresh_buffers, first_row + i);
+      exposed.push_back(overall.own - started.computed());
+    }
+    refuse(ranks_.first_text(workload_->find_fault()));
+    return overlap_pct(computation.length, exposed, sampler_);
   }
 
   int rows_per_round() const { return spec_.stopping.samples_in_round(0, Time::max()); }
@@ -252,7 +295,7 @@ class CellSampler {
       call(sampled, /*refill=*/true, 0);
       execution.record_times();
       const Sample sample = call(sampled, /*refill=*/true, 0);
-      sampled.timeline = measured_messages(execution, sampler_.clock(), sample.start, ranks_);
+      sampled.timeline = measured_messages(execution, sampler_.clock(), sample.start, group_, ranks_);
     }
   }
 
@@ -261,6 +304,7 @@ class CellSampler {
   const Reduction& reduction_;
   Sampler& sampler_;
   const Communicator& ranks_;
+  const Communicator& group_;
   const Observer& observer_;
   std::vector<Measurement> measurements_;
   std::vector<SampledCase> cases_;

@@ -7,6 +7,7 @@
 #include "collectives/selection/variants.hpp"
 #include "harness/supervision/memory_budget.hpp"
 #include "harness/timing/measurement.hpp"
+#include "harness/timing/overlap.hpp"
 #include "harness/timing/stopping_rule.hpp"
 #include "harness/validation/reduction.hpp"
 
@@ -14,7 +15,7 @@ namespace collbench {
 
 // What the variants of a cell compete on. The same on all ranks.
 struct CellSpec {
-  // With all counts; each variant is given only what its rank would know in an application.
+  // Of this rank's group, with all counts; each variant is given only what its rank would know in an application.
   std::function<Problem(Rank root)> problem_at;
   // Taken in turn, one a round.
   std::vector<Rank> roots = {0};
@@ -26,6 +27,8 @@ struct CellSpec {
   bool fresh_buffers = true;
   // Make one more call of each schedule, to note when its messages travel.
   bool record_timelines = false;
+  // For the non-blocking mode.
+  OverlapSettings overlap;
   // With nothing entered yet. Variants that do not fit are skipped.
   std::optional<MemoryBudget> memory;
   std::uint64_t seed = 1;
@@ -45,7 +48,8 @@ struct Outcome {
 };
 
 // Collective. Lets the variants take turns in short shuffled rounds, so that drift hits all
-// alike, and checks the last call of every turn.
+// alike, and checks the last call of every turn. The context's communicator may be one of several
+// that divide the sampler's ranks, and then a sample lasts until all of them are done.
 Outcome sample_cell(const CellSpec& spec, const std::vector<Variant>& variants,
                     const RunContext& context, const Reduction& reduction, Sampler& sampler,
                     const Observer& observer = {});

@@ -104,7 +104,8 @@ Sample Sampler::take(Runnable& runnable, const Call& call, std::span<const Time>
       .delay_asked = delays.empty() ? 0s : std::ranges::max(delays),
       .delay_achieved = all.entry,
       .late = start_ == Start::clock && all.lateness > std::max(clock_.error(), all.finish / 50),
-      .start = start};
+      .start = start,
+ .own = finish - entry};
 }
 
 }  // namespace collbench

@@ -29,6 +29,8 @@ struct Sample {
   bool late = false;
   // On the shared clock.
   Time start{};
+  // This rank's time inside the call, the one field that differs between ranks.
+  Time own{};
 };
 
 // Thrown on all ranks when a step failed on any.
@@ -48,6 +50,7 @@ class Sampler {
 
   const Communicator& ranks() const { return ranks_; }
   SyncedClock& clock() const { return clock_; }
+  Start start() const { return start_; }
 
  private:
   const Communicator& ranks_;

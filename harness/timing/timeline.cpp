@@ -25,17 +25,18 @@ std::vector<MessageEnd> in_message_order(std::vector<MessageEnd> ends) {
 }  // namespace
 
 std::vector<Message> measured_messages(const Execution& execution, const SyncedClock& clock,
-                                       Time start, const Communicator& ranks) {
+                                       Time start, const Communicator& group, const Communicator& ranks) {
+  const std::vector<Rank> members = group.allgather(ranks.rank());
   std::vector<MessageEnd> sends;
   std::vector<MessageEnd> receives;
   for (std::size_t id = 0; id < execution.times().size(); ++id) {
     const Step& step = execution.schedule().steps[id];
     const StepTimes times = execution.times()[id];
     if (step.action == Action::send) {
-      sends.push_back({ranks.rank(), step.peer, step.tag, step.source.size,
+      sends.push_back({ranks.rank(), members[step.peer], step.tag, step.source.size,
                        clock.to_shared(times.start) - start});
     } else if (step.action == Action::receive) {
-      receives.push_back({step.peer, ranks.rank(), step.tag, step.target.size,
+      receives.push_back({members[step.peer], ranks.rank(), step.tag, step.target.size,
                           clock.to_shared(times.end) - start});
     }
   }
