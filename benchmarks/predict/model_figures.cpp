@@ -40,7 +40,7 @@ std::optional<std::vector<Schedule>> all_schedules(const Variant& variant, const
 
 void add_model_figures(CellResult& result, const Outcome& outcome, const CellSpec& spec,
                        const std::vector<Variant>& variants, const CellSpeeds& speeds,
-const Platform& shared, Model model) {
+                       const Platform& shared, Model model) {
   // A median over several roots or arrivals is no single call that the model could price.
   const bool is_one_call = spec.roots.size() == 1 && spec.arrivals.size() <= 1;
   const PredictOptions options{
@@ -66,8 +66,8 @@ const Platform& shared, Model model) {
       }
     }
     if (prediction && is_one_call) {
-      row.predicted_us = to_us(
-          reported_time(variants[i].collective, variants[i].parameters, prediction->finish));
+      row.predicted_us =
+          to_us(reported_time(variants[i].collective, variants[i].parameters, prediction->finish));
       row.model = name_of(model);
       row.reason = prediction->overflows_a_queue ? loss_warning : row.reason;
     }

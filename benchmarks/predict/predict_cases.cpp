@@ -28,8 +28,8 @@ std::string format_predictions(std::vector<Row> rows) {
       skipped[row.reason].push_back(row.key.variant);
       continue;
     }
-    table.add({row.key.variant, format_time(from_us(*row.predicted_us)),
-               format_bound_share(row), format_bandwidth(row.algbw_mb_s), format_bandwidth(row.busbw_mb_s),
+    table.add({row.key.variant, format_time(from_us(*row.predicted_us)), format_bound_share(row),
+               format_bandwidth(row.algbw_mb_s), format_bandwidth(row.busbw_mb_s),
                row.reason.starts_with(loss_warning) ? "packet loss" : "", row.detail});
   }
   std::string text = rows[0].predicted_us ? table.text() : "";

@@ -19,13 +19,15 @@ bool needs_speeds(const Cell& cell, const SamplingOptions& sampling) {
 
 CellSpec cell_spec_for(const Sweep& sweep, const Cell& cell, const RunOptions& options) {
   const SamplingOptions& sampling = options.sampling;
-  CellSpec spec{.roots = sweep.roots(cell),
-                .arrivals = sweep.arrival(cell).rows,
-                .fresh_buffers = sampling.buffers == "fresh",
-                .record_timelines = !options.timeline.empty(),
-                .overlap = {.sleeps = sampling.computation.empty() ? is_oversubscribed() : sampling.computation == "sleep",
-                            .test_interval = parse_test_interval(sampling.test_interval)},
-                .seed = options.sweep.seed};
+  CellSpec spec{
+      .roots = sweep.roots(cell),
+      .arrivals = sweep.arrival(cell).rows,
+      .fresh_buffers = sampling.buffers == "fresh",
+      .record_timelines = !options.timeline.empty(),
+      .overlap = {.sleeps = sampling.computation.empty() ? is_oversubscribed()
+                                                         : sampling.computation == "sleep",
+                  .test_interval = parse_test_interval(sampling.test_interval)},
+      .seed = options.sweep.seed};
   spec.stopping = {.samples = sampling.iterations,
                    .time_cap = from_us(sampling.max_seconds * 1e6),
                    .cycle = static_cast<int>(spec.roots.size())};
@@ -86,7 +88,8 @@ CellResult CellRunner::run(const Cell& cell, const CellObserver& observer) {
     return result.groups[group].problem;
   };
   // A communicator of its own, so that no message of a failed variant reaches a later cell.
-  const Communicator messages = split.is_whole() ? Communicator::duplicate(ranks_.handle()) : ranks_.split(group);
+  const Communicator messages =
+      split.is_whole() ? Communicator::duplicate(ranks_.handle()) : ranks_.split(group);
   const std::vector<Rank>& members = split.groups()[group];
   const Platform shared = with_shared_links(speeds.platform, split.groups());
   const Platform platform = split.is_whole() ? speeds.platform : shared.subset(members);
@@ -97,8 +100,7 @@ CellResult CellRunner::run(const Cell& cell, const CellObserver& observer) {
       .tuning = environment_.tuning(),
       .mode = cell.mode};
   Outcome outcome = sample_cell(
-      spec, variants, context,
-      sweep_.reduction(), sampler_,
+      spec, variants, context, sweep_.reduction(), sampler_,
       {[&](std::size_t index) { observer.on_turn(keys[index]); }, observer.on_progress});
   observer.on_measured();
 

@@ -115,8 +115,9 @@ void add_sampling_times(std::vector<CaseEstimate>& cases,
         continue;
       }
       // A start is announced, set some way ahead, and tallied.
-      const Time sample = (forecasts[i].call.value_or(usual_call) + costs.last_arrival) * costs.calls_per_sample +
-                          5 * costs.agreement + (spec.fresh_buffers ? costs.buffers : Time{});
+      const Time sample =
+          (forecasts[i].call.value_or(usual_call) + costs.last_arrival) * costs.calls_per_sample +
+          5 * costs.agreement + (spec.fresh_buffers ? costs.buffers : Time{});
       Time turn = spec.stopping.samples_in_round(round, sample) * sample + costs.buffers;
       if (round == 0 || spec.roots.size() > 1) {
         turn += forecasts[i].planning + spec.warmup * sample;
@@ -173,7 +174,8 @@ CellEstimate estimate_cell(const Sweep& sweep, const Cell& cell, const RunOption
     }
   }
   add_sampling_times(cases, forecasts, spec, harness_costs(spec, cell.mode, platform, buffers),
-                     usual_call_of(forecasts, 2 * lower_bound(groups[0].problem, shared.subset(groups[0].members))));
+                     usual_call_of(forecasts, 2 * lower_bound(groups[0].problem,
+                                                              shared.subset(groups[0].members))));
   return {std::move(cases), budget.peak()};
 }
 

@@ -35,18 +35,19 @@ Flags sampling_flags(SamplingOptions& sampling) {
 }
 
 Flags mode_flags(RunOptions& run) {
-  return {{"--mode",
-           &run.sweep.modes,
-           "blocking, nonblocking or persistent; give several to sweep",
-           {.commas = true}},
-          {"--computation",
-           &run.sampling.computation,
-           "What non-blocking calls overlap; default: sleep if ranks share cores",
-           {.choices = {"spin", "sleep"}}},
-          {"--test-interval", &run.sampling.test_interval,
-           "Between test calls, as in 250us; default: a tenth of the call, at most 1ms"},
-          {"--split", &run.sweep.split,
-           "N communicators at once: rank r is in number r mod N; with N:block, with its neighbours"}};
+  return {
+      {"--mode",
+       &run.sweep.modes,
+       "blocking, nonblocking or persistent; give several to sweep",
+       {.commas = true}},
+      {"--computation",
+       &run.sampling.computation,
+       "What non-blocking calls overlap; default: sleep if ranks share cores",
+       {.choices = {"spin", "sleep"}}},
+      {"--test-interval", &run.sampling.test_interval,
+       "Between test calls, as in 250us; default: a tenth of the call, at most 1ms"},
+      {"--split", &run.sweep.split,
+       "N communicators at once: rank r is in number r mod N; with N:block, with its neighbours"}};
 }
 
 Flags output_flags(RunOptions& run) {

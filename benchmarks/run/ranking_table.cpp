@@ -84,13 +84,16 @@ std::string format_skips_and_faults(const std::vector<FinishedCell>& cells) {
 }  // namespace
 
 std::string format_ranking(const FinishedCell& cell) {
-  Table table{{"variant", "median", "95% interval", "p95", "from last", "vs native", "of bound", "alg MB/s", "bus MB/s", "overlap", "tested", "drops", "plan"}};
+  Table table{{"variant", "median", "95% interval", "p95", "from last", "vs native", "of bound",
+               "alg MB/s", "bus MB/s", "overlap", "tested", "drops", "plan"}};
   const std::vector<Row> ranked = fastest_first(cell.rows);
   for (const Row& row : ranked) {
     table.add({row.key.variant, time_cell(row.median_us),
                row.ci_low_us ? time_cell(row.ci_low_us) + " to " + time_cell(row.ci_high_us) : "",
                time_cell(row.p95_us), row.arrival_asked_us > 0 ? time_cell(row.from_last_us) : "",
-               gain_cell(row), bound_cell(row), format_bandwidth(row.algbw_mb_s), format_bandwidth(row.busbw_mb_s), percent_cell(row.overlap_pct), percent_cell(row.overlap_tested_pct),
+               gain_cell(row), bound_cell(row), format_bandwidth(row.algbw_mb_s),
+               format_bandwidth(row.busbw_mb_s), percent_cell(row.overlap_pct),
+               percent_cell(row.overlap_tested_pct),
                row.switch_drops > 0 ? fmt::format("{:.0f}", std::ceil(*row.switch_drops)) : "",
                row.detail});
   }

@@ -44,7 +44,9 @@ Sweep::Sweep(const SweepOptions& options, int ranks, const Communicator* peers)
       names_ranks_{!options.ranks.empty()},
       names_patterns_{!options.patterns.empty()},
       reduction_{reduction_of(options)},
-      split_{options.config_lines.check({"--split"}, [&] { return Split{options.split, ranks}; })} {
+      split_{options.config_lines.check({"--split"}, [&] {
+        return Split{options.split, ranks};
+      })} {
   read_roots(options);
   const ConfigLines& lines = options.config_lines;
   lines.check_each("collective", options.collectives,
@@ -64,7 +66,8 @@ Sweep::Sweep(const SweepOptions& options, int ranks, const Communicator* peers)
     for (std::size_t arrival = 0; arrival < arrivals_.size(); ++arrival) {
       for (const Collective collective : collectives) {
         for (const CallMode mode : modes) {
-          const Cell shape{.collective = collective, .speeds = speeds, .arrival = arrival, .mode = mode};
+          const Cell shape{
+              .collective = collective, .speeds = speeds, .arrival = arrival, .mode = mode};
           lines.check({"--message-size"}, [&] { add_cells(shape, options.sizes); });
         }
       }
@@ -264,7 +267,10 @@ std::vector<Rank> Sweep::roots(const Cell& cell) const {
 }
 
 Problem Sweep::problem(const Cell& cell, Rank root, std::size_t group) const {
-  Problem problem{.collective = cell.collective, .ranks = split_.size_of(group), .root = root, .bytes = cell.size};
+  Problem problem{.collective = cell.collective,
+                  .ranks = split_.size_of(group),
+                  .root = root,
+                  .bytes = cell.size};
   if (combines(cell.collective)) {
     problem.element_size = reduction_.element_size();
     problem.commutative = reduction_.is_commutative();
