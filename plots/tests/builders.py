@@ -43,7 +43,8 @@ def drawings(rows):
 
 
 def saved(path, rows):
-    columns = (*KEY_COLUMNS, *RESULT_COLUMNS, "switch_drops", "model")
+    columns = (*KEY_COLUMNS, *RESULT_COLUMNS, "switch_drops", "model", "mode", "split")
+    columns += ("busbw_mb_s", "overlap_pct", "overlap_tested_pct")
     with path.open("w", newline="") as file:
         writer = csv.DictWriter(file, columns, extrasaction="ignore")
         writer.writeheader()

@@ -1,3 +1,4 @@
+import csv
 import shutil
 from pathlib import Path
 
@@ -35,5 +36,20 @@ def refusal(capsys):
         assert main([str(argument) for argument in arguments]) == 2
         (message,) = capsys.readouterr().err.splitlines()
         return message
+
+    return run
+
+
+@pytest.fixture
+def convert(tmp_path):
+    def run(logs, columns, *flags, ranks="4", name="out"):
+        texts = [logs] if isinstance(logs, str) else logs
+        paths = [tmp_path / f"{index}.log" for index in range(len(texts))]
+        for path, text in zip(paths, texts, strict=True):
+            path.write_text(text)
+        output = tmp_path / f"{name}.csv"
+        assert main(["import", *map(str, paths), "--ranks", ranks, "-o", str(output), *flags]) == 0
+        with output.open(newline="") as file:
+            return [" ".join(row[c] for c in columns.split()) for row in csv.DictReader(file)]
 
     return run

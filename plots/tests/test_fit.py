@@ -116,7 +116,9 @@ def test_the_command_checks_and_flags_extrapolation_and_packet_loss(tmp_path, da
     def rounded(path):
         return json.loads(path.read_text(), parse_float=lambda word: round(float(word), 3))
 
-    assert rounded(output) == rounded(data / "fit_v1.json")
+    released = rounded(data / "fit_v1.json")
+    released["fits"][0] |= {"mode": "blocking", "split": "1"}
+    assert rounded(output) == released
 
 
 def test_bad_requests_are_refused(tmp_path, refusal):

@@ -31,13 +31,13 @@ def test_osu_columns_run_avg_min_max(data, imported, capsys):
         "alltoallv 6 1024 ok 31.00 - - - -",
         "alltoallv 6 2048 ok 44.00 - - - -",
     ]
-    assert "line 12: left out OSU MPI Bandwidth Test" in capsys.readouterr().err
+    assert "line 12: left out OSU MPI_Put Bandwidth Test" in capsys.readouterr().err
 
 
 def test_imb_columns_run_min_max_avg(data, imported):
     assert imported(data / "imb.txt", *TIMES, "variant", "buffers") == [
         "pingpong 2 1024 ok 2.00 - - native fresh",
-        "bcast 2 1024 ok 1.50 1.00 2.00 native:groups=2 fresh",
+        "bcast 4 1024 ok 1.50 1.00 2.00 native fresh",
         "bcast 4 1024 ok 4.50 2.00 6.00 native fresh",
         "bcast 4 2048 skipped - - - native fresh",
         "bcast 4 4096 skipped - - - native fresh",
@@ -150,7 +150,8 @@ def test_groups_that_ran_at_once_are_one_launch(tmp_path, imported):
         "0 16 time-out.; Time limit is over\n"
         "1 16 time-out.; Time limit is over\n"
     )
-    assert imported(log, *TIMES) == ["bcast 3 8 ok 2.500 1.000 5.000", "bcast 3 16 skipped - - -"]
+    assert imported(log, *TIMES) == ["bcast 6 8 ok 2.500 1.000 5.000", "bcast 6 16 skipped - - -"]
+    assert imported(log, "split") == ["2:block"] * 2
 
 
 def test_a_run_on_an_accelerator_is_a_case_of_its_own(data, imported):

@@ -1,6 +1,5 @@
 """Different experiments never merge, and a stray line or table never loses the good ones."""
 
-import csv
 from xml.etree import ElementTree
 
 import pytest
@@ -20,21 +19,6 @@ def imb(command="IMB-MPI1", name="Bcast", datatype="BYTE", operation="SUM"):
         f"# Benchmarking {name}\n# #processes = 4\n"
         "#bytes #repetitions t_min[usec] t_max[usec] t_avg[usec]\n16 1000 1.00 3.00 2.00\n"
     )
-
-
-@pytest.fixture
-def convert(tmp_path):
-    def run(logs, columns, *flags, ranks="4", name="out"):
-        texts = [logs] if isinstance(logs, str) else logs
-        paths = [tmp_path / f"{index}.log" for index in range(len(texts))]
-        for path, text in zip(paths, texts, strict=True):
-            path.write_text(text)
-        output = tmp_path / f"{name}.csv"
-        assert main(["import", *map(str, paths), "--ranks", ranks, "-o", str(output), *flags]) == 0
-        with output.open(newline="") as file:
-            return [" ".join(row[c] for c in columns.split()) for row in csv.DictReader(file)]
-
-    return run
 
 
 def case_count(tmp_path):

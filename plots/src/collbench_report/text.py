@@ -22,6 +22,17 @@ def format_bytes(size: float) -> str:
     return f"{size:.0f} B"
 
 
+def format_bandwidth(mb_s: float) -> str:
+    for unit, unit_mb_s in (("GB/s", 1e3), ("MB/s", 1.0)):
+        if mb_s >= 0.9995 * unit_mb_s:
+            return f"{format_number(mb_s / unit_mb_s)} {unit}"
+    return f"{format_number(mb_s * 1e3)} kB/s"
+
+
+def format_percent(percent: float) -> str:
+    return f"{percent:.2g}%" if 0 < percent < 1 else f"{percent:.0f}%"
+
+
 def format_ratio(ratio: float) -> str:
     return f"{ratio:.2f}×" if 0.1 <= ratio < 10 else f"{format_number(ratio)}×"
 

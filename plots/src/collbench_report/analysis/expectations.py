@@ -11,6 +11,7 @@ from itertools import pairwise
 from collbench_report.analysis import sweeps
 from collbench_report.analysis.cells import Cell
 from collbench_report.analysis.grouping import grouped
+from collbench_report.analysis.guidelines import Substitute, substitutes_of
 from collbench_report.files.results import Timing
 from collbench_report.kind import Kind
 from collbench_report.text import counted, format_bytes
@@ -21,16 +22,6 @@ _MARGIN_WITHOUT_INTERVAL = 1.25
 _EXACT_SOURCES = ("simulated", "predicted")
 # Elsewhere two launches differ by more than any margin.
 _REPEATABLE_SOURCES = ("lab", *_EXACT_SOURCES)
-
-# A collective, and others that together do its job or more.
-_SUBSTITUTES = (
-    ("allreduce", ("reduce", "bcast")),
-    ("reduce", ("allreduce",)),
-    ("gather", ("gatherv",)),
-    ("gather", ("allgather",)),
-    ("allgather", ("alltoall",)),
-    ("alltoall", ("alltoallv",)),
-)
 
 
 @dataclass(frozen=True)
@@ -47,7 +38,8 @@ class Finding:
 
 
 def find_all(cells: Sequence[Cell]) -> list[Finding]:
-    findings = [*_substitutes(cells), *_auto_against_native(cells)]
+    findings = [f for substitute in substitutes_of(cells) for f in _against_substitute(substitute)]
+    findings += _auto_against_native(cells)
     for sweep in sweeps.sweeps_along(sweeps.SIZE, cells):
         findings += _cliffs(sweep)
         findings += _inversions(sweep.cells)
@@ -81,7 +73,7 @@ def _cliffs(sweep: sweeps.Sweep) -> Iterator[Finding]:
         if sweep.axis is sweeps.SIZE:
             old, new, against = before.case.bytes, after.case.bytes, format_bytes(before.case.bytes)
         else:
-            old, new = before.case.ranks - 1, after.case.ranks - 1
+            old, new = before.case.communicator_ranks - 1, after.case.communicator_ranks - 1
             against = counted(before.case.ranks, "rank")
         for slow in after.timings if old > 0 else ():
             other = before.by_variant.get(slow.variant)
@@ -107,28 +99,10 @@ def _inversions(cells: Sequence[Cell]) -> Iterator[Finding]:
         yield max(of_variant, key=lambda finding: finding.excess)
 
 
-def _substitutes(cells: Sequence[Cell]) -> Iterator[Finding]:
-    plain = (cell for cell in cells if cell.case.pattern in ("", "uniform"))
-    own_fields = ("collective", "type", "op", "root", "pattern")
-    for group in grouped(plain, lambda cell: cell.case.without(own_fields)):
-        for cell in group:
-            for names in (names for slow, names in _SUBSTITUTES if slow == cell.case.collective):
-                parts = [_counterpart(cell, name, group) for name in names]
-                if all(parts):
-                    yield from _against_parts(cell, [part for part in parts if part])
-
-
-def _counterpart(cell: Cell, collective: str, group: Sequence[Cell]) -> Cell | None:
-    def agrees(other: Cell) -> bool:
-        pairs = ((getattr(cell.case, f), getattr(other.case, f)) for f in ("type", "op", "root"))
-        return all(ours == theirs or not ours or theirs in ("", "byte") for ours, theirs in pairs)
-
-    return next((c for c in group if c.case.collective == collective and agrees(c)), None)
-
-
-def _against_parts(cell: Cell, parts: Sequence[Cell]) -> Iterator[Finding]:
+def _against_substitute(substitute: Substitute) -> Iterator[Finding]:
     """A variant against its namesakes, and the winner against the winners."""
-    names = " + ".join(part.case.collective for part in parts)
+    cell, parts = substitute.cell, substitute.parts
+    names = substitute.parts_name + substitute.note
     for slow in cell.timings:
         alternatives = {f"by {names}": [part.by_variant.get(slow.variant) for part in parts]}
         if slow is cell.winner:
@@ -136,7 +110,7 @@ def _against_parts(cell: Cell, parts: Sequence[Cell]) -> Iterator[Finding]:
         for against, candidates in alternatives.items():
             others = [timing for timing in candidates if timing]
             if len(others) == len(parts) and _clearly_slower(slow, others, _MARGIN):
-                what = f"{cell.case.collective} is slower than {names}"
+                what = f"{substitute.name} is slower than {substitute.parts_name}"
                 yield Finding(what, cell, slow, against, sum(t.time_us.value for t in others))
                 break
 

@@ -85,7 +85,8 @@ def join_predictions(rows: Iterable[Row]) -> Joined:
 def _key(timing: Timing) -> Hashable:
     case = timing.case
     arrival = case.arrival or "together"
-    return case.collective, timing.variant, case.ranks, case.bytes, case.pattern, arrival
+    call = case.collective, case.mode, case.split, case.ranks, case.bytes, case.pattern
+    return call, timing.variant, arrival
 
 
 def _matches(predicted: Timing, candidates: Sequence[Timing]) -> list[Timing]:

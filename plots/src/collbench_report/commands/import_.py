@@ -16,7 +16,10 @@ from collbench_report.files.results import KEY_COLUMNS, RESULT_COLUMNS
 from collbench_report.importing.convert import import_logs
 from collbench_report.text import counted, printable, shorten
 
-_COLUMNS = (*KEY_COLUMNS, *RESULT_COLUMNS, "rank_min_us", "rank_max_us", "detail", "memory", "kind")
+_COLUMNS = (
+    *(*KEY_COLUMNS, *RESULT_COLUMNS, "rank_min_us", "rank_max_us", "detail", "memory", "kind"),
+    *("mode", "split", "algbw_mb_s", "busbw_mb_s", "overlap_pct", "overlap_tested_pct"),
+)
 _DEFAULT_LABEL = "native"
 _MAX_WARNINGS = 50
 

@@ -14,11 +14,13 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
 
 from collbench_report.case import (
     CLUSTER_SETTINGS,
+    MODE_FIELDS,
     Case,
     describe,
     describe_shared,
     sources_of,
     varying_fields,
+    with_mode,
 )
 from collbench_report.text import format_time, shorten
 
@@ -67,9 +69,9 @@ class Heading:
 
     @staticmethod
     def of(subject: str, cases: Sequence[Case], topic: str = "") -> "Heading":
-        title = f"{topic or cases[0].collective}: {subject}"
+        title = f"{with_mode(topic or cases[0].collective, cases)}: {subject}"
         tag = describe(cases[0], _FIELDS_IN_FILE_NAMES - varying_fields(cases))
-        return Heading(title, sources_of(cases), describe_shared(cases), tag)
+        return Heading(title, sources_of(cases), describe_shared(cases, MODE_FIELDS), tag)
 
     @property
     def subtitle(self) -> str:

@@ -22,7 +22,7 @@ from collbench_report.figures.canvas import Heading
 from collbench_report.figures.palette import Palette
 from collbench_report.files.results import Estimate, Timing
 from collbench_report.kind import Kind
-from collbench_report.text import format_number, format_time, shorten
+from collbench_report.text import format_number, format_percent, format_time, shorten
 
 Measure = Callable[[Cell, Timing], Estimate | None]
 Legend = list[tuple[Artist, str]]
@@ -35,7 +35,7 @@ _MARKERS = {Kind.TEXTBOOK: "^", Kind.LIBRARY_FORCED: "s", Kind.LIBRARY: "D"}
 def draw_times(heading: Heading, sweep: Sweep, palette: Palette) -> Figure:
     figure = canvas.new_figure(heading, 4.6)
     axes = figure.add_subplot()
-    legend = _curves(axes, sweep, palette, lambda _, timing: timing.time_us, format_time)
+    legend = draw_curves(axes, sweep, palette, lambda _, timing: timing.time_us, format_time)
     has_intervals = any(c.winner.time_us.low < c.winner.time_us.high for c in sweep.cells)
     axes.set_ylabel(canvas.time_name(heading.source) + " and 95% interval" * has_intervals)
     bounds_us = [cell.bound_us or math.nan for cell in sweep.cells]
@@ -44,10 +44,10 @@ def draw_times(heading: Heading, sweep: Sweep, palette: Palette) -> Figure:
         low, high = axes.get_ylim()
         floor = low / 2 if sweep.axis is SIZE else 0
         low = min(low, max(min(known_us), floor) / 1.1, max(known_us) / 1.3)
-        _logarithmic_y(axes, low, high, format_time)
+        logarithmic_y(axes, low, high, format_time)
         (line,) = axes.plot(sweep.positions(), bounds_us, ":", color=canvas.BOUND, lw=2, zorder=5)
         legend.append((line, "lower bound"))
-    _legend_beside(axes, legend)
+    legend_beside(axes, legend)
     return figure
 
 
@@ -59,10 +59,10 @@ def draw_speedups(heading: Heading, sweep: Sweep, palette: Palette) -> Figure:
 
     figure = canvas.new_figure(heading, 4.6)
     axes = figure.add_subplot()
-    legend = _curves(axes, sweep, palette, speedup, lambda ratio: f"{format_number(ratio)}×")
+    legend = draw_curves(axes, sweep, palette, speedup, lambda ratio: f"{format_number(ratio)}×")
     axes.axhline(1, color=canvas.MUTED, linewidth=0.8)
     axes.set_ylabel("speed-up, higher is better")
-    _legend_beside(axes, legend)
+    legend_beside(axes, legend)
     return figure
 
 
@@ -73,31 +73,40 @@ def draw_arrivals(heading: Heading, sweep: Sweep, palette: Palette) -> Figure:
 
     figure = canvas.new_figure(heading, 4.6)
     first, last = figure.add_subplot(1, 2, 1), figure.add_subplot(1, 2, 2)
-    legend = _curves(first, sweep, palette, lambda _, timing: timing.time_us, format_time)
-    _curves(last, sweep, palette, from_last, format_time)
+    legend = draw_curves(first, sweep, palette, lambda _, timing: timing.time_us, format_time)
+    draw_curves(last, sweep, palette, from_last, format_time)
     low, high = min(first.get_ylim() + last.get_ylim()), max(first.get_ylim() + last.get_ylim())
     for axes, which in ((first, "first"), (last, "last")):
         axes.set_title(f"from the {which} arrival")
-        _logarithmic_y(axes, low, high, format_time)
+        logarithmic_y(axes, low, high, format_time)
     first.set_ylabel(canvas.time_name(heading.source))
-    _legend_beside(last, legend)
+    legend_beside(last, legend)
     return figure
 
 
-def _curves(
-    axes: Axes, sweep: Sweep, palette: Palette, measure: Measure, formatter: Callable[[float], str]
+def draw_curves(
+    axes: Axes,
+    sweep: Sweep,
+    palette: Palette,
+    measure: Measure,
+    formatter: Callable[[float], str] | None,
 ) -> Legend:
+    """On a logarithmic axis with these labels, or without any on one of percentages."""
     positions = sweep.positions()
     curves = {variant: [_GAP] * len(positions) for variant in ranked_variants(sweep.cells)}
     for index, cell in enumerate(sweep.cells):
         for timing in cell.timings:
             point = measure(cell, timing)
-            if point and point.value > 0:
+            if point and (point.value > 0 or formatter is None):
                 curves[timing.variant][index] = point
 
     shown = [point.value for curve in curves.values() for point in curve if point is not _GAP]
-    _logarithmic_y(axes, min(shown, default=1) / 1.3, max(shown, default=1) * 1.3, formatter)
-    _sweep_ticks(axes, sweep)
+    if formatter:
+        logarithmic_y(axes, min(shown, default=1) / 1.3, max(shown, default=1) * 1.3, formatter)
+    else:
+        axes.set_ylim(-3, max([100, *shown]) + 5)
+        canvas.format_ticks(axes.yaxis, format_percent)
+    sweep_ticks(axes, sweep)
     axes.grid()
     kinds = kinds_of(sweep.cells)
     legend: Legend = [
@@ -137,14 +146,14 @@ def _highlighted_curve(
     )[0]
 
 
-def _logarithmic_y(axes: Axes, low: float, high: float, formatter: Callable[[float], str]) -> None:
+def logarithmic_y(axes: Axes, low: float, high: float, formatter: Callable[[float], str]) -> None:
     axes.set_yscale("log")
     axes.set_ylim(low, high)
     axes.set_yticks(canvas.logarithmic_ticks(low, high))
     canvas.format_ticks(axes.yaxis, formatter)
 
 
-def _sweep_ticks(axes: Axes, sweep: Sweep) -> None:
+def sweep_ticks(axes: Axes, sweep: Sweep) -> None:
     positions = sweep.positions()
     span = positions[-1] - positions[0] or 1
     axes.set_xlim(positions[0] - 0.04 * span, positions[-1] + 0.04 * span)
@@ -157,6 +166,6 @@ def _sweep_ticks(axes: Axes, sweep: Sweep) -> None:
     axes.set_xlabel(sweep.axis.title)
 
 
-def _legend_beside(axes: Axes, legend: Legend) -> None:
+def legend_beside(axes: Axes, legend: Legend) -> None:
     handles, labels = zip(*legend, strict=True)
     axes.legend(handles, labels, loc="upper left", bbox_to_anchor=(1.01, 1), handlelength=2.8)

@@ -9,11 +9,18 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from collbench_report.analysis.cells import Cell
+from collbench_report.collectives import bandwidth_name
 from collbench_report.figures import canvas
 from collbench_report.figures.canvas import Heading
 from collbench_report.figures.palette import KIND_COLOURS, kind_legend
 from collbench_report.files.results import Timing
-from collbench_report.text import format_number, format_ratio, format_time, shorten
+from collbench_report.text import (
+    format_bandwidth,
+    format_number,
+    format_ratio,
+    format_time,
+    shorten,
+)
 
 # One hopeless variant must not squeeze the contenders into a sliver.
 _LONGEST_BAR_OVER_WINNER = 10
@@ -47,6 +54,10 @@ def draw_ranking(heading: Heading, cell: Cell) -> Figure:
         gains = [cell.gain(timing, over=cell.baseline) for timing in timings]
         title = f"speed-up over\n{shorten(cell.baseline.variant, 14)}"
         _column(axes, title, [format_ratio(gain.value) if gain else "" for gain in gains], 118)
+    if any(timing.busbw_mb_s for timing in timings):
+        rates = [format_bandwidth(t.busbw_mb_s) if t.busbw_mb_s else "" for t in timings]
+        title = bandwidth_name(cell.case.collective).replace(" ", "\n")
+        _column(axes, title, rates, 180 if cell.baseline else 110)
     legend = kind_legend(timings)
     legend += [(interval, "95% interval")] if lows != highs else []
     canvas.legend_below(figure, legend + _bound_line(axes, cell))

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from collbench_report.case import parse_split
 from collbench_report.errors import InputError
 from collbench_report.files.table import MAX_MAGNITUDE, read_text
 from collbench_report.text import printable
@@ -61,6 +62,13 @@ class JsonValue:
         if not isinstance(self.value, dict):
             raise self.fault("an object")
         return self.value
+
+
+def split_of(node: JsonValue) -> str:
+    split = parse_split(node.text())
+    if split is None:
+        raise node.fault("a split such as 4 or 4:block")
+    return split
 
 
 def read_document(path: Path, format_name: str) -> JsonValue:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from collbench_report.case import FIELDS, HOST_MEMORY, Case
+from collbench_report.case import BLOCKING, FIELDS, HOST_MEMORY, MODES, Case, parse_split
 from collbench_report.errors import InputError
 from collbench_report.files.released_kinds import released_kind
 from collbench_report.files.table import Record, read_table
@@ -17,6 +17,8 @@ KEY_COLUMNS = (
     *("collective", "variant", "ranks", "nodes", "bytes", "type", "op", "root", "pattern"),
     *("speeds", "arrival", "cluster", "slow_factor", "start", "buffers", "source"),
 )
+# Also part of the case, but files of the first release lack them.
+LATER_KEY_COLUMNS = ("memory", "mode", "split")
 RESULT_COLUMNS = (
     *("launch_id", "status", "reason", "samples", "median_us", "ci_low_us", "ci_high_us"),
     *("min_us", "p95_us", "rank_mean_us", "setup_us", "predicted_us", "bound_us"),
@@ -60,6 +62,19 @@ class Timing(Row):
     detail: str
     predicted_us: float | None = None
     model: str = ""  # the one behind predicted_us
+    busbw_mb_s: float | None = None
+    overlap_pct: float | None = None
+    overlap_tested_pct: float | None = None  # with test calls during the computation
+
+    @property
+    def bound_share_pct(self) -> float | None:
+        """Worked out here, so that files without that column have it too."""
+        time_us = self.time_us.value
+        return 100 * self.bound_us / time_us if self.bound_us and time_us else None
+
+    @property
+    def has_overlap(self) -> bool:
+        return self.overlap_pct is not None or self.overlap_tested_pct is not None
 
 
 # Sample times in microseconds, by case, launch and variant.
@@ -98,6 +113,12 @@ def _known_case(record: Record, cases: _Cases) -> Case:
 
 def _case(record: Record) -> Case:
     source = record.keyword("source")
+    mode = record.keyword("mode").replace("-", "") or BLOCKING
+    if mode not in MODES:
+        raise record.fault("mode", f"is not one of {', '.join(MODES)}")
+    split = parse_split(record.keyword("split"))
+    if split is None:
+        raise record.fault("split", "is not a split such as 4 or 4:block")
     return Case(
         collective=record.keyword("collective"),
         ranks=record.count("ranks"),
@@ -116,6 +137,8 @@ def _case(record: Record) -> Case:
         start=record.keyword("start"),
         buffers=record.keyword("buffers"),
         memory=record.keyword("memory") or HOST_MEMORY,
+        mode=mode,
+        split=split,
         source=source,
         model=record.text("model") if source == "predicted" else "",
     )
@@ -149,6 +172,9 @@ def _row(record: Record, case: Case) -> Row:
         detail=record.text("detail"),
         predicted_us=record.number("predicted_us"),
         model=record.text("model"),
+        busbw_mb_s=record.number("busbw_mb_s"),
+        overlap_pct=record.number("overlap_pct"),
+        overlap_tested_pct=record.number("overlap_tested_pct"),
     )
 
 

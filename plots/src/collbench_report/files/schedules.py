@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from collbench_report.case import Case
-from collbench_report.files.document import JsonValue, read_document
+from collbench_report.case import BLOCKING, Case
+from collbench_report.files.document import JsonValue, read_document, split_of
 from collbench_report.files.networks import Network, optional_network
 
 MAX_RANKS = 2**20
@@ -79,6 +79,8 @@ def _timeline(node: JsonValue) -> Timeline:
         cluster=node["cluster"].text(),
         slow_factor=node["slow_factor"].optional_number(),
         uplink_mbit=node["uplink_mbit"].optional_number(),
+        mode=node["mode"].text() or BLOCKING,
+        split=split_of(node["split"]),
         source=node["source"].text(),
     )
     planned, measured = (_messages(node[key], case.ranks) for key in ("planned", "measured"))

@@ -92,6 +92,8 @@ def _entry(fit: Fit) -> dict[str, object]:
     return {
         "collective": first.case.collective,
         "variant": first.variant,
+        "mode": first.case.mode,
+        "split": first.case.split,
         "source": fit.series.source,
         "conditions": fit.series.conditions,
         "pieces": [_piece_entry(piece) for piece in fit.formula.pieces],

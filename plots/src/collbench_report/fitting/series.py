@@ -7,7 +7,7 @@ from statistics import median
 from collbench_report.analysis.grouping import grouped
 from collbench_report.analysis.placement import placement_key
 from collbench_report.analysis.predictions import has_packet_loss
-from collbench_report.case import describe_shared, sources_of
+from collbench_report.case import MODE_FIELDS, describe_shared, sources_of, with_mode
 from collbench_report.files.results import Timing
 from collbench_report.fitting.formula import Point
 
@@ -21,7 +21,8 @@ class Series:
 
     @property
     def title(self) -> str:
-        return f"{self.timings[0].case.collective} {self.timings[0].variant}"
+        first = self.timings[0]
+        return f"{with_mode(first.case.collective, [first.case])} {first.variant}"
 
     @property
     def source(self) -> str:
@@ -29,7 +30,7 @@ class Series:
 
     @property
     def conditions(self) -> str:
-        return describe_shared([timing.case for timing in self.timings])
+        return describe_shared([timing.case for timing in self.timings], MODE_FIELDS)
 
     def points(self) -> list[Point]:
         """A case that several launches measured counts once, at their median."""

@@ -7,12 +7,12 @@ from dataclasses import asdict, dataclass
 from datetime import datetime, timezone
 from pathlib import Path
 
-from collbench_report.case import CLUSTER_SETTINGS, FIELDS, HOST_MEMORY, Case
+from collbench_report.case import BLOCKING, CLUSTER_SETTINGS, FIELDS, HOST_MEMORY, Case
 from collbench_report.comparison.conditions import ASPECTS, Conditions
 from collbench_report.comparison.launches import Benchmark, LaunchSet
 from collbench_report.comparison.verdicts import Comparison, Finding, Verdict
 from collbench_report.errors import InputError
-from collbench_report.files.document import JsonValue, read_document
+from collbench_report.files.document import JsonValue, read_document, split_of
 from collbench_report.files.results import Estimate
 
 _NIGHT_FORMAT = "collbench-night"
@@ -138,6 +138,8 @@ def _finding(entry: JsonValue) -> Finding:
         "nodes": None if entry["nodes"].value is None else entry["nodes"].count(),
         **{name: entry[name].optional_number() for name in CLUSTER_SETTINGS},
         "memory": entry["memory"].text() or HOST_MEMORY,
+        "mode": entry["mode"].text() or BLOCKING,
+        "split": split_of(entry["split"]),
         "repeat": 1,
     }
     case = Case(**{name: entry[name].text() for name in FIELDS} | parsed)  # type: ignore[arg-type]

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from collbench_report.errors import InputError
-from collbench_report.files.results import KEY_COLUMNS
-from collbench_report.importing import imb, osu
+from collbench_report.files.results import KEY_COLUMNS, LATER_KEY_COLUMNS
+from collbench_report.importing import imb, osu, osu_titles
 from collbench_report.importing.imb_preamble import BANNER
 from collbench_report.importing.log import Imported, Line, Section, read_lines
 from collbench_report.importing.rank_counts import assign_rank_counts
@@ -17,7 +17,7 @@ def import_logs(paths: Sequence[Path], osu_ranks: Sequence[int], variant: str) -
     """What cannot be read is left out with a note, unless that leaves nothing."""
     imported = Imported()
     logs = [_read_sections(path, imported) for path in paths]
-    of_osu = [s for log in logs for s in log if osu.TITLE.fullmatch(s.title.text)]
+    of_osu = [s for log in logs for s in log if osu_titles.TITLE.fullmatch(s.title.text)]
     ranks = assign_rank_counts(of_osu, osu_ranks, imported)
     for sections in logs:
         rows = list(_rows(sections, ranks, imported))
@@ -45,9 +45,13 @@ def _read_sections(path: Path, imported: Imported) -> list[Section]:
 
 def _sections(lines: Iterable[Line]) -> list[Section]:
     sections: list[Section] = []
+    before_title: list[Line] = []
     for line in lines:
-        if any(title.fullmatch(line.text) for title in (osu.TITLE, imb.TITLE, BANNER)):
-            sections.append(Section(line, []))
+        if any(title.fullmatch(line.text) for title in (osu_titles.TITLE, imb.TITLE, BANNER)):
+            sections.append(Section(line, before_title))
+            before_title = []
+        elif osu_titles.precedes_title(line.text):
+            before_title.append(line)
         elif sections:
             sections[-1].body.append(line)
     return sections
@@ -77,6 +81,6 @@ def _name_launches(rows: list[dict[str, str]]) -> None:
     digest = hashlib.sha256(repr(rows).encode()).hexdigest()[:12]
     seen: Counter[tuple[str | None, ...]] = Counter()
     for row in rows:
-        key = tuple(row.get(column) for column in (*KEY_COLUMNS, "memory"))
+        key = tuple(row.get(column) for column in KEY_COLUMNS + LATER_KEY_COLUMNS)
         seen[key] += 1
         row["launch_id"] = f"I{digest}" + (f"-{seen[key]}" if seen[key] > 1 else "")

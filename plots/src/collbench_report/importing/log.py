@@ -13,7 +13,7 @@ from collbench_report.text import printable, shorten
 
 _STARTS_AS_A_ROW = re.compile(r"\d[\d.,]*[,;]?(\s+(-?\d|-?nan|inf|[a-z-]+\.;|int-overflow;)|$)")
 _ENDS_AS_A_ROW = re.compile(r"\d \d+\.\d+$")
-_TIME = re.compile(r"\d{1,15}\.\d+")
+_DECIMAL = re.compile(r"\d{1,15}\.\d+")
 _COUNT = re.compile(r"\d{1,15}")
 
 
@@ -36,9 +36,20 @@ class Line(NamedTuple):
         return word
 
     def time_us(self, word: str) -> str:
-        """Both suites always print decimals, so a time without them was cut off."""
-        if not _TIME.fullmatch(word):
-            raise self.fault(f"'{shorten(word)}' is not a time such as 8.33")
+        return self._decimal(word, "time")
+
+    def rate(self, word: str) -> float:
+        return float(self._decimal(word, "bandwidth"))
+
+    def percent(self, word: str) -> str:
+        if float(self._decimal(word, "percentage")) > 100:
+            raise self.fault(f"'{word}' is over 100 percent")
+        return word
+
+    def _decimal(self, word: str, meaning: str) -> str:
+        """Both suites always print decimals, so a figure without them was cut off."""
+        if not _DECIMAL.fullmatch(word):
+            raise self.fault(f"'{shorten(word)}' is not a {meaning} such as 8.33")
         return word
 
     def fault(self, complaint: str) -> InputError:

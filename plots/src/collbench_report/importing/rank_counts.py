@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 
 from collbench_report.analysis.grouping import grouped
+from collbench_report.case import BLOCKING
 from collbench_report.errors import InputError
 from collbench_report.importing import osu
 from collbench_report.importing.log import Imported, Line, Section
+from collbench_report.importing.osu_titles import benchmark_of
 from collbench_report.text import counted
 
 
@@ -16,12 +18,14 @@ def assign_rank_counts(
     ranks: dict[Line, int] = {}
     for runs in grouped(sections, osu.experiment_of):
         titles = [run.title for run in runs]
-        collective = osu.collective_of(titles[0])
-        if collective is None:
+        benchmark = benchmark_of(runs[0])
+        if benchmark is None:
             for title in titles:
                 imported.note_unsupported(title, title.text.lstrip("# "))
-        elif collective == "pingpong":
-            ranks |= dict.fromkeys(titles, 2)
+            continue
+        collective = f"{benchmark.mode} {benchmark.collective}".removeprefix(f"{BLOCKING} ")
+        if benchmark.stated_ranks:
+            ranks |= dict.fromkeys(titles, benchmark.stated_ranks)
         elif not counts:
             where = titles[0].where
             raise InputError(f"{where}: OSU does not print its rank count; give it with --ranks")

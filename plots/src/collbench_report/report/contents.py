@@ -9,7 +9,7 @@ from collbench_report.analysis import sweeps
 from collbench_report.analysis.cells import Cell
 from collbench_report.analysis.grouping import grouped
 from collbench_report.analysis.predictions import Pair
-from collbench_report.case import file_or_name
+from collbench_report.case import MODE_FIELDS, file_or_name
 from collbench_report.figures import curves, delays, predictions, ranking, winner_map
 from collbench_report.figures.canvas import Heading
 from collbench_report.figures.link_loads import LoadedCall, draw_link_loads
@@ -20,9 +20,15 @@ from collbench_report.files.inputs import Inputs
 from collbench_report.files.results import Samples
 from collbench_report.files.schedules import FIELDS_NOT_IN_TIMELINES, Timeline
 from collbench_report.kind import Kind
+from collbench_report.report.efficiency_figures import (
+    efficiency_curves,
+    leads_with_bandwidth,
+    mode_comparisons,
+    overlap_bars,
+)
 from collbench_report.report.finding_tables import by_platform
 from collbench_report.report.networks import network_drawings, origin_text
-from collbench_report.report.render import Drawing
+from collbench_report.report.render import Drawing, section_and_heading
 from collbench_report.text import counted, format_bytes
 
 _TIMELINES_PER_CELL = 3
@@ -40,6 +46,8 @@ def plan_figures(cells: Sequence[Cell], inputs: Inputs) -> list[Drawing]:
         drawings += _winner_maps(of_collective, palette)
         drawings += _size_curves(size_sweeps, palette)
         drawings += _other_curves(of_collective, featured, palette)
+        for field in sorted(MODE_FIELDS):
+            drawings += mode_comparisons(field, of_collective)
         drawings += _delay_comparisons(of_collective)
         for cell in featured:
             drawings += _cell_figures(cell, inputs.samples, in_sweep=cell.case in largest)
@@ -84,10 +92,6 @@ def _palette(cells: Sequence[Cell], size_sweeps: Sequence[sweeps.Sweep]) -> Pale
     )
 
 
-def _heading(subject: str, cells: Sequence[Cell]) -> tuple[str, Heading]:
-    return cells[0].case.collective, Heading.of(subject, [cell.case for cell in cells])
-
-
 def _winner_maps(cells: Sequence[Cell], palette: Palette) -> Iterator[Drawing]:
     def key(cell: Cell) -> tuple[object, ...]:
         # A --speeds sweep is `measured` where all speeds are 1. Such a map labels its columns.
@@ -104,14 +108,16 @@ def _winner_maps(cells: Sequence[Cell], palette: Palette) -> Iterator[Drawing]:
             draw = partial(winner_map.draw_winner_map, cells=shown, palette=palette)
             # A single column says little that the page's advice has not.
             level = 0 if len(columns) > 1 else 3
-            yield Drawing(*_heading("winner by size and speeds", shown), draw, level)
+            yield Drawing(*section_and_heading("winner by size and speeds", shown), draw, level)
 
 
 def _size_curves(size_sweeps: Sequence[sweeps.Sweep], palette: Palette) -> Iterator[Drawing]:
     for sweep in size_sweeps:
+        level = 3 if leads_with_bandwidth(sweep) else 0
         draw = partial(curves.draw_times, sweep=sweep, palette=palette)
-        yield Drawing(*_heading("time against size", sweep.cells), draw)
+        yield Drawing(*section_and_heading("time against size", sweep.cells), draw, level)
         yield from _speedups(sweep, palette, detail_level=1)
+        yield from efficiency_curves(sweep, palette)
 
 
 def _other_curves(
@@ -124,7 +130,9 @@ def _other_curves(
             from_last = axis is sweeps.ARRIVAL and sweep.cells[0].winner.from_last_us is not None
             function = curves.draw_arrivals if from_last else curves.draw_times
             draw = partial(function, sweep=sweep, palette=palette)
-            yield Drawing(*_heading(f"time against {axis.title}", sweep.cells), draw, level)
+            yield Drawing(
+                *section_and_heading(f"time against {axis.title}", sweep.cells), draw, level
+            )
             if axis.numeric and level == 0:
                 yield from _speedups(sweep, palette, detail_level=2)
 
@@ -135,7 +143,7 @@ def _speedups(sweep: sweeps.Sweep, palette: Palette, detail_level: int) -> Itera
         baseline = next(natives, "the best textbook variant")
         draw = partial(curves.draw_speedups, sweep=sweep, palette=palette)
         subject = f"speed-up over {baseline} by {sweep.axis.title}"
-        yield Drawing(*_heading(subject, sweep.cells), draw, detail_level)
+        yield Drawing(*section_and_heading(subject, sweep.cells), draw, detail_level)
 
 
 def _delay_comparisons(cells: Sequence[Cell]) -> Iterator[Drawing]:
@@ -144,20 +152,21 @@ def _delay_comparisons(cells: Sequence[Cell]) -> Iterator[Drawing]:
         for first in range(0, len(group), delays.MAX_CELLS):
             shown = group[first : first + delays.MAX_CELLS]
             draw = partial(delays.draw_delays, cells=shown)
-            yield Drawing(*_heading("what the delays earn", shown), draw, 1)
+            yield Drawing(*section_and_heading("what the delays earn", shown), draw, 1)
 
 
 def _cell_figures(cell: Cell, samples: Samples, in_sweep: bool) -> Iterator[Drawing]:
     if len(cell.timings) > 1 or not in_sweep:
         draw = partial(ranking.draw_ranking, cell=cell)
-        yield Drawing(*_heading("ranking", [cell]), draw, 2 if in_sweep else 0)
+        yield Drawing(*section_and_heading("ranking", [cell]), draw, 2 if in_sweep else 0)
+    yield from overlap_bars(cell, in_sweep)
     keys = {t.variant: (t.case, t.launch_id, t.variant) for t in cell.timings}
     if samples_us := {variant: samples[key] for variant, key in keys.items() if key in samples}:
         draw = partial(ranking.draw_distribution, cell=cell, samples_us=samples_us)
-        yield Drawing(*_heading("distribution of samples", [cell]), draw, 3)
+        yield Drawing(*section_and_heading("distribution of samples", [cell]), draw, 3)
     if any(timing.switch_drops for timing in cell.timings):
         draw = partial(ranking.draw_switch_drops, cell=cell)
-        yield Drawing(*_heading("switch drops", [cell]), draw, 3)
+        yield Drawing(*section_and_heading("switch drops", [cell]), draw, 3)
 
 
 def _timelines(timelines: Sequence[Timeline], cells: Sequence[Cell]) -> Iterator[Drawing]:

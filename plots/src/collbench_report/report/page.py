@@ -14,6 +14,7 @@ from collbench_report.figures.canvas import Heading
 from collbench_report.files.inputs import Inputs
 from collbench_report.report.contents import plan_figures, prediction_figures, within_limit
 from collbench_report.report.finding_tables import finding_rows, model_tables
+from collbench_report.report.mode_tables import mode_tables
 from collbench_report.report.networks import missing_bounds
 from collbench_report.report.render import Drawing, render_all
 from collbench_report.report.summary import summaries
@@ -48,6 +49,7 @@ def write_report(inputs: Inputs, folder: Path, max_figures: int, max_rows: int) 
         across_launches=collectives_across_launches(cells),
         problems=problems(joined.other_rows),
         model_tables=model_tables(joined.pairs),
+        mode_tables=mode_tables(cells, max_rows),
         winner_tables=winner_tables(cells, max_rows),
         max_rows=max_rows,
         warnings=list(dict.fromkeys(warnings)),

@@ -11,6 +11,7 @@ from pathlib import Path
 from matplotlib import style
 from matplotlib.figure import Figure
 
+from collbench_report.analysis.cells import Cell
 from collbench_report.figures.canvas import STYLE, Heading
 
 _DOTS_PER_INCH = 120
@@ -27,6 +28,10 @@ class Drawing:
     draw: Callable[[Heading], Figure]
     # When there are too many figures, those of the highest level are left out first.
     detail_level: int = 0
+
+
+def section_and_heading(subject: str, cells: Sequence[Cell]) -> tuple[str, Heading]:
+    return cells[0].case.collective, Heading.of(subject, [cell.case for cell in cells])
 
 
 def file_stems(drawings: Sequence[Drawing]) -> list[str]:

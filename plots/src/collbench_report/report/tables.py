@@ -1,7 +1,7 @@
 """The page's tables, as plain text that the template escapes."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from collbench_report.analysis.cells import Cell
@@ -9,7 +9,15 @@ from collbench_report.analysis.grouping import grouped
 from collbench_report.case import describe, describe_shared, sources_of, varying_fields
 from collbench_report.files.results import STATUSES, Row, Timing
 from collbench_report.kind import Kind
-from collbench_report.text import counted, format_bytes, format_ratio, format_time, some_of
+from collbench_report.text import (
+    counted,
+    format_bandwidth,
+    format_bytes,
+    format_percent,
+    format_ratio,
+    format_time,
+    some_of,
+)
 
 NONE = "–"
 SOURCE_MEANINGS = {
@@ -29,6 +37,9 @@ class Entry:
     value: str
     note: str = ""
     style: str = ""
+
+
+BLANK = Entry("")
 
 
 @dataclass(frozen=True)
@@ -56,7 +67,7 @@ def winner_tables(cells: Sequence[Cell], max_rows: int) -> list[Table]:
         cases = [cell.case for cell in group]
         varying = varying_fields(cases) - {"bytes"}
         source = sources_of(cases)
-        rows = [_winner_row(cell, varying) for cell in group[:max_rows]]
+        rows = without_empty_columns([_winner_row(cell, varying) for cell in group[:max_rows]])
         left_out = len(group) - len(rows)
         tables.append(Table(source, describe_shared(cases), rows, _notes(group), left_out))
     return tables
@@ -76,6 +87,24 @@ def problems(rows: Sequence[Row]) -> list[Problem]:
     return found
 
 
+def without_empty_columns(rows: list[dict[str, Entry]]) -> list[dict[str, Entry]]:
+    """An empty column is one that has only BLANK, which the other columns show as NONE."""
+    titles = [title for title in (rows[0] if rows else ()) if any(r[title] != BLANK for r in rows)]
+    return [{t: Entry(NONE) if row[t] == BLANK else row[t] for t in titles} for row in rows]
+
+
+def overlap_entry(timing: Timing | None) -> Entry:
+    if timing is None or not timing.has_overlap:
+        return BLANK
+    plain, tested = timing.overlap_pct, timing.overlap_tested_pct
+    note = "" if tested is None else f"{format_percent(tested)} with test calls"
+    return Entry(NONE if plain is None else format_percent(plain), note)
+
+
+def _figure(value: float | None, formatter: Callable[[float], str]) -> Entry:
+    return Entry(formatter(value)) if value else BLANK
+
+
 def _winner_row(cell: Cell, varying: set[str]) -> dict[str, Entry]:
     winner = cell.winner
     time_us = winner.time_us
@@ -91,6 +120,9 @@ def _winner_row(cell: Cell, varying: set[str]) -> dict[str, Entry]:
         "Gain over native": _gain_over_baseline(cell),
         "Gain over best native-*": _gain(cell, cell.best_of(Kind.LIBRARY_FORCED)),
         "Time over bound": _over_bound(cell),
+        "Share of bound": _figure(winner.bound_share_pct, format_percent),
+        "Bus bandwidth": _figure(winner.busbw_mb_s, format_bandwidth),
+        "Overlap": overlap_entry(winner),
         "Planning paid back": _payback(cell),
     }
 
