@@ -23,7 +23,11 @@ Bytes path_segment(const Request& request) {
   const auto& [problem, platform, parameters] = request;
   const Bytes mean = mean_share(problem);
   const Bytes eager = std::max(platform.network_protocol.eager_limit, min_pipeline_segment);
-  const Bytes chosen = std::clamp(mean / rounds_wanted, min_pipeline_segment, eager);
+  const Bytes for_equal_blocks = std::clamp(mean / rounds_wanted, min_pipeline_segment, eager);
+  // Links idle while the first segment of a block that dominates makes its way to them.
+  const Bytes chosen =
+      std::max(for_equal_blocks * mean / std::max<Bytes>(1, problem.largest_share()),
+               min_pipeline_segment / 2);
   const Bytes least = divide_up(mean, divide_up(max_segments_in_all, problem.ranks));
   return std::max(*parameters.segment > 0 ? *parameters.segment : chosen, least);
 }
