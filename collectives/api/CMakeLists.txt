@@ -14,6 +14,7 @@ set_target_properties(collbench_library PROPERTIES
 
 collbench_mpi_tests(api tests RANKS 2 5 LINKS collbench_api)
 if(COLLBENCH_TESTS)
+  target_sources(api_tests PRIVATE tests/sample_call.cpp)
   # Idle ranks yield, since there may be more threads than cores.
   add_test(NAME api_with_threads
            COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 2 $<TARGET_FILE:api_tests>
