@@ -55,6 +55,9 @@ class LibraryTest : public testing::Test {
     may_refuse = {
         "native-split_binary_tree",      "native-scatter_allgather", "native-ring",
         "native-scatter_allgather_ring", "native-segmented_ring",    "native-rabenseifner"};
+    if (ranks != 2) {
+      may_refuse.insert({"native-two_proc", "native-neighbor", "native-recursive_doubling"});
+    }
     if (speeds_file().empty()) {
       may_refuse.insert("two-level-shared");
     }
@@ -78,7 +81,7 @@ class LibraryTest : public testing::Test {
     for (const Variant& variant : variants_of(collective)) {
       if (variant.kind == VariantKind::library || variant.kind == VariantKind::automatic ||
           (!variant.needs.speeds && !speeds_file().empty()) ||
-          (variant.is_library() && !forces_native)) {
+          (variant.is_library() && (!forces_native || variant.forced->needs_own_launch))) {
         continue;
       }
       const std::string forced = name_of(collective) + "=" + variant.name();
