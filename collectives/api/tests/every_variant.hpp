@@ -56,7 +56,8 @@ class LibraryTest : public testing::Test {
         "native-split_binary_tree",      "native-scatter_allgather", "native-ring",
         "native-scatter_allgather_ring", "native-segmented_ring",    "native-rabenseifner"};
     if (ranks != 2) {
-      may_refuse.insert({"native-two_proc", "native-neighbor", "native-recursive_doubling"});
+      may_refuse.insert(
+          {"native-two_proc", "native-neighbor", "allgather=native-recursive_doubling"});
     }
     if (speeds_file().empty()) {
       may_refuse.insert("two-level-shared");
@@ -95,7 +96,8 @@ class LibraryTest : public testing::Test {
       }
     }
     for (const std::string& family : expected) {
-      EXPECT_TRUE(served.contains(family) || may_refuse.contains(family))
+      EXPECT_TRUE(served.contains(family) || may_refuse.contains(family) ||
+                  may_refuse.contains(name_of(collective) + "=" + family))
           << name_of(collective) << "=" << family << " served no call";
     }
   }

@@ -63,6 +63,20 @@ TEST_F(Started, SoDoTheyAmongCallsOfTheLibraryAndOfSharedMemory) {
   EXPECT_EQ(statistics(comm.get()).passed_on, 4 * 12);
 }
 
+TEST_F(Started, AVariantThatCanOnlyBlockHasAStandIn) {
+  const std::string name = speeds_file().empty() ? "shared" : "two-level-shared";
+  force("allreduce=" + name);
+  SampleCall sample{Collective::allreduce, world, ints_to_start};
+  PlannedCall call = sample.plan();
+  EXPECT_EQ(call.variant(), name);
+  call.start();
+  EXPECT_EQ(call.wait(), MPI_SUCCESS);
+  EXPECT_TRUE(sample.is_right());
+  sample.refill();
+  EXPECT_EQ(call.run(), MPI_SUCCESS);
+  EXPECT_TRUE(sample.is_right());
+}
+
 TEST_F(Started, StartWaitsForNoOtherRank) {
   SampleCall sample{Collective::allreduce, world, ints_to_start};
   PlannedCall call = sample.plan();

@@ -8,6 +8,9 @@ namespace {
 
 // Fewer than the cache holds, so that a cycle too long for the cache does not look like repeats.
 constexpr std::size_t refusals_remembered = PlanCache::max_plans / 2;
+// So many calls of each collective get a plan at first sight; later ones must come again.
+constexpr int free_size_plans = 64;
+constexpr int free_pattern_plans = 8;
 constexpr std::int64_t calls_per_plan = 64;
 constexpr std::int64_t max_burst_of_plans = 32;
 constexpr std::size_t reductions_per_magnitude = 24;
@@ -20,9 +23,9 @@ bool Admission::admits(const PlanKey& key, std::int64_t calls) {
   if (combines(key.collective)) {
     return admits_reduction(key);
   }
-  if (int& free_plans = has_traffic(key.collective) ? free_pattern_plans_ : free_size_plans_;
-      free_plans > 0) {
-    --free_plans;
+  if (int& admitted = admitted_at_first_sight_[key.collective];
+      admitted < (has_traffic(key.collective) ? free_pattern_plans : free_size_plans)) {
+    ++admitted;
     return true;
   }
   return admits_repeat(key.digest(), calls);

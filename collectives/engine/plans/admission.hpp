@@ -21,9 +21,7 @@ class Admission {
   bool admits_reduction(const PlanKey& key);
   bool admits_repeat(std::uint64_t digest, std::int64_t calls);
 
-  // So many get a plan at first sight; later ones must come again.
-  int free_size_plans_ = 64;
-  int free_pattern_plans_ = 8;
+  ByCollective<int> admitted_at_first_sight_;
   std::vector<std::uint64_t> recently_refused_;
   // A token bucket: the call count at which all plans for repeats have been earned.
   std::int64_t bucket_full_at_ = 0;
