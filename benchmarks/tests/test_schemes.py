@@ -43,6 +43,7 @@ def test_all_are_simulated_bounded_and_predicted(collbench, rows, build):
     if not (build / "lib" / "collbench_sim.so").exists():
         pytest.skip("built without SimGrid")
     schemes = ("barrier", "scatter", "allgather", "alltoall", "pingpong", "overlap")
+    schemes += ("scatterv", "allgatherv", "alltoallw", "reduce_scatter_block", "exscan")
     words = ("run", *schemes, "-m", "2K", "--root", 2, "-o", "sim.csv")
     done = collbench("sim", "--cluster", "overhead64", "--ranks", 6, "--", *words)
     assert done.returncode == 0, done.stdout + done.stderr

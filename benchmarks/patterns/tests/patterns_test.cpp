@@ -91,11 +91,40 @@ TEST(Generated, HaveOneSpellingAndNameWhatIsWrong) {
            {"lognormal:sigam=1.5", "did you mean 'sigma'"},
            {"lognormal:sigma=-1", "from 0 to 3"},
            {"sparse:peers=4", "from 0 to 3"},
+           {"grid:shape=3x2", "grid:shape=3x2 has 6 places, but there are 4 ranks"},
+           {"grid:shape=2x", "as in 4x2x2"},
            {"zipf:2", "NAME=VALUE"},
            {"uniform:a=1", "takes no parameters"},
            {"missing.csv", "cannot read"}}) {
     expect_refusal([&] { Pattern(refused.first, 4, 1); }, refused.second);
   }
+}
+
+TEST(Generated, AGridIsNumberedAsByMpiCartCreate) {
+  const auto neighbours = [](const std::string& name, int ranks, Rank rank) {
+    const Traffic traffic = Pattern{name, ranks, 1}.alltoallv(8);
+    std::vector<Rank> peers;
+    std::ranges::transform(traffic.sent_by(rank), std::back_inserter(peers), &Block::peer);
+    return peers;
+  };
+  EXPECT_EQ(neighbours("grid", 12, 0), (std::vector{1, 2, 3, 9}));
+  EXPECT_EQ(neighbours("grid:shape=3x4", 12, 0), (std::vector{1, 3, 4, 8}));
+  EXPECT_EQ(neighbours("grid:shape=3x4:periodic=0:diagonals=1", 12, 0), (std::vector{1, 4, 5}));
+  EXPECT_EQ(neighbours("grid:dimensions=1:radius=2", 7, 1), (std::vector{0, 2, 3, 6}));
+  EXPECT_EQ(neighbours("grid", 2, 0), std::vector{1});
+}
+
+TEST(Counts, FollowTheCollectivesRow) {
+  const Pattern file{File{"9,2,6\n4,0,0\n0,2,0\n"}.path, 3, 1};
+  const auto counts = [&](Collective collective, Bytes size, Bytes element_size = 1) {
+    return format_matrix({3, file.counts_for({collective, 3, 0, size, element_size})});
+  };
+  EXPECT_EQ(counts(Collective::scatterv, 6), "13,4,6\n0,0,0\n0,0,0\n");
+  EXPECT_EQ(counts(Collective::allgatherv, 17), "17,0,0\n0,4,0\n0,0,2\n");
+  EXPECT_EQ(counts(Collective::reduce_scatter, 13, 4), "16,0,0\n0,4,0\n0,0,8\n");
+  EXPECT_EQ(counts(Collective::neighbor_alltoallv, 6), "0,2,6\n4,0,0\n0,2,0\n");
+  EXPECT_EQ(counts(Collective::neighbor_allgatherv, 4), "0,4,4\n4,0,0\n0,2,0\n");
+  EXPECT_EQ(counts(Collective::neighbor_alltoall, 5), "0,5,5\n5,0,0\n0,5,0\n");
 }
 
 TEST(Gatherv, KeepsTheImbalance) {

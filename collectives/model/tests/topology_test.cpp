@@ -36,6 +36,25 @@ TEST(Topology, ARouteClimbsToTheLowestCommonSwitch) {
   EXPECT_EQ(platform.path(0, 2).rate.mbit(), 10);
 }
 
+TEST(Bounds, ABlockThatIsCopiedOrReducedCrossesALinkOnce) {
+  // Ranks 0 and 1 are in one rack, and 2 and 3 in another. The last two links are the uplinks.
+  const Topology topology{racked_platform(4, {100}, {0, 0, 1, 1}, {10})};
+  using Loads = std::vector<Bytes>;
+  const auto shares = std::make_shared<Shares>(Loads{1, 20, 300, 0});
+  for (const Collective collective : {Collective::allgatherv, Collective::reduce_scatter}) {
+    EXPECT_EQ(min_link_loads({.collective = collective, .ranks = 4, .shares = shares}, topology),
+              (Loads{320, 301, 300, 321, 300, 300}));
+  }
+  EXPECT_EQ(min_link_loads({Collective::reduce_scatter_block, 4, 0, 5}, topology),
+            (Loads{15, 15, 15, 15, 10, 10}));
+  const auto star = std::make_shared<Traffic>(4, std::vector<Transfer>{{0, 2, 7}, {0, 3, 7}});
+  const auto loads_of = [&](Collective collective) {
+    return min_link_loads({.collective = collective, .ranks = 4, .traffic = star}, topology);
+  };
+  EXPECT_EQ(loads_of(Collective::neighbor_allgather), (Loads{7, 0, 7, 7, 7, 7}));
+  EXPECT_EQ(loads_of(Collective::neighbor_alltoall), (Loads{14, 0, 7, 7, 14, 14}));
+}
+
 TEST(Topology, ACommunicatorSeesOnlyTheUplinksBetweenItsRanks) {
   EXPECT_FALSE(Topology{thin_racks().subset({1, 5, 9})}.has_uplinks());
   EXPECT_EQ(thin_racks().subset({15, 3, 2}).racks.size(), 2);
