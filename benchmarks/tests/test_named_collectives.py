@@ -37,7 +37,7 @@ def test_it_is_predicted_explained_and_plotted(collbench, rows, tmp_path, collec
         assert explained["predicted_us"] == float(row["predicted_us"])
         assert explained["bound_us"] == float(row["bound_us"]) > 0
     assert main(["plot", str(tmp_path / "p.csv"), "-o", str(tmp_path), "--max-figures", "1"]) == 0
-    assert len(list(tmp_path.glob(f"{collective}-ranking-*.png"))) == 1
+    assert len(list(tmp_path.glob(f"{collective.replace('_', '-')}-ranking-*.png"))) == 1
 
 
 def test_irregular_ones_are_tuned_with_their_default_patterns(collbench, measure):
