@@ -3,17 +3,18 @@
 #include <fmt/core.h>
 #include <getopt.h>
 
-#include <algorithm>
 #include <cmath>
 #include <cstdlib>
 #include <sstream>
 #include <stdexcept>
 
+#include "calls.hpp"
+
 namespace application {
 
 const char* const usage = R"(Times MPI_X against PMPI_X in one launch. Run it under the preload.
 
-collbench-application [COLLECTIVE...]            bcast gather gatherv reduce allreduce alltoallv
+collbench-application [COLLECTIVE...]            by default bcast, reduce and allreduce
 collbench-application overhead [COLLECTIVE...]   what the preload adds to back-to-back calls
 collbench-application adapt                      in the lab: allreduce while a link drops to 1/8
 
@@ -23,7 +24,9 @@ collbench-application adapt                      in the lab: allreduce while a l
       --node N  --node-mbit R          adapt: the node that is slowed, and its rate (2, 400)
       --slowest-mbit R                 adapt: the slowest other link, for the bound (50)
 
-Alltoallv and gatherv run a hotspot: ranks 0 and 1 get or give the full size, others an eighth.
+The collectives are bcast, gather(v), scatter(v), allgather(v), alltoall(v), reduce, allreduce and
+reduce_scatter(_block). A size is that of one block. Those with counts run a hotspot: ranks 0 and 1
+get or give the full size, others an eighth.
 )";
 
 namespace {
@@ -108,15 +111,13 @@ void read_options(int argc, char** argv, CommandLine& line) {
 
 CommandLine parse_command_line(int argc, char** argv) {
   using enum CommandLine::Experiment;
-  const std::vector<std::string> collectives{"bcast",  "gather",    "gatherv",
-                                             "reduce", "allreduce", "alltoallv"};
   CommandLine line;
   read_options(argc, argv, line);
   for (int i = optind; i < argc && line.experiment != help; ++i) {
     const std::string word = argv[i];
     if (i == optind && (word == "overhead" || word == "adapt")) {
       line.experiment = word == "adapt" ? adapt : overhead;
-    } else if (line.experiment != adapt && std::ranges::count(collectives, word) > 0) {
+    } else if (line.experiment != adapt && find_call(word) != nullptr) {
       line.collectives.push_back(word);
     } else {
       throw std::invalid_argument(fmt::format("did not expect '{}'; see --help", word));

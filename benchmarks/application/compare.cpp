@@ -40,6 +40,11 @@ Medians alternate(const CommandLine& line, Measure measure) {
   return {median(library), median(preload)};
 }
 
+std::size_t name_width(const CommandLine& line) {
+  return std::max<std::size_t>(10,
+                               std::ranges::max(line.collectives, {}, &std::string::size).size());
+}
+
 void print_mean(const std::string& label, const std::vector<double>& ratios) {
   double logarithms = 0;
   for (const double ratio : ratios) {
@@ -54,10 +59,12 @@ void print_mean(const std::string& label, const std::vector<double>& ratios) {
 }  // namespace
 
 void compare(const CommandLine& line) {
-  print_once("{:<10} {:>9} {:>12} {:>12} {:>7}\n", "collective", "bytes", "PMPI_us", "MPI_us",
-             "ratio");
+  const std::size_t width = name_width(line);
+  print_once("{:<{}} {:>9} {:>12} {:>12} {:>7}\n", "collective", width, "bytes", "PMPI_us",
+             "MPI_us", "ratio");
   std::vector<double> all;
   std::vector<double> short_ones;
+  std::string worst_cell;
   for (const std::string& collective : line.collectives) {
     std::vector<double> ratios;
     for (const std::int64_t bytes : line.sizes) {
@@ -66,8 +73,11 @@ void compare(const CommandLine& line) {
       const auto [library, preload] = alternate(
           line, [&](EntryPoint entry_point) { return stopwatch.time(exchange, entry_point); });
       const double ratio = library / preload;
-      print_once("{:<10} {:>9} {:>12.3f} {:>12.3f} {:>7.3f}\n", collective, bytes, library, preload,
-                 ratio);
+      print_once("{:<{}} {:>9} {:>12.3f} {:>12.3f} {:>7.3f}\n", collective, width, bytes, library,
+                 preload, ratio);
+      if (all.empty() || ratio < std::ranges::min(all)) {
+        worst_cell = fmt::format("{} of {} bytes", collective, bytes);
+      }
       ratios.push_back(ratio);
       all.push_back(ratio);
       if (bytes <= largest_short_size) {
@@ -78,13 +88,15 @@ void compare(const CommandLine& line) {
   }
   print_mean("up to 1 KiB", short_ones);
   print_mean("all", all);
+  print_once("worst cell: {}\n", worst_cell);
 }
 
 // On MPI_COMM_SELF the library does next to nothing, so a difference there is the preload's own.
 void measure_overhead(const CommandLine& line) {
   constexpr int calls = 1000;
-  print_once("{:<10} {:>9} {:>6} {:>10} {:>10} {:>9}\n", "collective", "bytes", "comm", "PMPI_ns",
-             "MPI_ns", "added_ns");
+  const std::size_t width = name_width(line);
+  print_once("{:<{}} {:>9} {:>6} {:>10} {:>10} {:>9}\n", "collective", width, "bytes", "comm",
+             "PMPI_ns", "MPI_ns", "added_ns");
   for (const std::string& collective : line.collectives) {
     for (const std::int64_t bytes : line.sizes) {
       for (MPI_Comm comm : {MPI_COMM_SELF, MPI_COMM_WORLD}) {
@@ -102,7 +114,7 @@ void measure_overhead(const CommandLine& line) {
           }
           return each_ns;
         });
-        print_once("{:<10} {:>9} {:>6} {:>10.1f} {:>10.1f} {:>9.1f}\n", collective, bytes,
+        print_once("{:<{}} {:>9} {:>6} {:>10.1f} {:>10.1f} {:>9.1f}\n", collective, width, bytes,
                    comm == MPI_COMM_SELF ? "self" : "world", library, preload, preload - library);
       }
     }

@@ -4,7 +4,8 @@
 
 #include <cstdint>
 #include <string>
-#include <vector>
+
+#include "calls.hpp"
 
 namespace application {
 
@@ -18,33 +19,18 @@ class Exchange {
 
   // New values each time, so a call that does nothing is caught and nothing is sent from cache.
   void refill();
-  void call(EntryPoint entry_point);
+  void call(EntryPoint entry_point) { spec_.call(entry_point == EntryPoint::library, buffers_); }
   bool is_right() const;
 
  private:
-  enum class Kind { bcast, gather, gatherv, reduce, allreduce, alltoallv };
-
-  struct Blocks {
-    std::vector<int> counts;
-    std::vector<int> starts;
-    int total = 0;
-
-    void add(int count);
-  };
-
   int count_between(int from, int to) const;
   double value(int from, int to, int index) const;
 
-  Kind kind_;
-  int count_;
-  MPI_Comm comm_;
+  const CallSpec& spec_;
   int rank_ = 0;
   int ranks_ = 0;
   int round_ = 0;
-  Blocks sent_;
-  Blocks received_;
-  std::vector<double> input_;
-  std::vector<double> output_;
+  Buffers buffers_;
 };
 
 }  // namespace application

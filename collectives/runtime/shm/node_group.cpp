@@ -12,10 +12,10 @@ NodeGroup& NodeGroup::of(const Communicator& ranks) {
   return ranks.attachment<NodeGroup>(ranks);
 }
 
-ShmRing& NodeGroup::ring(const Communicator& ranks) {
-  if (!ring_ && refusal_.empty()) {
+NodeMemory& NodeGroup::memory(const Communicator& ranks) {
+  if (!memory_ && refusal_.empty()) {
     try {
-      ring_.emplace(ranks, placement_);
+      memory_.emplace(ranks, placement_);
     } catch (const Unsupported& error) {
       refusal_ = error.what();
     }
@@ -23,7 +23,7 @@ ShmRing& NodeGroup::ring(const Communicator& ranks) {
   if (!refusal_.empty()) {
     throw Unsupported(refusal_);
   }
-  return *ring_;
+  return *memory_;
 }
 
 }  // namespace collbench

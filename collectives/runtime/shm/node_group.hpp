@@ -4,7 +4,7 @@
 #include <string>
 
 #include "collectives/runtime/mpi/placement.hpp"
-#include "collectives/runtime/shm/ring.hpp"
+#include "collectives/runtime/shm/within_node.hpp"
 
 namespace collbench {
 
@@ -19,11 +19,11 @@ class NodeGroup {
   const Placement& placement() const { return placement_; }
 
   // Collective over `ranks` the first time. Throws Unsupported on all, if any node has no window.
-  ShmRing& ring(const Communicator& ranks);
+  NodeMemory& memory(const Communicator& ranks);
 
  private:
   Placement placement_;
-  std::optional<ShmRing> ring_;
+  std::optional<NodeMemory> memory_;
   std::string refusal_;
 };
 

@@ -1,9 +1,10 @@
-// Reduce and allreduce. Operands are combined straight out of the ring, always in the order
+// The collectives that reduce. Operands are combined straight out of the ring, always in the order
 // x0 op (x1 op (x2 ...)), so the result's bits depend neither on timing nor on who computes it.
 #include <algorithm>
 #include <cstring>
 
 #include "collectives/runtime/executor/combine.hpp"
+#include "collectives/runtime/shm/rounds.hpp"
 #include "collectives/runtime/shm/within_node.hpp"
 
 namespace collbench {
@@ -11,98 +12,92 @@ namespace {
 
 using SlotRange = ShmRing::SlotRange;
 
-class Reducing : public Runnable {
- public:
-  Reducing(const Problem& problem, ShmRing& ring, Bytes chunk)
-      : ring_{ring},
-        combine_{problem.element_size},
-        size_{problem.bytes},
-        chunk_{std::max(problem.element_size, chunk - chunk % problem.element_size)},
-        wants_result_{problem.output_size(ring.rank()) > 0},
-        others_want_result_{problem.collective == Collective::allreduce || !wants_result_},
-        in_place_{problem.is_in_place(ring.rank())} {}
-
- protected:
-  const std::byte* input_of(const Call& call) const {
-    return static_cast<const std::byte*>(in_place_ ? call.output : call.input);
+template <class OperandOf>
+void combine_in_order(const Combiner& combine, RankRange sources, OperandOf operand_of,
+                      std::byte* result, Bytes size) {
+  const std::byte* right = operand_of(sources.end - 1);
+  for (Rank rank = sources.end - 2; rank >= sources.first; --rank) {
+    combine(operand_of(rank), right, result, size);
+    right = result;
   }
-
-  // Combines the same bytes of every rank's message, with `own` standing for this rank's.
-  void combine_operands(const SlotRange& range, Bytes offset, Bytes size, const std::byte* own,
-                        std::byte* result) {
-    const auto operand = [&](Rank rank) {
-      return rank == ring_.rank() ? own : ring_.read(rank, range) + offset;
-    };
-    const std::byte* right = operand(ring_.ranks() - 1);
-    for (Rank rank = ring_.ranks() - 2; rank >= 0; --rank) {
-      combine_(operand(rank), right, result, size);
-      right = result;
-    }
+  if (right != result) {
+    std::memcpy(result, right, size);
   }
+}
 
-  ShmRing& ring_;
-  Combiner combine_;
-  Bytes size_;
-  Bytes chunk_;
-  bool wants_result_;
-  bool others_want_result_;
-  bool in_place_;
-};
-
-// Each rank that wants the result computes all of it: one hop, but P operands to read.
-class WholeReduction final : public Reducing {
+// Each rank computes all of its own result: one hop, but P operands to read.
+class WholeReduction final : public Runnable {
  public:
   WholeReduction(const Problem& problem, ShmRing& ring)
-      : Reducing{problem, ring, chunk_size(problem)} {}
+      : blocks_{problem, ring.rank()},
+        rounds_{problem, blocks_, ring},
+        combine_{problem.element_size},
+        rank_{ring.rank()},
+        sources_{problem.sources_of(rank_)},
+        result_size_{problem.output_size(rank_)} {
+    if (blocks_.input_is_in_output) {
+      saved_operand_.resize(std::min(result_size_, rounds_.chunk()));
+    }
+  }
 
   void run(const Call& call) override {
     combine_.select(call);
-    const std::byte* const input = input_of(call);
-    auto* const output = static_cast<std::byte*>(call.output);
-    // Posting a chunk ahead hides the time that a message takes to arrive.
-    SlotRange range = post_chunk(input, 0);
-    for (Bytes at = 0; at < size_; at += chunk_) {
-      const SlotRange next = at + chunk_ < size_ ? post_chunk(input, at + chunk_) : SlotRange{};
-      if (wants_result_) {
-        combine_operands(range, 0, range.size, own_operand(range, input + at), output + at);
+    const std::byte* const input = blocks_.input_of(call);
+    rounds_.run(input, [&](const Rounds::Round& round) {
+      const Bytes size = round.size_in(result_size_);
+      if (size <= 0) {
+        return;
       }
-      ring_.finish(range);
-      range = next;
-    }
-    ring_.reclaim_next(others_want_result_ ? size_ : 0);
+      const std::byte* own = input + blocks_.own_in_input + round.at;
+      if (would_overwrite_own_operand()) {
+        std::memcpy(saved_operand_.data(), own, size);
+        own = saved_operand_.data();
+      }
+      const auto operand_of = [&](Rank rank) {
+        return rank == rank_ ? own : rounds_.read(rank, round);
+      };
+      combine_in_order(combine_, sources_, operand_of,
+                       static_cast<std::byte*>(call.output) + round.at, size);
+    });
   }
 
  private:
-  SlotRange post_chunk(const std::byte* input, Bytes at) {
-    const SlotRange range = ring_.next_slots(std::min(chunk_, size_ - at));
-    if (others_want_result_) {
-      ring_.post(range, input + at);
+  // In place, the first combine writes the result. It may lie exactly on one of that combine's
+  // own operands, or a whole chunk before this rank's.
+  bool would_overwrite_own_operand() const {
+    if (!blocks_.input_is_in_output || !sources_.contains(rank_)) {
+      return false;
     }
-    return range;
+    if (blocks_.own_in_input > 0) {
+      return blocks_.own_in_input < std::ssize(saved_operand_);
+    }
+    return sources_.end - 1 - rank_ > (combine_.can_overwrite_left() ? 1 : 0);
   }
 
-  // In place, the first combine overwrites the operand, so all but its two ranks need a copy.
-  const std::byte* own_operand(const SlotRange& range, const std::byte* input) {
-    const int ranks_after = ring_.ranks() - 1 - ring_.rank();
-    if (!in_place_ || ranks_after <= (combine_.can_overwrite_left() ? 1 : 0)) {
-      return input;
-    }
-    if (!others_want_result_) {
-      ring_.post(range, input);
-    }
-    return ring_.read(ring_.rank(), range);
-  }
+  RankBlocks blocks_;
+  Rounds rounds_;
+  Combiner combine_;
+  Rank rank_;
+  RankRange sources_;
+  Bytes result_size_;
+  std::vector<std::byte> saved_operand_;
 };
 
 // Each rank computes one slice of every chunk and posts it: two hops, but the work is shared.
-class SlicedReduction final : public Reducing {
+class SlicedReduction final : public Runnable {
  public:
   SlicedReduction(const Problem& problem, ShmRing& ring)
-      : Reducing{problem, ring, ShmRing::max_message}, element_size_{problem.element_size} {}
+      : ring_{ring},
+        combine_{problem.element_size},
+        size_{problem.bytes},
+        element_size_{problem.element_size},
+        chunk_{ShmRing::max_message - ShmRing::max_message % element_size_},
+        wants_result_{problem.is_receiver(ring.rank())},
+        in_place_{problem.is_in_place(ring.rank())} {}
 
   void run(const Call& call) override {
     combine_.select(call);
-    const std::byte* const input = input_of(call);
+    const auto* const input = static_cast<const std::byte*>(in_place_ ? call.output : call.input);
     auto* const output = static_cast<std::byte*>(call.output);
     for (Bytes at = 0; at < size_; at += chunk_) {
       reduce_chunk(input + at, wants_result_ ? output + at : nullptr, std::min(chunk_, size_ - at));
@@ -127,7 +122,11 @@ class SlicedReduction final : public Reducing {
 
     const SlotRange results = ring_.next_slots(slice);
     if (begin < end) {
-      combine_operands(operands, begin, end - begin, input + begin, ring_.write_buffer(results));
+      const auto operand_of = [&](Rank rank) {
+        return (rank == ring_.rank() ? input : ring_.read(rank, operands)) + begin;
+      };
+      combine_in_order(combine_, {0, ring_.ranks()}, operand_of, ring_.write_buffer(results),
+                       end - begin);
       ring_.post(results);
     }
     for (Rank rank = 0; wants_result_ && rank * slice < size; ++rank) {
@@ -137,20 +136,29 @@ class SlicedReduction final : public Reducing {
     ring_.finish(results);
   }
 
+  ShmRing& ring_;
+  Combiner combine_;
+  Bytes size_;
   Bytes element_size_;
+  Bytes chunk_;
+  bool wants_result_;
+  bool in_place_;
 };
 
 bool is_worth_slicing(const Problem& problem) {
+  if (problem.spec().input != Input::one_block || problem.spec().sources != Sources::all) {
+    return false;
+  }
   // What slicing saves a rank in reading must outweigh the second hop.
   constexpr Bytes hop = 8 * KiB;
   constexpr Bytes min_read = 256;
-  const bool all_read = problem.collective == Collective::allreduce;
+  const bool all_read = !has_root(problem.collective);
   return (problem.ranks - 2) * std::max(problem.bytes, all_read ? min_read : 0) > hop;
 }
 
 }  // namespace
 
-Prepared shared_reduction(const Problem& problem, ShmRing& ring) {
+Prepared ring_reduction(const Problem& problem, ShmRing& ring) {
   if (is_worth_slicing(problem)) {
     return {.runnable = std::make_unique<SlicedReduction>(problem, ring), .detail = "sliced"};
   }

@@ -69,11 +69,25 @@ void ShmRing::await_room(const SlotRange& range) {
   writable_end_ = slowest + capacity;
 }
 
+bool ShmRing::all(bool holds) {
+  const SlotRange votes = next_slots(sizeof(holds));
+  post(votes, &holds);
+  // Every vote is awaited, so that this is a barrier too.
+  for (Rank rank = 0; rank < ranks_; ++rank) {
+    holds = *read(rank, votes) != std::byte{0} && holds;
+  }
+  finish(votes);
+  reclaim_next(0);
+  return holds;
+}
+
 void ShmRing::reclaim_next(Bytes size) {
   prefetch_for_writing(&own_slots_->head(next_slot_).posted);
-  if (is_worth_prefetching(size)) {
+  if (size > tiny_message) {
     const std::byte* const message = message_in(*own_slots_, {.first = next_slot_, .size = size});
-    for (Bytes at = 0; at < size; at += cache_line) {
+    // A slow reader may not be done with the slots beyond, and would have to fetch them again.
+    const Bytes known_free = std::max<Bytes>(writable_end_ - next_slot_, 1) * slot_size;
+    for (Bytes at = 0; at < std::min(size, known_free); at += cache_line) {
       prefetch_for_writing(message + at);
     }
   }

@@ -83,8 +83,11 @@ class ShmRing {
     own_slots_->finished.store(range.end, std::memory_order_release);
   }
 
-  // For the end of a call: takes back the cache lines of this rank's next flag, and of a small
-  // message of this size, from their last readers. The next call need then not wait for that.
+  // Collective over the node: whether all ranks say so. It finishes all earlier ranges.
+  bool all(bool holds);
+
+  // For the end of a call: takes back the cache lines of this rank's next flag, and of so many
+  // bytes of messages, from their last readers. The next call need then not wait for that.
   void reclaim_next(Bytes size);
 
  private:

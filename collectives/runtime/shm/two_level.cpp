@@ -89,7 +89,7 @@ std::unique_ptr<Runnable> leader_execution(const Plan& plan, const Problem& amon
 class TwoLevel final : public Runnable {
  public:
   TwoLevel(const Problem& problem, const Problem& among_leaders, const NodeLayout& layout,
-           ShmRing& ring, std::unique_ptr<Runnable> across, const RunContext& context)
+           NodeMemory& memory, std::unique_ptr<Runnable> across, const RunContext& context)
       : across_{std::move(across)}, block_size_{problem.bytes}, staging_{context.scratch} {
     const Rank rank = context.communicator.rank();
     const bool gathers = problem.collective == gather;
@@ -108,10 +108,10 @@ class TwoLevel final : public Runnable {
     if (problem.collective != bcast) {
       const bool in_place = problem.is_in_place(rank) && layout.is_leader && staging_size_ == 0;
       const Problem upward = node_problem(problem, layout, gathers ? gather : reduce, in_place);
-      up_ = prepare_within_node(upward, ring).runnable;
+      up_ = prepare_within_node(upward, memory).runnable;
     }
     if (problem.collective == bcast || problem.collective == allreduce) {
-      down_ = prepare_within_node(node_problem(problem, layout, bcast, false), ring).runnable;
+      down_ = prepare_within_node(node_problem(problem, layout, bcast, false), memory).runnable;
     }
   }
 
@@ -182,9 +182,9 @@ Prepared prepare_two_level(const Problem& problem, const RunContext& context,
   // Every rank plans, so that all of them refuse what the planner does.
   const Plan plan = algorithm.planner(
       {among_leaders, context.platform.subset(layout.leaders), algorithm.defaults});
-  ShmRing& ring = node_group.ring(context.communicator);
+  NodeMemory& memory = node_group.memory(context.communicator);
   auto across = layout.is_leader ? leader_execution(plan, among_leaders, layout, context) : nullptr;
-  return {.runnable = std::make_unique<TwoLevel>(problem, among_leaders, layout, ring,
+  return {.runnable = std::make_unique<TwoLevel>(problem, among_leaders, layout, memory,
                                                  std::move(across), context),
           .detail = plan.detail};
 }

@@ -1,7 +1,5 @@
 #include "collectives/runtime/shm/variants.hpp"
 
-#include <algorithm>
-
 #include "collectives/base/errors.hpp"
 #include "collectives/runtime/shm/node_group.hpp"
 #include "collectives/runtime/shm/two_level.hpp"
@@ -9,12 +7,6 @@
 
 namespace collbench {
 namespace {
-
-void require_small_elements(const Problem& problem) {
-  if (combines(problem.collective) && problem.element_size > ShmRing::max_message) {
-    throw Unsupported("an element is too large for the shared ring");
-  }
-}
 
 void require_one_node(const Problem& problem, const Platform& platform, const Parameters& /*set*/) {
   require_small_elements(problem);
@@ -38,34 +30,44 @@ Prepared prepare_shared(const Problem& problem, const RunContext& context,
   if (node_group.placement().nodes() > 1) {
     throw Unsupported("the ranks are not all on one node");
   }
-  return prepare_within_node(problem, node_group.ring(context.communicator));
+  return prepare_within_node(problem, node_group.memory(context.communicator));
+}
+
+// Its leaders collect one block from each rank, spread one, or both.
+bool has_two_level_variant(Collective collective) {
+  const CollectiveSpec& spec = spec_of(collective);
+  return spec.input == Input::one_block && (has_root(collective) || spec.passes == 2);
 }
 
 }  // namespace
 
+// All ranks take the same slots of the ring, so all must know the size of every block.
 bool has_shared_variants(Collective collective) {
-  constexpr std::array served{Collective::bcast, Collective::gather, Collective::reduce,
-                              Collective::allreduce};
-  return std::ranges::find(served, collective) != served.end();
+  return has_size(collective) && !has_traffic(collective) && !is_point_to_point(collective);
 }
 
 std::vector<Variant> shared_variants(Collective collective) {
   if (!has_shared_variants(collective)) {
     return {};
   }
-  return {{.collective = collective,
-           .family = "shared",
-           .kind = VariantKind::shared_memory,
-           .description = "Copies through the shared memory of one node, with no messages",
-           .make = prepare_shared,
-           .check = require_one_node},
-          {.collective = collective,
-           .family = "two-level-shared",
-           .kind = VariantKind::shared_memory,
-           .description = "Shared memory within the nodes, and one leader for each between them",
-           .needs = {.speeds = true, .two_levels = true},
-           .make = prepare_two_level,
-           .check = require_two_levels}};
+  std::vector<Variant> variants{
+      {.collective = collective,
+       .family = "shared",
+       .kind = VariantKind::shared_memory,
+       .description = "Copies through the shared memory of one node, with no messages",
+       .make = prepare_shared,
+       .check = require_one_node}};
+  if (has_two_level_variant(collective)) {
+    variants.push_back(
+        {.collective = collective,
+         .family = "two-level-shared",
+         .kind = VariantKind::shared_memory,
+         .description = "Shared memory within the nodes, and one leader for each between them",
+         .needs = {.speeds = true, .two_levels = true},
+         .make = prepare_two_level,
+         .check = require_two_levels});
+  }
+  return variants;
 }
 
 }  // namespace collbench

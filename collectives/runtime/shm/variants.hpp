@@ -6,7 +6,6 @@
 
 namespace collbench {
 
-// True for bcast, gather, reduce and allreduce.
 bool has_shared_variants(Collective collective);
 
 // `shared` and `two-level-shared`, for the collectives that have them.

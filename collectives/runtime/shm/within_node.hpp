@@ -1,21 +1,31 @@
 #pragma once
 
+#include <optional>
+
+#include "collectives/runtime/shm/peer_memory.hpp"
 #include "collectives/runtime/shm/ring.hpp"
 #include "collectives/runtime/variant.hpp"
 
-// The collectives among the ranks of one node, numbered as on that node. Preparing one involves no
-// other rank.
+// The collectives among the ranks of one node, numbered as on that node.
 namespace collbench {
 
+struct NodeMemory {
+  NodeMemory(const Communicator& ranks, const Placement& placement) : ring{ranks, placement} {}
+
+  ShmRing ring;
+  // Probed for the first call that could use it.
+  std::optional<PeerMemory> peers;
+};
+
 // Throws Unsupported for elements too large for the ring, whatever the node.
-Prepared prepare_within_node(const Problem& problem, ShmRing& ring);
+void require_small_elements(const Problem& problem);
 
-// Its cases, for at least two ranks and one byte.
-Prepared shared_bcast(const Problem& problem, ShmRing& ring);
-Prepared shared_gather(const Problem& problem, ShmRing& ring);
-Prepared shared_reduction(const Problem& problem, ShmRing& ring);
+// Collective over the node. Throws as above.
+Prepared prepare_within_node(const Problem& problem, NodeMemory& memory);
 
-// How many bytes of a call's data go into one message on the ring.
-Bytes chunk_size(const Problem& problem);
+// Its cases.
+std::unique_ptr<Runnable> ring_copy(const Problem& problem, ShmRing& ring);
+std::unique_ptr<Runnable> single_copy(const Problem& problem, ShmRing& ring, PeerMemory& peers);
+Prepared ring_reduction(const Problem& problem, ShmRing& ring);
 
 }  // namespace collbench

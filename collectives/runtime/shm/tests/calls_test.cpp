@@ -1,4 +1,7 @@
 #include <gtest/gtest.h>
+#include <sys/syscall.h>
+#include <sys/uio.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -8,6 +11,7 @@
 #include "collectives/base/random.hpp"
 #include "collectives/runtime/mpi/clock.hpp"
 #include "collectives/runtime/mpi/handles.hpp"
+#include "collectives/runtime/shm/node_group.hpp"
 #include "collectives/runtime/shm/variants.hpp"
 #include "collectives/runtime/shm/window.hpp"
 
@@ -16,7 +20,32 @@ namespace {
 // Stands in for several nodes.
 int pretended_node = 0;
 
+// Stands in for the rules of ptrace, and for a process id that is another process's.
+enum class KernelCopy { works, refuses, reads_zeros };
+KernelCopy pretended_kernel = KernelCopy::works;
+int kernel_writes = 0;
+
 }  // namespace
+
+ssize_t process_vm_readv(pid_t process, const iovec* local, unsigned long locals,
+                         const iovec* remote, unsigned long remotes, unsigned long flags) noexcept {
+  if (pretended_kernel == KernelCopy::reads_zeros) {
+    std::memset(local->iov_base, 0, local->iov_len);
+    return static_cast<ssize_t>(local->iov_len);
+  }
+  return pretended_kernel == KernelCopy::refuses
+             ? -1
+             : syscall(SYS_process_vm_readv, process, local, locals, remote, remotes, flags);
+}
+
+ssize_t process_vm_writev(pid_t process, const iovec* local, unsigned long locals,
+                          const iovec* remote, unsigned long remotes,
+                          unsigned long flags) noexcept {
+  ++kernel_writes;
+  return pretended_kernel == KernelCopy::refuses
+             ? -1
+             : syscall(SYS_process_vm_writev, process, local, locals, remote, remotes, flags);
+}
 
 int PMPI_Comm_split_type(MPI_Comm all, int /*type*/, int key, MPI_Info /*hints*/, MPI_Comm* part) {
   return PMPI_Comm_split(all, pretended_node, key, part);
@@ -53,15 +82,16 @@ Words period_of(std::uint64_t seed, Rank rank) {
   return words;
 }
 
-void repeat(const Words& words, Word* target, Bytes size) {
+void repeat(Words words, Bytes from, Word* target, Bytes size) {
+  std::ranges::rotate(words, words.begin() + from / Bytes{sizeof(Word)} % Bytes{period});
   for (std::size_t at = 0, count = size / sizeof(Word); at < count; at += period) {
     std::copy_n(words.data(), std::min(period, count - at), target + at);
   }
 }
 
-Words combined_period(const Problem& problem, std::uint64_t seed) {
-  Words result = period_of(seed, 0);
-  for (Rank rank = 1; rank < problem.ranks; ++rank) {
+Words combined_period(const Problem& problem, RankRange sources, std::uint64_t seed) {
+  Words result = period_of(seed, sources.first);
+  for (Rank rank = sources.first + 1; rank < sources.end; ++rank) {
     Words next = period_of(seed, rank);
     if (int maps = period / map_words; problem.commutative) {
       std::ranges::transform(result, next, next.begin(), std::plus{});
@@ -75,7 +105,16 @@ Words combined_period(const Problem& problem, std::uint64_t seed) {
 
 class Shared : public testing::Test {
  protected:
-  ~Shared() override { pretended_node = 0; }
+  ~Shared() override {
+    pretended_node = 0;
+    pretended_kernel = KernelCopy::works;
+  }
+
+  // Probes without the trial of its speed, so that the path taken does not depend on timing.
+  PeerMemory& probe_peers() const {
+    NodeMemory& memory = NodeGroup::of(ranks).memory(ranks);
+    return memory.peers.emplace(memory.ring);
+  }
 
   Prepared prepare(const Problem& problem) const {
     const std::vector<Variant> variants = shared_variants(problem.collective);
@@ -86,23 +125,14 @@ class Shared : public testing::Test {
   // Sends no message of its own, so that ranks may run ahead of each other.
   void call_and_check(const Problem& problem, std::uint64_t seed) const {
     Words input(problem.input_size(me) / sizeof(Word));
-    Words output(problem.output_size(me) / sizeof(Word) + 1);
+    Words output(problem.output_capacity(me) / sizeof(Word) + 1);
+    const Range initial = problem.initial_data(me);
+    Words& holder = initial.buffer == Buffer::input ? input : output;
+    repeat(period_of(seed, me), 0, holder.data() + initial.offset / sizeof(Word), initial.size);
     Words wanted = output;
-    if (problem.collective == gather && me == problem.root) {
-      for (Rank rank = 0; rank < problem.ranks; ++rank) {
-        repeat(period_of(seed, rank), &wanted[rank * input.size()], problem.bytes);
-      }
-    } else {
-      repeat(problem.collective == bcast ? period_of(seed, 0) : combined_period(problem, seed),
-             wanted.data(), problem.output_size(me));
-    }
-    if (problem.is_in_place(me)) {
-      repeat(period_of(seed, me), &output[problem.input_in_output(me).offset / sizeof(Word)],
-             problem.bytes);
-    } else if (problem.collective != bcast) {
-      repeat(period_of(seed, me), input.data(), problem.bytes);
-    } else if (me == problem.root) {
-      output = wanted;
+    for (const auto& [place, sources, origin] : problem.expected_blocks(me)) {
+      repeat(combined_period(problem, sources, seed), origin, &wanted[place.offset / sizeof(Word)],
+             place.size);
     }
     prepare(problem).runnable->run({problem.is_in_place(me) ? nullptr : input.data(), output.data(),
                                     problem.commutative ? MPI_UINT32_T : map_type.get(),
@@ -112,15 +142,27 @@ class Shared : public testing::Test {
   }
 
   void call_at_random(int calls, int largest_power, bool in_order_too) const {
+    std::vector<Collective> served;
+    std::ranges::copy_if(all_collectives(), std::back_inserter(served), [&](Collective collective) {
+      return std::ranges::count(shared_variants(collective), family, &Variant::family) > 0;
+    });
     Random random{7};
     for (int call = 0; call < calls; ++call) {
-      Problem problem{.collective = std::array{bcast, gather, reduce, allreduce}[random.below(4)],
+      Problem problem{.collective = served[random.below(served.size())],
                       .ranks = ranks.size(),
                       .root = random.below(ranks.size()),
                       .commutative = !in_order_too || random.below(3) > 0,
                       .in_place = random.below(2) == 0};
       const Bytes element = Bytes{sizeof(Word)} * (problem.commutative ? 1 : map_words);
-      problem.bytes = random.below(Bytes{4} << random.below(largest_power - 1)) / element * element;
+      const Bytes limit = Bytes{4} << random.below(largest_power - 1);
+      problem.bytes = random.below(limit) / element * element;
+      if (has_shares(problem.collective)) {
+        std::vector<Bytes> sizes(ranks.size());
+        for (Bytes& size : sizes) {
+          size = random.below(3) == 0 ? 0 : random.below(limit) / element * element;
+        }
+        problem.shares = std::make_shared<Shares>(sizes);
+      }
       problem.element_size = combines(problem.collective) ? element : 1;
       if (random.below(100 * ranks.size()) == me) {
         sleep_for(300us);
@@ -148,7 +190,45 @@ TEST_F(Shared, MixedShortCallsNeedNoBarrier) {
 }
 
 TEST_F(Shared, MixedLongCallsNeedNoBarrier) {
-  call_at_random(300, 21, true);
+  probe_peers();
+  call_at_random(400, ranks.size() > 3 ? 19 : 21, true);
+}
+
+TEST_F(Shared, LongCallsWorkWhereOneRankMayNotReachTheOthers) {
+  pretended_kernel = me == ranks.size() - 1 ? KernelCopy::refuses : KernelCopy::works;
+  EXPECT_EQ(prepare({alltoall, ranks.size(), 0, MiB}).detail, "");
+  call_at_random(200, 19, true);
+}
+
+TEST_F(Shared, NothingIsWrittenToAProcessThatLacksThePeersToken) {
+  pretended_kernel = KernelCopy::reads_zeros;
+  kernel_writes = 0;
+  EXPECT_FALSE(probe_peers().is_usable());
+  EXPECT_EQ(kernel_writes, 0);
+}
+
+TEST_F(Shared, AllRanksReturnToTheRingWhenTheKernelRefusesOneCopy) {
+  for (const Collective collective : {gather, scatter, alltoall}) {
+    pretended_kernel = KernelCopy::works;
+    const PeerMemory& peers = probe_peers();
+    if (ranks.size() == 1 || !peers.is_usable()) {
+      GTEST_SKIP() << "needs two ranks that may reach each other's memory";
+    }
+    const Problem problem{collective, ranks.size(), 0, 300'000};
+    EXPECT_EQ(prepare(problem).detail, "single copy");
+    call_and_check(problem, 1);
+    EXPECT_TRUE(peers.is_usable());
+    pretended_kernel = me == 1 ? KernelCopy::refuses : KernelCopy::works;
+    call_and_check(problem, 2);
+    EXPECT_FALSE(peers.is_usable());
+  }
+}
+
+TEST_F(Shared, AllRanksTakeTheSamePathAfterTheTrialOfTheKernelsSpeed) {
+  const Problem problem{alltoall, ranks.size(), 0, 100'000};
+  const bool copies_once = !prepare(problem).detail.empty();
+  EXPECT_EQ(ranks.any(copies_once), copies_once);
+  call_and_check(problem, 1);
 }
 
 TEST_F(Shared, ARootThatRunsAheadWaitsForItsReaders) {
@@ -215,6 +295,9 @@ TEST_F(Shared, AWaitingRankKeepsMpiProgressing) {
 TEST_F(Shared, TakesElementsAsLargeAsAMessageAndNoLarger) {
   EXPECT_NO_THROW(prepare({reduce, ranks.size(), 0, MiB, 64 * KiB}));
   EXPECT_THROW(prepare({reduce, ranks.size(), 0, MiB, 128 * KiB}), Unsupported);
+  if (ranks.size() > 2) {
+    EXPECT_THROW(prepare({reduce_scatter_block, ranks.size(), 0, MiB, 64 * KiB}), Unsupported);
+  }
 }
 
 TEST_F(Shared, TwoLevelsNeedSeveralNodes) {
