@@ -66,9 +66,19 @@ void Execution::run_to_end() {
 
 bool Execution::advance() {
   may_block_ = false;
+  // Open MPI's Testsome moves messages only when it finds none done, and they show in the next
+  // call. Where ranks share cores it also gives the core away then, so it gets one such turn.
+  bool may_poll = true;
+  const auto poll = [&] {
+    if (collect(/*blocking=*/false)) {
+      return true;
+    }
+    may_poll = !is_oversubscribed();
+    return collect(/*blocking=*/false);
+  };
   while (unfinished_ > 0) {
     if (!start_next_step() && (timers_.empty() || fire_timer() > Time::zero()) &&
-        (posted_.empty() || !collect(/*blocking=*/false))) {
+        (posted_.empty() || !may_poll || !poll())) {
       return false;
     }
   }
