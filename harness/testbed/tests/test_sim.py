@@ -57,6 +57,20 @@ def test_two_sweeps_give_identical_figures(sim):
     assert first == sweep()
 
 
+def test_split_groups_compete_for_an_uplink_in_every_mode(sim, cluster):
+    path = cluster(link_mbit=1000, rack=[0, 0, 1, 1], uplink_mbit=10, latency_us=20)
+    modes = "--mode blocking,nonblocking,persistent"
+    _, found = sim([path], f"bcast -a native,linear -m 12500 --split 2 {modes}")
+    ran = [row for row in found if row["status"] == "ok"]
+    assert [row["mode"] for row in ran if row["variant"] == "linear"] == modes[7:].split(",")
+    assert all("has no persistent" in row["reason"] for row in found if row not in ran)
+    # Each of the two messages takes 10 ms by itself.
+    for row in ran:
+        assert float(row["median_us"]) == pytest.approx(20_000, rel=0.1)
+        assert float(row["bound_us"]) == pytest.approx(20_000, rel=0.1)
+        assert row["mode"] != "nonblocking" or float(row["overlap_tested_pct"]) > 80
+
+
 def test_a_sweep_over_the_uplinks_gives_a_case_for_each_rate(sim, cluster):
     path = cluster(link_mbit=1000, rack=[0, 0, 1, 1], uplink_mbit=1, latency_us=20)
     _, found = sim([path, "--uplink-mbit", "10,100"], "bcast -a linear -m 12500")
