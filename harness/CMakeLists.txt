@@ -13,3 +13,4 @@ collbench_layer(harness FOLDERS timing validation supervision
 collbench_layer(results UNOPTIMISED EXCEPT results/csv_columns.cpp results/csv_reader.cpp
   LINKS collbench_harness collbench_commit benchmark::benchmark nlohmann_json::nlohmann_json)
 collbench_mpi_tests(harness tests RANKS 1 2 4 LINKS collbench_results)
+collbench_mpi_tests(every_mode validation/tests RANKS 9 LINKS collbench_harness)

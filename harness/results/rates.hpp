@@ -19,7 +19,8 @@ Volume volume_of(const Problem& problem);
 // For rows that have their times and bounds. `problem` is at the last of so many roots.
 void add_rates(std::span<Row> rows, const Problem& problem, std::size_t roots);
 
-// For people, and empty for no value: "23.9", and "1.25x (80%)" for a time a quarter over its bound.
+// For people, and empty for no value: "23.9", and "1.25x (80%)" for a time a quarter over its
+// bound.
 std::string format_bandwidth(Row::Number mb_s);
 std::string format_bound_share(const Row& row);
 

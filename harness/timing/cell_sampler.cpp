@@ -295,7 +295,8 @@ class CellSampler {
       call(sampled, /*refill=*/true, 0);
       execution.record_times();
       const Sample sample = call(sampled, /*refill=*/true, 0);
-      sampled.timeline = measured_messages(execution, sampler_.clock(), sample.start, group_, ranks_);
+      sampled.timeline =
+          measured_messages(execution, sampler_.clock(), sample.start, group_, ranks_);
     }
   }
 

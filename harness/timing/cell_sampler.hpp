@@ -15,7 +15,8 @@ namespace collbench {
 
 // What the variants of a cell compete on. The same on all ranks.
 struct CellSpec {
-  // Of this rank's group, with all counts; each variant is given only what its rank would know in an application.
+  // Of this rank's group, with all counts; each variant is given only what its rank would know in
+  // an application.
   std::function<Problem(Rank root)> problem_at;
   // Taken in turn, one a round.
   std::vector<Rank> roots = {0};

@@ -105,7 +105,7 @@ Sample Sampler::take(Runnable& runnable, const Call& call, std::span<const Time>
       .delay_achieved = all.entry,
       .late = start_ == Start::clock && all.lateness > std::max(clock_.error(), all.finish / 50),
       .start = start,
- .own = finish - entry};
+      .own = finish - entry};
 }
 
 }  // namespace collbench

@@ -25,7 +25,8 @@ std::vector<MessageEnd> in_message_order(std::vector<MessageEnd> ends) {
 }  // namespace
 
 std::vector<Message> measured_messages(const Execution& execution, const SyncedClock& clock,
-                                       Time start, const Communicator& group, const Communicator& ranks) {
+                                       Time start, const Communicator& group,
+                                       const Communicator& ranks) {
   const std::vector<Rank> members = group.allgather(ranks.rank());
   std::vector<MessageEnd> sends;
   std::vector<MessageEnd> receives;

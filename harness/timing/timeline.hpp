@@ -11,6 +11,7 @@ namespace collbench {
 // Collective. The messages of the execution's last run, which began at `start` on the shared clock
 // and recorded its times. `group` is the part of `ranks` on which it ran.
 std::vector<Message> measured_messages(const Execution& execution, const SyncedClock& clock,
-                                       Time start, const Communicator& group, const Communicator& ranks);
+                                       Time start, const Communicator& group,
+                                       const Communicator& ranks);
 
 }  // namespace collbench
