@@ -66,8 +66,10 @@ PackedArguments::PackedArguments(const Problem& problem, const Communicator& com
   sent_.add({}, unit);
   received_.add({}, unit);
   const bool is_equal = problem.spec().sizes == Sizes::equal;
-  arguments_.send = sent_.side(is_equal ? sent_.counts[0] : input / unit);
-  arguments_.receive = received_.side(is_equal ? received_.counts[0] : output / unit);
+  // Also for a side without neighbours: Open MPI does nothing if either count is 0.
+  const int block = std::max(sent_.counts[0], received_.counts[0]);
+  arguments_.send = sent_.side(is_equal ? block : input / unit);
+  arguments_.receive = received_.side(is_equal ? block : output / unit);
   if (is_neighbourhood(problem.collective)) {
     arguments_.comm = graph_.emplace(communicator.with_neighbours(from, to)).handle();
   }
