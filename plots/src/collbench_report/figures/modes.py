@@ -81,14 +81,14 @@ def draw_modes_by_size(heading: Heading, field: str, groups: Sequence[Sequence[C
 
 
 def _prominent(cells: Sequence[Cell]) -> list[str]:
-    """Those that ran in several ways come first, since only they have something to set beside."""
+    """Only those that ran in several ways have something to set side by side."""
 
     def ways(variant: str) -> int:
         return len({(c.case.mode, c.case.split) for c in cells if variant in c.by_variant})
 
     libraries = [cell.native.variant for cell in cells if cell.native]
     variants = dict.fromkeys([*libraries, *highlighted_variants(cells)])
-    return sorted(variants, key=lambda variant: ways(variant) < 2)
+    return [variant for variant in variants if ways(variant) > 1] or list(variants)
 
 
 def _time_us(cells: Sequence[Cell], field: str, label: str, variant: str) -> float:
