@@ -18,6 +18,8 @@ constexpr std::size_t max_blocks = 5000;
 constexpr int to_beat_percent = 100;
 constexpr int to_beat_on_equal_ranks_percent = 70;
 constexpr int to_beat_when_congested_percent = 125;
+// Where overheads decide, the model cannot tell apart orders of the same messages more finely.
+constexpr int to_beat_when_short_percent = 97;
 constexpr int drift_percent = 110;
 // A call is taken to be limited by its links if they need so many times as long as its overheads.
 constexpr int link_bound_factor = 4;
@@ -77,9 +79,14 @@ Time price_to_beat(const ScaledDownProblem& model, const Platform& platform, boo
   if (guess.empty() || guess[0].overflows_a_queue) {
     return guess.empty() ? Time::zero() : Time::max();
   }
-  const int percent = is_congested                          ? to_beat_when_congested_percent
-                      : speed_classes(platform).size() == 1 ? to_beat_on_equal_ranks_percent
-                                                            : to_beat_percent;
+  if (is_congested) {
+    return guess[0].time / 100 * to_beat_when_congested_percent;
+  }
+  const bool is_short =
+      link_bound_factor * link_bound(model.problem, Topology{model.platform}) < guess[0].time;
+  const int percent = speed_classes(platform).size() == 1 ? to_beat_on_equal_ranks_percent
+                      : is_short                          ? to_beat_when_short_percent
+                                                          : to_beat_percent;
   return guess[0].time / 100 * percent;
 }
 
