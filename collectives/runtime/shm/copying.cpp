@@ -1,6 +1,4 @@
 // The collectives that only move blocks, through the ring.
-#include <cstring>
-
 #include "collectives/runtime/shm/rounds.hpp"
 #include "collectives/runtime/shm/within_node.hpp"
 
@@ -18,12 +16,12 @@ class Copying final : public Runnable {
     rounds_.run(input, [&](const Rounds::Round& round) {
       // The others' messages are on their way meanwhile.
       if (const Bytes size = round.size_in(blocks_.own_size); size > 0) {
-        std::memcpy(output + blocks_.own_in_output + round.at,
-                    input + blocks_.own_in_input + round.at, size);
+        ShmRing::copy(output + blocks_.own_in_output + round.at,
+                      input + blocks_.own_in_input + round.at, size);
       }
       for (const Block& block : blocks_.received) {
         if (const Bytes size = round.size_in(block.size); size > 0) {
-          std::memcpy(output + block.offset + round.at, rounds_.read(block.peer, round), size);
+          ShmRing::copy(output + block.offset + round.at, rounds_.read(block.peer, round), size);
         }
       }
     });

@@ -41,13 +41,13 @@ class WholeReduction final : public Runnable {
   }
 
   void run(const Call& call) override {
-    combine_.select(call);
     const std::byte* const input = blocks_.input_of(call);
     rounds_.run(input, [&](const Rounds::Round& round) {
       const Bytes size = round.size_in(result_size_);
       if (size <= 0) {
         return;
       }
+      combine_.select(call);
       const std::byte* own = input + blocks_.own_in_input + round.at;
       if (would_overwrite_own_operand()) {
         std::memcpy(saved_operand_.data(), own, size);

@@ -41,6 +41,18 @@ class ShmRing {
     return {first, next_slot_, size};
   }
 
+  // As memcpy, which for a short message costs a call and stores to its lines out of order.
+  [[gnu::always_inline]] static void copy(std::byte* target, const std::byte* source, Bytes size) {
+    Bytes at = 0;
+    if (size <= short_message) {
+      at = copy_in_steps<cache_line>(target, source, at, size);
+      at = copy_in_steps<sizeof(std::uint64_t)>(target, source, at, size);
+    }
+    if (at < size) {
+      std::memcpy(target + at, source + at, size - at);
+    }
+  }
+
   // Where to write this rank's message.
   std::byte* write_buffer(const SlotRange& range) {
     if (range.end > writable_end_) [[unlikely]] {
@@ -125,8 +137,18 @@ class ShmRing {
     }
   };
 
-  // A longer message has more lines than a core can ask for at once.
-  static bool is_worth_prefetching(Bytes size) { return size > tiny_message && size <= 2 * KiB; }
+  // Asking early for more lines takes them from a writer that has yet to fill them.
+  static bool is_worth_prefetching(Bytes size) {
+    return size > tiny_message && size <= 2 * cache_line;
+  }
+
+  template <Bytes width>
+  static Bytes copy_in_steps(std::byte* target, const std::byte* source, Bytes at, Bytes size) {
+    for (; at + width <= size; at += width) {
+      std::memcpy(target + at, source + at, width);
+    }
+    return at;
+  }
 
   static std::byte* message_in(RankSlots& rank_slots, const SlotRange& range) {
     if (range.size > short_message) {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <cstring>
 #include <vector>
 
 #include "collectives/runtime/shm/rank_blocks.hpp"
@@ -69,7 +68,7 @@ class Rounds {
       std::byte* lane = ring_.write_buffer(round.slots);
       for (const Block& block : given_) {
         if (const Bytes length = round.size_in(block.size); length > 0) {
-          std::memcpy(lane, input + block.offset + at, length);
+          ShmRing::copy(lane, input + block.offset + at, length);
         }
         lane += size;
       }

@@ -11,6 +11,9 @@ namespace {
 
 // Below this, a system call and a second hop cost more than the copy that they save.
 constexpr Bytes min_single_copy = 64 * KiB;
+// In a bcast or a gather the ring's two copies fall to different ranks, and so overlap. It then
+// wins for as long as the blocks fit in the cores' own caches.
+constexpr Bytes min_rooted_single_copy = 512 * KiB;
 
 // A block with several readers enters the ring only once, whereas the kernel would pin its pages
 // for each. In place, a block for a peer would be overwritten before that peer had read it.
@@ -20,7 +23,9 @@ bool suits_single_copy(const Problem& problem) {
   const bool suits = spec.input == Input::one_block
                          ? has_one_reader
                          : !problem.in_place || spec.in_place != InPlace::optional;
-  return suits && problem.ranks > 1 && problem.largest_share() >= min_single_copy;
+  const bool copies_overlap = spec.input == Input::one_block && has_root(problem.collective);
+  return suits && problem.ranks > 1 &&
+         problem.largest_share() >= (copies_overlap ? min_rooted_single_copy : min_single_copy);
 }
 
 // On some processors the kernel copies so slowly that two copies of ours take half the time. Only

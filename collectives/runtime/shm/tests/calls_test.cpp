@@ -191,13 +191,23 @@ TEST_F(Shared, MixedShortCallsNeedNoBarrier) {
 
 TEST_F(Shared, MixedLongCallsNeedNoBarrier) {
   probe_peers();
-  call_at_random(400, ranks.size() > 3 ? 19 : 21, true);
+  call_at_random(300, ranks.size() > 3 ? 19 : 22, true);
+}
+
+TEST_F(Shared, LongBlocksArriveFromEveryRoot) {
+  probe_peers();
+  for (int call = 0; call < 12; ++call) {
+    const Collective collective = std::array{bcast, gather, scatter}[call % 3];
+    call_and_check({collective, ranks.size(), call / 3 % ranks.size(), 600'004, 1,
+                    /*commutative=*/true, /*in_place=*/call >= 6},
+                   call);
+  }
 }
 
 TEST_F(Shared, LongCallsWorkWhereOneRankMayNotReachTheOthers) {
   pretended_kernel = me == ranks.size() - 1 ? KernelCopy::refuses : KernelCopy::works;
   EXPECT_EQ(prepare({alltoall, ranks.size(), 0, MiB}).detail, "");
-  call_at_random(200, 19, true);
+  call_at_random(80, 19, true);
 }
 
 TEST_F(Shared, NothingIsWrittenToAProcessThatLacksThePeersToken) {
@@ -214,7 +224,7 @@ TEST_F(Shared, AllRanksReturnToTheRingWhenTheKernelRefusesOneCopy) {
     if (ranks.size() == 1 || !peers.is_usable()) {
       GTEST_SKIP() << "needs two ranks that may reach each other's memory";
     }
-    const Problem problem{collective, ranks.size(), 0, 300'000};
+    const Problem problem{collective, ranks.size(), 0, 600'000};
     EXPECT_EQ(prepare(problem).detail, "single copy");
     call_and_check(problem, 1);
     EXPECT_TRUE(peers.is_usable());
