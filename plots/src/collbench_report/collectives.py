@@ -43,6 +43,8 @@ COLLECTIVES = {
     "bcast": Collective(Vector.ONE_BLOCK, has_root=True),
     "reduce": Collective(Vector.ONE_BLOCK, has_root=True, reduces=True),
     "allreduce": Collective(Vector.ONE_BLOCK, reduces=True, passes_twice=True),
+    "scan": Collective(Vector.ONE_BLOCK, reduces=True),
+    "exscan": Collective(Vector.ONE_BLOCK, reduces=True),
     "gather": Collective(Vector.BLOCK_PER_RANK, has_root=True),
     "gatherv": Collective(Vector.BLOCK_PER_RANK, has_root=True, has_counts=True),
     "scatter": Collective(Vector.BLOCK_PER_RANK, has_root=True),
