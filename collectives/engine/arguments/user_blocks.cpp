@@ -1,6 +1,7 @@
 #include "collectives/engine/arguments/user_blocks.hpp"
 
 #include <cstring>
+#include <optional>
 
 #include "collectives/engine/arguments/device_memory.hpp"
 #include "collectives/engine/arguments/sides.hpp"
@@ -19,26 +20,39 @@ Bytes displacement_of(const Block& block, const Side& side, const TypeShape& sha
   return elements_before * shape.extent;
 }
 
+int elements_in(const Block& block, int room, const TypeShape& shape) {
+  // A division would show in the time of a small call.
+  if (block.size == room * shape.size) [[likely]] {
+    return room;
+  }
+  if (block.size > room * shape.size || block.size % shape.size != 0) {
+    throw MpiError{MPI_ERR_TRUNCATE};
+  }
+  return static_cast<int>(block.size / shape.size);
+}
+
 }  // namespace
 
 void UserBlocks::locate(const Side& side, const TypeShape& shape, std::span<const Block> blocks,
                         bool has_block_per_peer) {
   pieces_.clear();
-  TypeShape own = shape;
+  const TypeShape* own = &shape;
+  std::optional<TypeShape> of_block;
   for (const Block& block : blocks) {
     const int room = count_for(side, block.peer);
     MPI_Datatype type = type_for(side, block.peer);
     if (side.types != nullptr && room > 0 && (pieces_.empty() || pieces_.back().type != type)) {
-      own = shape_of(type);
+      own = &of_block.emplace(shape_of(type));
     }
-    if (block.size > room * own.size || block.size % own.size != 0) {
-      throw MpiError{MPI_ERR_TRUNCATE};
-    }
-    const auto count = static_cast<int>(block.size / own.size);
-    const std::uintptr_t origin = reinterpret_cast<std::uintptr_t>(side.buffer) +
-                                  (has_block_per_peer ? displacement_of(block, side, own) : 0);
-    pieces_.push_back(
-        {block.offset, block.size, origin, own.first_byte, type, count, own.is_packed(count)});
+    Piece& piece = pieces_.emplace_back();
+    piece.offset = block.offset;
+    piece.size = block.size;
+    piece.count = elements_in(block, room, *own);
+    piece.origin = reinterpret_cast<std::uintptr_t>(side.buffer) +
+                   (has_block_per_peer ? displacement_of(block, side, *own) : 0);
+    piece.first_byte = own->first_byte;
+    piece.type = type;
+    piece.is_packed = own->is_packed(piece.count);
   }
 }
 
