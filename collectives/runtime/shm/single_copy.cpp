@@ -39,7 +39,8 @@ class SingleCopy final : public Runnable {
     for (std::vector<Move>* moves : {&writes_, &reads_}) {
       std::erase_if(*moves, [](const Move& move) { return move.size == 0; });
       // Each starts with the rank after it, since the kernel locks the peer's page tables.
-      std::ranges::stable_partition(*moves, [&](const Move& move) { return move.peer > rank; });
+      std::stable_partition(moves->begin(), moves->end(),
+                            [&](const Move& move) { return move.peer > rank; });
     }
   }
 

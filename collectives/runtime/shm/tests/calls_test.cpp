@@ -83,7 +83,8 @@ Words period_of(std::uint64_t seed, Rank rank) {
 }
 
 void repeat(Words words, Bytes from, Word* target, Bytes size) {
-  std::ranges::rotate(words, words.begin() + from / Bytes{sizeof(Word)} % Bytes{period});
+  std::rotate(words.begin(), words.begin() + from / Bytes{sizeof(Word)} % Bytes{period},
+              words.end());
   for (std::size_t at = 0, count = size / sizeof(Word); at < count; at += period) {
     std::copy_n(words.data(), std::min(period, count - at), target + at);
   }
