@@ -16,60 +16,36 @@ namespace {
 
 using trace::Operation;
 
-// Collectives with uneven blocks, as who sends what to whom.
-std::shared_ptr<const Traffic> traffic_of_blocks(const trace::CollectiveCall& call, int ranks) {
+// Between the root and each member.
+std::shared_ptr<const Traffic> traffic_of_blocks(const trace::CollectiveCall& call,
+                                                 bool is_to_root) {
+  const auto ranks = static_cast<int>(call.blocks.size());
   std::vector<Transfer> transfers;
   for (Rank owner = 0; owner < ranks; ++owner) {
-    const Bytes block = call.blocks[owner];
-    if (call.operation == Operation::gatherv) {
-      transfers.push_back({owner, call.root, block});
-    } else if (call.operation == Operation::scatterv) {
-      transfers.push_back({call.root, owner, block});
-    } else {
-      for (Rank other = 0; other < ranks; ++other) {
-        transfers.push_back(call.operation == Operation::allgatherv
-                                ? Transfer{owner, other, block}
-                                : Transfer{other, owner, block});
-      }
-    }
+    transfers.push_back(is_to_root ? Transfer{owner, call.root, call.blocks[owner]}
+                                   : Transfer{call.root, owner, call.blocks[owner]});
   }
   return std::make_shared<Traffic>(ranks, std::move(transfers));
 }
 
-// The collective of the operation's name, if collbench has it.
-std::optional<Collective> collective_of(Operation operation) {
-  const std::string name = trace::name_of(operation);
-  const auto spec = std::ranges::find(collective_specs, name, &CollectiveSpec::name);
-  return spec == collective_specs.end() ? std::nullopt : std::optional{spec->collective};
-}
-
 Problem problem_of(const trace::CollectiveCall& call, int ranks) {
-  const Collective collective =
-      collective_of(call.operation).value_or(trace::spec_of(call.operation).replayed_as);
   if (call.operation == Operation::new_communicator) {
     // The members must agree on a number for it.
-    return {.collective = collective, .ranks = ranks, .bytes = 4, .element_size = 4};
+    return {.collective = Collective::allreduce, .ranks = ranks, .bytes = 4, .element_size = 4};
   }
-  return {.collective = collective,
-          .ranks = ranks,
-          .root = call.root,
-          .bytes = call.bytes,
-          .element_size = std::max(call.element_size, Bytes{1}),
-          .commutative = call.commutative,
-          .traffic = call.blocks.empty() ? call.traffic : traffic_of_blocks(call, ranks)};
-}
-
-void build_prefix_chain(Builder& builder) {
-  const Rank rank = builder.rank();
-  builder.copy(builder.input(), builder.output());
-  if (rank > 0) {
-    const Range before = builder.scratch(builder.problem().bytes);
-    builder.receive(rank - 1, before);
-    builder.combine(before, builder.output());
+  Problem problem{.collective = parse_collective(trace::name_of(call.operation)),
+                  .ranks = ranks,
+                  .root = call.root,
+                  .bytes = call.bytes,
+                  .element_size = call.element_size,
+                  .commutative = call.commutative,
+                  .traffic = call.traffic};
+  if (has_shares(problem.collective)) {
+    problem.shares = std::make_shared<Shares>(call.blocks);
+  } else if (!call.blocks.empty()) {
+    problem.traffic = traffic_of_blocks(call, problem.spec().receivers == Receivers::root);
   }
-  if (rank + 1 < builder.problem().ranks) {
-    builder.send(rank + 1, builder.output());
-  }
+  return problem;
 }
 
 }  // namespace
@@ -96,13 +72,10 @@ ReplayedCollectives::Priced ReplayedCollectives::plan(const trace::CollectiveCal
     }
     return Priced{std::move(*schedules), trace::name_of(call.operation) + " as " + name};
   };
-  const bool is_prefix = call.operation == Operation::scan || call.operation == Operation::exscan;
-  if (is_prefix && !collective_of(call.operation)) {
-    return priced({build_prefix_chain}, "chain");
-  }
   for (const Variant& variant : chosen_) {
     try {
-      if (variant.collective == collective_of(call.operation)) {
+      if (variant.collective == problem.collective &&
+          call.operation != Operation::new_communicator) {
         return priced(plan_for_prediction(variant, problem, members), variant.name());
       }
     } catch (const Unsupported&) {

@@ -188,7 +188,9 @@ def test_unmatched_messages_and_deadlocks_have_a_rank_and_a_line(collbench, trac
 
 def test_collectives_of_changing_sizes_are_refused_before_memory_runs_out(collbench, trace):
     calls = [f"allgatherv 0 0 {size} 1 1 0 0" for size in range(100, 150)]
-    done = collbench("predict", "--trace", trace(*[calls] * 256), "--cluster", "uniform8")
+    folder = trace(*[calls] * 256)
+    # Each call has a message for every pair of ranks.
+    done = collbench("predict", "--trace", folder, "--cluster", "uniform8", "-a", "ring")
     assert done.returncode == 2
     assert "the collectives alone have over" in done.stderr
 

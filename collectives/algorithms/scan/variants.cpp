@@ -10,7 +10,9 @@ AlgorithmTable scan_algorithms() {
                recursive_doubling_scan),
   };
   return {.algorithms = std::move(algorithms),
-          .library_stand_ins = {"recursive-doubling", "chain"}};
+          // Open MPI passes the result from rank to rank, whatever the size.
+          .library_stand_ins = {"chain"},
+          .auto_candidates = {"recursive-doubling"}};
 }
 
 }  // namespace collbench
