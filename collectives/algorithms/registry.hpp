@@ -60,6 +60,9 @@ struct AlgorithmTable {
   // Those that `auto` prices beside them. They choose their own trees and segment sizes. Traffic
   // that is too dense to price goes to the last.
   std::vector<std::string> auto_candidates;
+  // The one that paces an exchange from each rank's own counts, where a plan of all would cost too
+  // much. Empty if there is none.
+  std::string local_variant;
 };
 
 const AlgorithmTable& algorithm_table(Collective collective);

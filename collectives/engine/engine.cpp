@@ -10,7 +10,7 @@ Engine::Engine(MPI_Comm comm) : ranks_{Communicator::borrow(comm)} {}
 void Engine::follow(std::shared_ptr<const Policy> policy, const std::vector<Rank>& members) {
   forget_plans();
   adaptation_.reset();
-  backoffs_ = {};
+  counted_ = {};
   policy_ = std::move(policy);
   platform_ = policy_->platform_of(members);
   checks_for_devices_ = policy_->expects_device_buffers();
@@ -36,25 +36,16 @@ CallOutcome Engine::run_staged(const ReadyPlan& plan, const Arguments& call,
 }
 
 CallOutcome Engine::call_uncached(const Arguments& call) {
-  const bool by_peer = has_traffic(call.collective);
   ++calls_;
-  if (by_peer && backoffs_[call.collective].skips_this_call()) {
-    return pass_on(call);
-  }
   const std::optional<CallLayout> layout = layout_of_call(call, ranks_.rank(), ranks_.size());
   if (!layout) {
     return pass_on(call);
   }
-  PlanKey key = key_of(call, *layout, ranks_.size());
-  if (by_peer) {
-    key.pattern = agree_on_pattern(call, *layout, ranks_);
-  } else if (key.bytes == 0) {
+  const PlanKey key = key_of(call, *layout, ranks_.size());
+  if (key.bytes == 0) {
     return finish_empty(call);
   }
   ReadyPlan* plan = cache_.find(key);
-  if (by_peer) {
-    backoffs_[call.collective].record(plan != nullptr && (plan->runnable || plan->monitor));
-  }
   if ((combines(call.collective) && !can_combine(call, *layout)) ||
       (plan == nullptr && !admission_.admits(key, calls_))) {
     // For a reduction both answers are final.
@@ -72,7 +63,7 @@ CallOutcome Engine::call_uncached(const Arguments& call) {
     plan = &cache_.insert(std::move(made));
   }
   plan->last_used = calls_;
-  if (!by_peer && layout->has_stable_handles && !plan->monitor) {
+  if (layout->has_stable_handles && !plan->monitor) {
     call_cache_.add(call, *plan, *layout);
   }
   return run_monitored(*plan, call, *layout);
@@ -119,11 +110,15 @@ std::unique_ptr<ReadyPlan> Engine::make_plan(const PlanKey& key, const Problem& 
   if (const auto variant = policy_->choose(problem, platform_)) {
     prepare_plan(*plan, *variant, problem, ranks_, platform_);
   }
-  if (plan->runnable) {
-    ++counts_.lines[key.collective].plans;
-    counts_.lines[key.collective].families.insert(plan->variant.substr(0, plan->variant.find(':')));
-  }
+  count_plan(key.collective, *plan);
   return plan;
+}
+
+void Engine::count_plan(Collective collective, const ReadyPlan& plan) {
+  if (plan.runnable) {
+    ++counts_.lines[collective].plans;
+    counts_.lines[collective].families.insert(plan.variant.substr(0, plan.variant.find(':')));
+  }
 }
 
 void Engine::forget_plans() {

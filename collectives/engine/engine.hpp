@@ -8,6 +8,7 @@
 #include "collectives/engine/adaptation/adaptation.hpp"
 #include "collectives/engine/arguments/staging.hpp"
 #include "collectives/engine/call_counts.hpp"
+#include "collectives/engine/counts/counted_calls.hpp"
 #include "collectives/engine/plans/admission.hpp"
 #include "collectives/engine/plans/call_cache.hpp"
 #include "collectives/engine/started_call.hpp"
@@ -40,6 +41,9 @@ class Engine {
   [[gnu::always_inline]] CallOutcome call(const Arguments& call) {
     if (!steers_[call.collective]) {
       return pass_on(call);
+    }
+    if (has_traffic(call.collective)) {
+      return call_with_counts(call);
     }
     if (const CallCache::CachedCall* known = call_cache_.find(call)) [[likely]] {
       known->plan->last_used = ++calls_;
@@ -101,11 +105,32 @@ class Engine {
     return CallOutcome::served;
   }
 
+  [[gnu::always_inline]] CallOutcome call_with_counts(const Arguments& call) {
+    ++calls_;
+    if (CountedCalls* const counted = counted_[call.collective].get()) [[likely]] {
+      if (counted->backoff.skips_this_call()) {
+        return pass_on(call);
+      }
+      if (const LocalPlans::Entry* known = counted->plans.find(call)) {
+        return run(known->plan, call, known->layout);
+      }
+    }
+    return call_with_new_counts(call);
+  }
+
+  // These four are in counts/counted_calls.cpp.
+  void begin_counting(Collective collective);
+  CallOutcome call_with_new_counts(const Arguments& call);
+  CallOutcome compare_and_call(PlanKey key, const std::shared_ptr<const Traffic>& own,
+                               const Arguments& call, const CallLayout& layout);
+  std::unique_ptr<ReadyPlan> plan_one_call(const Problem& problem);
+
   CallOutcome run_staged(const ReadyPlan& plan, const Arguments& call, const CallLayout& layout);
   CallOutcome call_uncached(const Arguments& call);
   CallOutcome run_monitored(ReadyPlan& plan, const Arguments& call, const CallLayout& layout);
   CallOutcome finish_empty(const Arguments& call);
   std::unique_ptr<ReadyPlan> make_plan(const PlanKey& key, const Problem& problem);
+  void count_plan(Collective collective, const ReadyPlan& plan);
   bool is_any_on_a_device(const ReadyPlan& plan, const Arguments& call, const CallLayout& layout);
   void forget_plans();
 
@@ -126,7 +151,7 @@ class Engine {
   // The call cache points here for calls that will never get a plan.
   ReadyPlan pass_on_plan_;
   Admission admission_;
-  ByCollective<Backoff> backoffs_;
+  ByCollective<std::unique_ptr<CountedCalls>> counted_;
   Staging staging_;
 };
 

@@ -15,6 +15,7 @@
 #include "collectives/runtime/mpi/clock.hpp"
 #include "collectives/runtime/shm/variants.hpp"
 #include "collectives/selection/choice.hpp"
+#include "collectives/selection/summary_choice.hpp"
 
 namespace collbench {
 namespace {
@@ -189,6 +190,16 @@ bool Policy::steers(Collective collective) const {
 
 Platform Policy::platform_of(const std::vector<Rank>& members) const {
   return platform_.subset(members);
+}
+
+std::optional<Variant> Policy::choose_for_any_counts(Collective collective,
+                                                     const Platform& platform) const {
+  if (!is_chosen(collective)) {
+    return forced_[collective];
+  }
+  return tuning_ && !expects_device_buffers_
+             ? collbench::choose_for_any_counts(collective, platform, *tuning_)
+             : std::nullopt;
 }
 
 std::optional<Variant> Policy::choose(const Problem& problem, const Platform& platform) const {

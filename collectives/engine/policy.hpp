@@ -26,8 +26,11 @@ class Policy {
   bool steers(Collective collective) const;
 
   Platform platform_of(const std::vector<Rank>& members) const;
-  // Nothing for the MPI library's own choice. The traffic must hold all counts.
+  // Nothing for the MPI library's own choice.
   std::optional<Variant> choose(const Problem& problem, const Platform& platform) const;
+  // The variant, perhaps the library's, if that is the same whatever a call's counts and root.
+  std::optional<Variant> choose_for_any_counts(Collective collective,
+                                               const Platform& platform) const;
 
  private:
   void read(const Settings& settings, const Communicator& ranks);

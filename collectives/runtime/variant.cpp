@@ -3,19 +3,21 @@
 #include "collectives/base/errors.hpp"
 
 namespace collbench {
-namespace {
 
-std::shared_ptr<const Traffic> exchange_counts(const Traffic& known, const Communicator& ranks) {
+Problem with_all_counts(Problem problem, const Communicator& ranks) {
   std::vector<Transfer> row;
-  for (const Block& block : known.sent_by(ranks.rank())) {
+  for (const Block& block : problem.traffic->sent_by(ranks.rank())) {
     row.push_back({ranks.rank(), block.peer, block.size});
   }
-  return std::make_shared<Traffic>(ranks.size(), ranks.allgatherv(row));
+  problem.traffic = std::make_shared<Traffic>(ranks.size(), ranks.allgatherv(row));
+  problem.summary.reset();
+  return problem;
 }
 
-}  // namespace
-
 bool Variant::serves(const Problem& problem, const Platform& platform) const {
+  if (problem.summary) {
+    return true;
+  }
   try {
     if (planner != nullptr) {
       planner({problem, platform, parameters});
@@ -51,9 +53,7 @@ Prepared Variant::prepare(const Problem& problem, const RunContext& context) con
   if (!needs.all_counts || !has_traffic(collective)) {
     return make(problem, context, parameters);
   }
-  Problem informed = problem;
-  informed.traffic = exchange_counts(*problem.traffic, context.communicator);
-  return make(informed, context, parameters);
+  return make(with_all_counts(problem, context.communicator), context, parameters);
 }
 
 }  // namespace collbench

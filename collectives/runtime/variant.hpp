@@ -62,7 +62,11 @@ struct Variant {
     return kind == VariantKind::library || kind == VariantKind::library_forced;
   }
 
-  // Whether the problem, given with all counts, is one for this variant. Needs no other rank.
+  // Whether a rank can prepare it from its own counts, without any other rank.
+  bool is_local() const { return planner != nullptr && !needs.all_counts; }
+
+  // Whether the problem is one for this variant. Needs no other rank. A summary cannot tell, and
+  // gets the benefit of the doubt.
   bool serves(const Problem& problem, const Platform& platform) const;
 
   // Why it only blocks, on any MPI. Empty if it has every mode.
@@ -72,5 +76,8 @@ struct Variant {
   // Throws Unsupported on all ranks or on none.
   Prepared prepare(const Problem& problem, const RunContext& context) const;
 };
+
+// Collective: gives every rank the rows of all. That is 16 bytes for each block.
+Problem with_all_counts(Problem problem, const Communicator& ranks);
 
 }  // namespace collbench

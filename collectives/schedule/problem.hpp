@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "collectives/schedule/collective.hpp"
@@ -45,6 +46,8 @@ struct Problem {
   // Where a rank gives one block, all cells of its row have that block's size.
   std::shared_ptr<const Traffic> traffic;
   std::shared_ptr<const Shares> shares;
+  // Set while `traffic` differs between ranks. A decision that they share may then read only this.
+  std::optional<TrafficSummary> summary;
 
   const CollectiveSpec& spec() const { return spec_of(collective); }
 

@@ -22,6 +22,20 @@ struct Block {
   Bytes size = 0;
 };
 
+// The little that ranks can learn of all their counts in one short exchange. What a rank keeps to
+// itself does not count.
+struct TrafficSummary {
+  Bytes largest_block = 0;
+  // At the busiest receiver, and at the busiest sender.
+  Bytes most_in = 0;
+  Bytes most_out = 0;
+  Bytes total = 0;
+  // Those that are not empty.
+  std::int64_t blocks = 0;
+
+  bool operator==(const TrafficSummary&) const = default;
+};
+
 // Who sends how much to whom. Memory follows the ranks and the non-zero cells.
 class Traffic {
  public:

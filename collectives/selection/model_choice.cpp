@@ -7,6 +7,7 @@
 #include "collectives/runtime/shm/variants.hpp"
 #include "collectives/selection/library_guess.hpp"
 #include "collectives/selection/pricing.hpp"
+#include "collectives/selection/summary_choice.hpp"
 
 namespace collbench {
 namespace {
@@ -95,6 +96,9 @@ Time price_to_beat(const ScaledDownProblem& model, const Platform& platform, boo
 Variant choose_by_model(const Problem& problem, const Platform& platform, bool may_be_native) {
   if (may_be_native && platform.nodes() == 1) {
     return choose_within_node(problem, platform);
+  }
+  if (problem.summary) {
+    return choose_by_summary(problem, platform);
   }
   const AlgorithmTable& table = algorithm_table(problem.collective);
   if (table.library_stand_ins.empty()) {

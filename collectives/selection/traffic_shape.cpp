@@ -6,42 +6,60 @@
 namespace collbench {
 namespace {
 
-Bytes largest_travelling_block(const Traffic& traffic) {
-  Bytes largest = 0;
-  for (Rank rank = 0; rank < traffic.ranks(); ++rank) {
-    for (const Block& block : traffic.sent_by(rank)) {
-      largest = std::max(largest, block.peer == rank ? 0 : block.size);
-    }
-  }
-  return largest;
-}
-
 double in_blocks(Bytes sum, Bytes block) {
   return std::round(100 * static_cast<double>(sum) / static_cast<double>(block)) / 100;
 }
 
-}  // namespace
-
-TrafficShape shape_of(const Traffic& traffic) {
-  const Bytes largest = largest_travelling_block(traffic);
+TrafficShape shape_by(const TrafficSummary& summary) {
+  const Bytes largest = summary.largest_block;
   if (largest == 0) {
     return {};
   }
-  Bytes most_in = 0;
-  Bytes most_out = 0;
-  Bytes total = 0;
-  for (Rank rank = 0; rank < traffic.ranks(); ++rank) {
-    const Bytes kept = traffic.at_sender(rank, rank).size;
-    most_in = std::max(most_in, traffic.total_received(rank) - kept);
-    most_out = std::max(most_out, traffic.total_sent(rank) - kept);
-    total += traffic.total_sent(rank) - kept;
+  return {in_blocks(summary.most_in, largest), in_blocks(summary.most_out, largest),
+          in_blocks(summary.total, largest)};
+}
+
+}  // namespace
+
+TrafficSummary summary_at(const Traffic& traffic, Rank rank) {
+  TrafficSummary summary;
+  for (const Block& block : traffic.sent_by(rank)) {
+    if (block.peer != rank) {
+      summary.largest_block = std::max(summary.largest_block, block.size);
+      summary.total += block.size;
+      ++summary.blocks;
+    }
   }
-  return {in_blocks(most_in, largest), in_blocks(most_out, largest), in_blocks(total, largest)};
+  summary.most_out = summary.total;
+  summary.most_in = traffic.total_received(rank) - traffic.at_receiver(rank, rank).size;
+  return summary;
+}
+
+TrafficSummary joined(const TrafficSummary& one, const TrafficSummary& other) {
+  return {std::max(one.largest_block, other.largest_block), std::max(one.most_in, other.most_in),
+          std::max(one.most_out, other.most_out), one.total + other.total,
+          one.blocks + other.blocks};
+}
+
+TrafficSummary summary_of(const Traffic& traffic) {
+  TrafficSummary summary;
+  for (Rank rank = 0; rank < traffic.ranks(); ++rank) {
+    summary = joined(summary, summary_at(traffic, rank));
+  }
+  return summary;
+}
+
+TrafficSummary summary_of(const Problem& problem) {
+  return problem.summary ? *problem.summary : summary_of(*problem.traffic);
+}
+
+TrafficShape shape_of(const Traffic& traffic) {
+  return shape_by(summary_of(traffic));
 }
 
 TrafficShape shape_of(const Problem& problem) {
   if (has_traffic(problem.collective)) {
-    return shape_of(*problem.traffic);
+    return shape_by(summary_of(problem));
   }
   if (!has_shares(problem.collective) || problem.largest_share() == 0) {
     return {};
@@ -59,7 +77,7 @@ double shape_distance(const TrafficShape& one, const TrafficShape& other) {
 }
 
 Bytes rule_size(const Problem& problem) {
-  return has_traffic(problem.collective) ? largest_travelling_block(*problem.traffic)
+  return has_traffic(problem.collective) ? summary_of(problem).largest_block
                                          : problem.largest_share();
 }
 

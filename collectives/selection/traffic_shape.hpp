@@ -15,6 +15,13 @@ struct TrafficShape {
   bool operator==(const TrafficShape&) const = default;
 };
 
+// One rank's part, from its own row and column. The parts of all ranks, joined, are the summary.
+TrafficSummary summary_at(const Traffic& traffic, Rank rank);
+TrafficSummary joined(const TrafficSummary& one, const TrafficSummary& other);
+TrafficSummary summary_of(const Traffic& traffic);
+// Of a problem with traffic.
+TrafficSummary summary_of(const Problem& problem);
+
 // To two decimals. The traffic must hold all counts.
 TrafficShape shape_of(const Traffic& traffic);
 // Of any problem. With shares, each figure is their sum over the largest.

@@ -24,14 +24,16 @@ AlgorithmTable alltoallv_algorithms() {
   };
   return {.algorithms = std::move(algorithms),
           .library_stand_ins = {"rotated", "pairwise"},
-          .auto_candidates = {"delay"}};
+          .auto_candidates = {"delay"},
+          .local_variant = "receiver-driven"};
 }
 
 // Once its blocks are packed it is an alltoallv, whose experiments need no repeating.
 AlgorithmTable alltoallw_algorithms() {
   AlgorithmTable table = alltoallv_algorithms();
   std::erase_if(table.algorithms, [](const Algorithm& algorithm) {
-    return algorithm.kind == VariantKind::speed_aware && algorithm.planner != delay_plan;
+    return algorithm.kind == VariantKind::speed_aware && algorithm.planner != delay_plan &&
+           algorithm.planner != receiver_driven_alltoallv;
   });
   table.library_stand_ins = {"rotated"};
   return table;

@@ -1,5 +1,6 @@
 // When plans are made, kept and dropped.
 #include "collectives/api/tests/every_variant.hpp"
+#include "collectives/engine/counts/backoff.hpp"
 #include "collectives/engine/plans/admission.hpp"
 
 namespace collbench {
@@ -222,7 +223,7 @@ TEST(Backoff, StopsComparingCountsThatNeverMatch) {
   for (int call = 0; call < 20'000; ++call) {
     if (!backoff.skips_this_call()) {
       ++compared;
-      backoff.record(false);
+      backoff.record(0);
     }
   }
   EXPECT_LT(compared, 20'000 / 100);

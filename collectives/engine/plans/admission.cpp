@@ -14,8 +14,6 @@ constexpr int free_pattern_plans = 8;
 constexpr std::int64_t calls_per_plan = 64;
 constexpr std::int64_t max_burst_of_plans = 32;
 constexpr std::size_t reductions_per_magnitude = 24;
-constexpr int tries_after_pause = 4;
-constexpr int max_pause = 1024;
 
 }  // namespace
 
@@ -54,24 +52,6 @@ bool Admission::admits_repeat(std::uint64_t digest, std::int64_t calls) {
   }
   bucket_full_at_ = std::max(bucket_full_at_, calls) + calls_per_plan;
   return true;
-}
-
-bool Backoff::skips_this_call() {
-  if (pause_left_ == 0) {
-    return false;
-  }
-  --pause_left_;
-  return true;
-}
-
-void Backoff::record(bool was_useful) {
-  if (was_useful) {
-    *this = {};
-  } else if (--tries_left_ == 0) {
-    tries_left_ = tries_after_pause;
-    pause_left_ = next_pause_;
-    next_pause_ = std::min(2 * next_pause_, max_pause);
-  }
 }
 
 }  // namespace collbench

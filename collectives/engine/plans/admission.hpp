@@ -28,20 +28,4 @@ class Admission {
   std::map<std::pair<Collective, int>, std::vector<std::uint64_t>> reductions_by_magnitude_;
 };
 
-// Decides whether the ranks even compare their counts, which takes a small collective.
-class Backoff {
- public:
-  bool skips_this_call();
-  // Whether the comparison found a plan to run.
-  void record(bool was_useful);
-
- private:
-  static constexpr int first_tries = 16;
-  static constexpr int min_pause = 16;
-
-  int tries_left_ = first_tries;
-  int pause_left_ = 0;
-  int next_pause_ = min_pause;
-};
-
 }  // namespace collbench

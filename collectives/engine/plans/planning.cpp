@@ -4,29 +4,13 @@
 
 #include "collectives/base/errors.hpp"
 #include "collectives/base/random.hpp"
+#include "collectives/engine/counts/agreement.hpp"
 #include "collectives/runtime/mpi/channel.hpp"
 #include "collectives/selection/model_choice.hpp"
+#include "collectives/selection/summary_choice.hpp"
 
 namespace collbench {
 namespace {
-
-// Every transfer is reported by one rank: the root if there is one, else its sender.
-template <class Visit>
-void each_own_transfer(const Arguments& call, const CallLayout& layout, const Communicator& ranks,
-                       Visit visit) {
-  if (has_root(call.collective) && ranks.rank() != call.root) {
-    return;
-  }
-  const bool gathers = !sends_a_block_per_peer(call.collective);
-  const bool as_received = gathers || layout.used.input_is_in_output;
-  const Side& side = as_received ? call.receive : call.send;
-  const TypeShape& shape = as_received ? layout.receive : layout.send;
-  for (Rank peer = 0; peer < ranks.size(); ++peer) {
-    if (const Bytes size = block_size(side, shape, peer); size > 0) {
-      visit(gathers ? Transfer{peer, call.root, size} : Transfer{ranks.rank(), peer, size});
-    }
-  }
-}
 
 std::vector<Block> one_block(Rank rank, Bytes size) {
   return size > 0 ? std::vector{Block{rank, 0, size}} : std::vector<Block>{};
@@ -90,30 +74,15 @@ PlanKey key_of(const Arguments& call, const CallLayout& layout, int ranks) {
   return key;
 }
 
-std::uint64_t agree_on_pattern(const Arguments& call, const CallLayout& layout,
-                               const Communicator& ranks) {
-  std::uint64_t digest = 0;
-  each_own_transfer(call, layout, ranks, [&](const Transfer& transfer) {
-    const std::uint64_t cell = std::uint64_t{1} * transfer.from * ranks.size() + transfer.to;
-    digest += scramble(scramble(cell + 1) + transfer.size);
-  });
-  if (has_root(call.collective)) {
-    return ranks.broadcast(digest, call.root);
-  }
-  check_mpi(PMPI_Allreduce(MPI_IN_PLACE, &digest, 1, MPI_UINT64_T, MPI_SUM, ranks.handle()));
-  return digest;
-}
-
 Problem problem_of(const PlanKey& key, const Arguments& call, const CallLayout& layout,
                    const Communicator& ranks) {
+  if (has_traffic(key.collective)) {
+    const auto own = own_traffic(call, layout, ranks.rank(), ranks.size());
+    return problem_to_choose_for(key, own, agree_on_counts(call, *own, ranks).summary, ranks);
+  }
   Problem problem{key.collective,   ranks.size(),    key.root,    key.bytes,
                   key.element_size, key.commutative, key.in_place};
-  if (has_traffic(key.collective)) {
-    std::vector<Transfer> own;
-    each_own_transfer(call, layout, ranks,
-                      [&](const Transfer& transfer) { own.push_back(transfer); });
-    problem.traffic = std::make_shared<Traffic>(ranks.size(), ranks.allgatherv(own));
-  } else if (has_shares(key.collective)) {
+  if (has_shares(key.collective)) {
     std::vector<Bytes> sizes(ranks.size());
     for (Rank rank = 0; rank < ranks.size(); ++rank) {
       sizes[rank] = block_size(call.receive, layout.receive, rank);
@@ -126,19 +95,32 @@ Problem problem_of(const PlanKey& key, const Arguments& call, const CallLayout& 
 
 void prepare_plan(ReadyPlan& plan, const Variant& variant, const Problem& problem,
                   Communicator& ranks, const Platform& platform) {
-  Prepared prepared;
+  if (problem.summary && variant.needs.all_counts) {
+    if (affords_all_counts(*problem.summary, problem.ranks)) {
+      prepare_plan(plan, variant, with_all_counts(problem, ranks), ranks, platform);
+    } else if (const Variant local = local_stand_in(problem.collective, platform);
+               local.is_local()) {
+      prepare_plan(plan, local, problem, ranks, platform);
+    }
+    return;
+  }
   try {
     connect(ranks);
-    prepared = make_pooled(variant, problem, ranks, platform);
+    prepare_alone(plan, variant, problem, ranks, platform);
   } catch (const Unsupported&) {
     return;
   }
+  plan.footprint = ranks.max(memory_needed_by(plan));
+}
+
+void prepare_alone(ReadyPlan& plan, const Variant& variant, const Problem& problem,
+                   const Communicator& ranks, const Platform& platform) {
+  Prepared prepared = make_pooled(variant, problem, ranks, platform);
   plan.runnable = std::move(prepared.runnable);
   plan.variant = variant.name();
   plan.kind = variant.kind;
   plan.compiled = std::move(prepared.compiled);
   record_blocks(plan, problem, ranks.rank());
-  plan.footprint = ranks.max(memory_needed_by(plan));
 }
 
 std::shared_ptr<const CompiledSchedule> schedule_to_start(const ReadyPlan& plan,
@@ -158,6 +140,9 @@ std::shared_ptr<const CompiledSchedule> schedule_to_start(const ReadyPlan& plan,
 }
 
 Bytes busiest_rank(const Problem& problem) {
+  if (problem.summary) {
+    return std::max(problem.summary->most_in, problem.summary->most_out);
+  }
   Bytes max_size = 0;
   for (Rank rank = 0; rank < problem.ranks; ++rank) {
     max_size = std::max({max_size, problem.input_size(rank), problem.output_size(rank)});

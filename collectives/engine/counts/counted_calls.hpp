@@ -1,0 +1,20 @@
+#pragma once
+
+#include <optional>
+
+#include "collectives/engine/counts/backoff.hpp"
+#include "collectives/engine/counts/local_plans.hpp"
+
+namespace collbench {
+
+// What an engine keeps for one collective whose counts differ by pair.
+struct CountedCalls {
+  // The local variant that was chosen whatever the counts. With one, the ranks compare nothing.
+  std::optional<Variant> variant;
+  LocalPlans plans;
+  Backoff backoff;
+  // How long a call must take to pay for one comparison.
+  Time comparison_price{};
+};
+
+}  // namespace collbench
