@@ -132,7 +132,8 @@ int execute(const CalibrateOptions& options) {
                                  max_ranks_for_all_pairs, ranks.size()));
   }
   ranks.on_first_rank([&] { check_outputs({options.output}, options.force); });
-  Platform platform = calibrate(ranks, find_placement(ranks));
+  Platform platform =
+      calibrate(ranks, find_placement(ranks), options.quick ? Effort::quick : Effort::full);
   if (options.all_pairs) {
     platform.pairs = measure_pairs(ranks, platform);
   }

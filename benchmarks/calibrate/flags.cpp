@@ -10,6 +10,7 @@ namespace {
 Flags calibrate_flags(CalibrateOptions& calibrate) {
   return {{"-o,--output", &calibrate.output, "Platform file to write"},
           {"--all-pairs", &calibrate.all_pairs, "Also measure between every two ranks"},
+          {"--quick", &calibrate.quick, "Measure briefly, and only what planners need"},
           {"--force", &calibrate.force, "Overwrite the file if it exists"}};
 }
 

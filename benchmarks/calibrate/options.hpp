@@ -7,6 +7,7 @@ namespace collbench {
 struct CalibrateOptions {
   std::string output;
   bool all_pairs = false;
+  bool quick = false;
   bool force = false;
 };
 

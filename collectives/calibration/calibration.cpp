@@ -20,8 +20,8 @@ namespace {
 // Stays in cache, as a pipeline's segments do.
 constexpr Bytes combine_probe = 64 * KiB;
 
-void measure_within_node(const Communicator& ranks, const Placement& placement,
-                         Platform& platform) {
+void measure_within_node(const Communicator& ranks, const Placement& placement, Platform& platform,
+                         Effort effort) {
   Rank peer = 0;
   while (peer < ranks.size() && placement.leaders[placement.node_of[peer]] == peer) {
     ++peer;
@@ -39,7 +39,7 @@ void measure_within_node(const Communicator& ranks, const Placement& placement,
         ranks.broadcast(Overheads{costs.send_overhead, costs.receive_overhead, costs.gap}, leader);
   }
   platform.within_node = measure_path(ranks, platform, leader, peer);
-  platform.node_protocol = probe_protocol(ranks, leader, peer, platform.within_node);
+  platform.node_protocol = probe_protocol(ranks, leader, peer, platform.within_node, effort);
   if (platform.node_overheads) {
     const Overheads costs = with_byte_costs(ranks, platform, leader, peer);
     rest_until_all_arrive(ranks);
@@ -49,13 +49,14 @@ void measure_within_node(const Communicator& ranks, const Placement& placement,
 
 // All nodes run one library, and the fastest two show its protocol soonest.
 Protocol measure_network_protocol(const Communicator& ranks, const Placement& placement,
-                                  const Platform& platform) {
+                                  const Platform& platform, Effort effort) {
   if (placement.nodes() == 1) {
     return platform.node_protocol;
   }
   std::vector<Rank> leaders = placement.leaders;
   std::ranges::stable_sort(leaders, std::greater{}, [&](Rank rank) { return platform[rank].link; });
-  return probe_protocol(ranks, leaders[0], leaders[1], platform.path(leaders[0], leaders[1]));
+  return probe_protocol(ranks, leaders[0], leaders[1], platform.path(leaders[0], leaders[1]),
+                        effort);
 }
 
 // The slowest link shows it best, on its fastest way to another node.
@@ -104,7 +105,7 @@ void give_all_the_median(Platform& platform, Value RankSpeed::*field) {
 
 }  // namespace
 
-Platform calibrate(const Communicator& communicator, const Placement& placement) {
+Platform calibrate(const Communicator& communicator, const Placement& placement, Effort effort) {
   const Communicator ranks = communicator.private_copy();
   Platform platform = nominal_platform(ranks.size());
   platform.node_kind = describe_node_kind(ranks, placement);
@@ -124,27 +125,35 @@ Platform calibrate(const Communicator& communicator, const Placement& placement)
     give_all_the_median(platform, &RankSpeed::latency);
     give_all_the_median(platform, &RankSpeed::combine);
   }
-  measure_within_node(ranks, placement, platform);
+  measure_within_node(ranks, placement, platform, effort);
   for (RankSpeed& speed : platform.speeds) {
     speed.link = platform.within_node.rate;
   }
   if (placement.nodes() > 1) {
     const std::vector<Nodes> hint = slurm_hint(ranks, placement);
-    MpiFlowProbe probe{ranks, platform};
+    MpiFlowProbe probe{ranks, platform, effort};
     platform = with_links(platform, discover_network(probe, placement.nodes(), hint));
     if (!is_oversubscribed()) {
       measure_uplink_latencies(ranks, placement, paths, platform);
     }
     platform.burst = measure_burst(ranks, placement, platform);
   }
-  platform.network_protocol = measure_network_protocol(ranks, placement, platform);
-  measure_byte_costs(ranks, placement, platform);
+  platform.network_protocol = measure_network_protocol(ranks, placement, platform, effort);
+  if (effort == Effort::full) {
+    measure_byte_costs(ranks, placement, platform);
+  }
   if (is_oversubscribed()) {
     give_all_the_median(platform, &RankSpeed::send_per_byte);
     give_all_the_median(platform, &RankSpeed::receive_per_byte);
   }
   platform.port_queue = measure_port_queue(ranks, platform);
   return platform;
+}
+
+// Nodes take turns, and a turn's length is set by the probes and hardly by the network.
+Time quick_calibration_time(int nodes) {
+  using namespace std::chrono_literals;
+  return 500ms + nodes * 200ms;
 }
 
 Platform measure_links(const Communicator& ranks, Platform known) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "collectives/calibration/effort.hpp"
 #include "collectives/model/platform/platform.hpp"
 #include "collectives/runtime/executor/throttle.hpp"
 #include "collectives/runtime/mpi/communicator.hpp"
@@ -10,7 +11,11 @@ namespace collbench {
 
 // Measures every rank and node in turn, and finds the racks: O(P) measurements. To find the depth
 // of the switches' queues it makes them drop packets, if it can.
-Platform calibrate(const Communicator& ranks, const Placement& placement);
+Platform calibrate(const Communicator& ranks, const Placement& placement,
+                   Effort effort = Effort::full);
+
+// About how long that takes with Effort::quick. It involves no other rank.
+Time quick_calibration_time(int nodes);
 
 // The same platform with fresh rates for its nodes' links and its uplinks. No other message may be
 // under way on `ranks`.

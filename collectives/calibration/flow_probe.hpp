@@ -2,6 +2,8 @@
 
 #include <vector>
 
+#include "collectives/calibration/effort.hpp"
+
 namespace collbench {
 
 // A stream of data from one node to another.
@@ -24,6 +26,8 @@ class FlowProbe {
   virtual std::vector<double> run(const Flows& flows) = 0;
   // Whether the nodes share processors, which then limit all flows together as no link does.
   virtual bool nodes_share_cores() const = 0;
+  // How many rounds its user should spend.
+  virtual Effort effort() const { return Effort::full; }
 };
 
 }  // namespace collbench

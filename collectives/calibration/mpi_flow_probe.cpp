@@ -31,8 +31,10 @@ int pieces_in_flight(Bytes window, double times_the_lightest) {
 
 }  // namespace
 
-MpiFlowProbe::MpiFlowProbe(const Communicator& ranks, const Platform& platform)
-    : ranks_{ranks}, min_flight_time_{time_is_simulated() ? 10us : min_real_flight_time} {
+MpiFlowProbe::MpiFlowProbe(const Communicator& ranks, const Platform& platform, Effort effort)
+    : ranks_{ranks},
+      effort_{effort},
+      min_flight_time_{time_is_simulated() ? 10us : min_real_flight_time} {
   const Topology topology{platform};
   for (LinkId node = 0; node < topology.nodes(); ++node) {
     const RankSpeed& speed = platform[leaders_.emplace_back(topology.ranks_on(node).front())];
@@ -107,7 +109,7 @@ std::vector<double> MpiFlowProbe::run(const Flows& flows) {
       flow_of_stream.push_back(i);
     }
   }
-  const std::vector<double> sent = run_streams(ranks_, streams, flight_time);
+  const std::vector<double> sent = run_streams(ranks_, streams, flight_time, effort_);
   std::vector<double> mine(flows.size());
   for (std::size_t stream = 0; stream < streams.size(); ++stream) {
     mine[flow_of_stream[stream]] = sent[stream];

@@ -14,16 +14,18 @@ namespace collbench {
 class MpiFlowProbe : public FlowProbe {
  public:
   // Of the platform it needs the nodes, latencies and overheads.
-  MpiFlowProbe(const Communicator& ranks, const Platform& platform);
+  MpiFlowProbe(const Communicator& ranks, const Platform& platform, Effort effort = Effort::full);
 
   std::vector<double> run(const Flows& flows) override;
   bool nodes_share_cores() const override;
+  Effort effort() const override { return effort_; }
 
  private:
   void open_connections(const Flows& flows);
   std::vector<double> sum_over_ranks(const std::vector<double>& mine) const;
 
   const Communicator& ranks_;
+  Effort effort_;
   std::vector<Rank> leaders_;
   Time min_flight_time_{};
   std::set<std::pair<int, int>> connected_;

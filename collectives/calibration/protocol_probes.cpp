@@ -23,10 +23,13 @@ class ProtocolProbe {
         path_{path},
         data_(largest_probe) {}
 
-  Protocol run() {
-    Protocol found{.eager_limit = eager_limit()};
+  Protocol run(Effort effort) {
+    Protocol found{.eager_limit = eager_limit(effort == Effort::quick ? 16 : 512)};
     const Bytes size = std::min(std::max(2 * found.eager_limit, 128 * KiB), largest_probe);
     found.sent_ahead = sends_ahead(found.eager_limit, size) ? found.eager_limit : 0;
+    if (effort == Effort::quick) {
+      return found;
+    }
     found.needs_sender = stalls_while_computing(sends_, size);
     found.needs_receiver = stalls_while_computing(!sends_, size);
     found.buffer = buffer(found.eager_limit);
@@ -78,15 +81,15 @@ class ProtocolProbe {
     return was_done;
   }
 
-  // To 1 part in 512. A size that seems not to be eager gets a second try: noise only delays.
-  Bytes eager_limit() {
+  // To 1 part in so many. A size that seems not to be eager gets a second try: noise only delays.
+  Bytes eager_limit(int parts) {
     const auto passes = [&](Bytes size) { return is_eager(size) || is_eager(size); };
     Bytes high = 64;
     while (high <= largest_probe / 2 && passes(high)) {
       high *= 2;
     }
     Bytes low = high == 64 ? 0 : high / 2;
-    for (const Bytes resolution = std::max(high / 512, Bytes{8}); high - low > resolution;) {
+    for (const Bytes resolution = std::max(high / parts, Bytes{8}); high - low > resolution;) {
       const Bytes middle = (low + high) / 2;
       (passes(middle) ? low : high) = middle;
     }
@@ -159,14 +162,15 @@ class ProtocolProbe {
 
 }  // namespace
 
-Protocol probe_protocol(const Communicator& ranks, Rank sender, Rank receiver, const Path& path) {
+Protocol probe_protocol(const Communicator& ranks, Rank sender, Rank receiver, const Path& path,
+                        Effort effort) {
   // SimGrid moves messages by itself, and polling it for milliseconds would take minutes.
   if (time_is_simulated()) {
     return {.needs_sender = false, .needs_receiver = false};
   }
   Protocol found;
   if (ranks.rank() == sender || ranks.rank() == receiver) {
-    found = ProtocolProbe{ranks, sender, receiver, path}.run();
+    found = ProtocolProbe{ranks, sender, receiver, path}.run(effort);
   }
   rest_until_all_arrive(ranks);
   return ranks.broadcast(found, sender);

@@ -21,6 +21,7 @@ struct Phases {
   int lead_out;
 };
 constexpr Phases real_phases{3, 4, 3, 1};
+constexpr Phases quick_phases{2, 1, 3, 1};
 constexpr Phases simulated_phases{1, 2, 1, 1};
 
 // Room for one piece in flight.
@@ -99,8 +100,10 @@ std::vector<double> mbit_during(Time begin, Time end, const std::vector<Flight>&
 }  // namespace
 
 std::vector<double> run_streams(const Communicator& ranks, const std::vector<Stream>& streams,
-                                Time flight_time) {
-  const Phases phases = time_is_simulated() ? simulated_phases : real_phases;
+                                Time flight_time, Effort effort) {
+  const Phases phases = time_is_simulated()       ? simulated_phases
+                        : effort == Effort::quick ? quick_phases
+                                                  : real_phases;
   const Time first = now() + phases.lead_in * flight_time;
   const Time stretch = phases.stretch * flight_time;
   const std::vector<Flight> flights = exchange_until(

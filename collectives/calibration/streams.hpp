@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "collectives/calibration/effort.hpp"
 #include "collectives/runtime/mpi/communicator.hpp"
 
 namespace collbench {
@@ -17,6 +18,6 @@ struct Stream {
 // Runs this rank's streams for some multiple of the time that a piece should be in flight. All ends
 // must start together. Gives the Mbit/s of each stream that it sends, and 0 for the others.
 std::vector<double> run_streams(const Communicator& ranks, const std::vector<Stream>& streams,
-                                Time flight_time);
+                                Time flight_time, Effort effort);
 
 }  // namespace collbench

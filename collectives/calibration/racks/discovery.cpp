@@ -24,7 +24,7 @@ class RackSearch {
   RackSearch(FlowProbe& probe, NetworkMap& map) : probe_{probe}, map_{map} {}
 
   void run() {
-    const int ways = halves_to_try(map_.nodes());
+    const int ways = halves_to_try(map_.nodes(), probe_.effort());
     // Each new rack helps to load those that are left, so all ways get another turn after it.
     for (int way = 0, clear_ways = 0; clear_ways < ways && failed_attempts_ < max_setbacks;) {
       const Topology tree = usable_links().topology();

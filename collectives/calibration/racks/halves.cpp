@@ -11,11 +11,13 @@ constexpr int rack_counts[] = {2, 3, 5, 7};
 constexpr int consecutive_ways = 2;
 constexpr int dealt_ways = std::size(rack_counts);
 constexpr int max_random_ways = 24;
+constexpr int quick_random_ways = 4;
 
 }  // namespace
 
-int halves_to_try(int nodes) {
-  return consecutive_ways + dealt_ways + 1 + std::min(nodes, max_random_ways);
+int halves_to_try(int nodes, Effort effort) {
+  return consecutive_ways + dealt_ways + 1 +
+         std::min(nodes, effort == Effort::quick ? quick_random_ways : max_random_ways);
 }
 
 Halves choose_halves(int way, const Topology& tree, Random& random) {

@@ -1,6 +1,7 @@
 #include "collectives/calibration/racks/link_rates.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <utility>
 
@@ -101,7 +102,10 @@ void measure_node_rates(FlowProbe& probe, NetworkMap& map) {
       mbit = std::max(mbit, send_to_all(probe, node, sinks, mbit));
     }
     // Noise only lowers a rate.
-    map.node_mbit[node] = std::max(mbit, measure_total(probe, scaled_to(mbit, few)));
+    const bool is_confirmed =
+        probe.effort() == Effort::quick && std::abs(mbit - known) <= 0.1 * known;
+    map.node_mbit[node] =
+        is_confirmed ? mbit : std::max(mbit, measure_total(probe, scaled_to(mbit, few)));
   }
 }
 
