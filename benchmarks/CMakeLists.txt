@@ -11,7 +11,7 @@ target_compile_definitions(collbench_cli PRIVATE COLLBENCH_VERSION="${PROJECT_VE
 # These only set work up and report on it, but for a replay, which has millions of steps.
 collbench_layer(commands UNOPTIMISED EXCEPT predict/replay.cpp predict/replay_collectives.cpp
   FOLDERS common sweep run list calibrate tune predict explain print_pattern testbeds
-  LINKS collbench_cli collbench_patterns collbench_results collbench_trace)
+  LINKS collbench_cli collbench_patterns collbench_results collbench_profile collbench_trace)
 collbench_tests(tuning tune/tests LINKS collbench_commands)
 
 add_executable(collbench main.cpp)

@@ -15,7 +15,7 @@ LAYERS = [
     ["collectives/calibration"],
     ["collectives/selection"],
     ["collectives/engine"],
-    ["collectives/trace"],
+    ["collectives/profile", "collectives/trace"],
     ["collectives/api", "collectives/preload"],
     ["harness"],
     ["benchmarks"],
@@ -26,6 +26,7 @@ WITHOUT_MPI = [
     "collectives/schedule",
     "collectives/model",
     "collectives/algorithms",
+    "collectives/profile",
     "collectives/trace/read",
 ]
 PUBLIC_HEADERS = "collectives/api/include"

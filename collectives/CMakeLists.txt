@@ -27,6 +27,9 @@ collbench_tests(selection selection/tests LINKS collbench_selection)
 
 collbench_layer(engine LINKS collbench_selection ${CMAKE_DL_LIBS})
 
+collbench_layer(profile LINKS collbench_model)
+collbench_tests(profile profile/tests LINKS collbench_profile)
+
 add_subdirectory(trace)
 add_subdirectory(api)
 add_subdirectory(preload)
