@@ -136,7 +136,7 @@ Statistics statistics(MPI_Comm comm) {
   for (const Collective collective : library_collectives()) {
     const CallCounts::Line& line = engine->counts().lines[collective];
     sums.handled += line.handled;
-    sums.passed_on += line.passed_on;
+    sums.passed_on += line.passed_on();
     sums.plans_made += line.plans;
   }
   return sums;

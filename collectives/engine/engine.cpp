@@ -27,7 +27,7 @@ bool Engine::is_any_on_a_device(const ReadyPlan& plan, const Arguments& call,
 CallOutcome Engine::run_staged(const ReadyPlan& plan, const Arguments& call,
                                const CallLayout& layout) {
   if (is_any_on_a_device(plan, call, layout)) {
-    return pass_on(call);
+    return pass_on(call, PassReason::device_buffers);
   }
   ++counts_.lines[call.collective].handled;
   plan.runnable->run(staging_.pack(plan, call, layout));
@@ -39,20 +39,21 @@ CallOutcome Engine::call_uncached(const Arguments& call) {
   ++calls_;
   const std::optional<CallLayout> layout = layout_of_call(call, ranks_.rank(), ranks_.size());
   if (!layout) {
-    return pass_on(call);
+    return pass_on(call, PassReason::arguments);
   }
   const PlanKey key = key_of(call, *layout, ranks_.size());
   if (key.bytes == 0) {
     return finish_empty(call);
   }
   ReadyPlan* plan = cache_.find(key);
-  if ((combines(call.collective) && !can_combine(call, *layout)) ||
-      (plan == nullptr && !admission_.admits(key, calls_))) {
+  const bool is_unfit = combines(call.collective) && !can_combine(call, *layout);
+  if (is_unfit || (plan == nullptr && !admission_.admits(key, calls_))) {
+    ReadyPlan& none = is_unfit ? unfit_plan_ : unadmitted_plan_;
     // For a reduction both answers are final.
     if (combines(call.collective) && layout->has_stable_handles) {
-      call_cache_.add(call, pass_on_plan_, *layout);
+      call_cache_.add(call, none, *layout);
     }
-    return pass_on(call);
+    return pass_on(call, none.why_passed_on);
   }
   if (plan == nullptr) {
     std::unique_ptr<ReadyPlan> made = make_plan(key, problem_of(key, call, *layout, ranks_));

@@ -40,7 +40,7 @@ class Engine {
 
   [[gnu::always_inline]] CallOutcome call(const Arguments& call) {
     if (!steers_[call.collective]) {
-      return pass_on(call);
+      return pass_on(call, PassReason::not_steered);
     }
     if (has_traffic(call.collective)) {
       return call_with_counts(call);
@@ -87,15 +87,15 @@ class Engine {
   const PlanCache& cache() const { return cache_; }
 
  private:
-  [[gnu::always_inline]] CallOutcome pass_on(const Arguments& call) {
-    ++counts_.lines[call.collective].passed_on;
+  [[gnu::always_inline]] CallOutcome pass_on(const Arguments& call, PassReason why) {
+    ++counts_.lines[call.collective].passed_on_for[static_cast<std::size_t>(why)];
     return CallOutcome::pass_on;
   }
 
   [[gnu::always_inline]] CallOutcome run(const ReadyPlan& plan, const Arguments& call,
                                          const CallLayout& layout) {
     if (!plan.runnable) {
-      return pass_on(call);
+      return pass_on(call, plan.why_passed_on);
     }
     if (!layout.is_direct || checks_for_devices_) [[unlikely]] {
       return run_staged(plan, call, layout);
@@ -109,7 +109,7 @@ class Engine {
     ++calls_;
     if (CountedCalls* const counted = counted_[call.collective].get()) [[likely]] {
       if (counted->backoff.skips_this_call()) {
-        return pass_on(call);
+        return pass_on(call, PassReason::counts_not_compared);
       }
       if (const LocalPlans::Entry* known = counted->plans.find(call)) {
         return run(known->plan, call, known->layout);
@@ -148,8 +148,9 @@ class Engine {
   PlanCache cache_;
   std::map<const void*, Pinned> pinned_;
   CallCache call_cache_{ranks_.size()};
-  // The call cache points here for calls that will never get a plan.
-  ReadyPlan pass_on_plan_;
+  // The call cache points to these for calls that will never get a plan.
+  ReadyPlan unfit_plan_{.why_passed_on = PassReason::arguments};
+  ReadyPlan unadmitted_plan_{.why_passed_on = PassReason::not_worth_a_plan};
   Admission admission_;
   ByCollective<std::unique_ptr<CountedCalls>> counted_;
   Staging staging_;

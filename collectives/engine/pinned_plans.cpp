@@ -31,7 +31,7 @@ CallOutcome Engine::run_pinned(const void* owner, const Arguments& call) {
   if (pinned.plan) {
     return run_monitored(*pinned.plan, call, *pinned.layout);
   }
-  return pinned.is_empty(call) ? finish_empty(call) : pass_on(call);
+  return pinned.is_empty(call) ? finish_empty(call) : pass_on(call, PassReason::not_steered);
 }
 
 CallOutcome Engine::start_pinned(const void* owner, const Arguments& call,
@@ -43,7 +43,9 @@ CallOutcome Engine::start_pinned(const void* owner, const Arguments& call,
     }
   }
   if (!pinned.started) {
-    return pinned.is_empty(call) ? finish_empty(call) : pass_on(call);
+    return pinned.is_empty(call)
+               ? finish_empty(call)
+               : pass_on(call, pinned.plan ? pinned.plan->why_passed_on : PassReason::not_steered);
   }
   ++counts_.lines[call.collective].handled;
   pinned.started->start(*pinned.plan, call, *pinned.layout);

@@ -11,6 +11,7 @@
 #include "collectives/calibration/calibration.hpp"
 #include "collectives/engine/arguments/device_memory.hpp"
 #include "collectives/engine/plans/planning.hpp"
+#include "collectives/model/platform/platform_file.hpp"
 #include "collectives/runtime/mpi/channel.hpp"
 #include "collectives/runtime/mpi/clock.hpp"
 #include "collectives/runtime/shm/variants.hpp"
@@ -93,11 +94,13 @@ void Policy::read(const Settings& settings, const Communicator& ranks) {
 
   std::string text;
   bool keeps_to_host = false;
+  bool is_automatic = false;
   ranks.agree_on_input([&] {
     keeps_to_host = is_switched_on("COLLBENCH_HOST_BUFFERS", settings.host_buffers);
     adapts_ = is_switched_on("COLLBENCH_ADAPT", settings.adapt);
+    is_automatic = is_switched_on("COLLBENCH_AUTO", settings.automatic);
     try {
-      text = tuning_text(settings);
+      text = file_text(settings);
     } catch (const InputError& error) {
       throw InputError(fmt::format("on rank {}, {}", ranks.rank(), error.what()));
     }
@@ -106,6 +109,9 @@ void Policy::read(const Settings& settings, const Communicator& ranks) {
   require_same("COLLBENCH_ADAPT", adapts_ ? "1" : "0", ranks);
   require_same("COLLBENCH_FORCE", settings.force, ranks);
   require_same("COLLBENCH_TUNING or its file", is_tuned ? "=" + text : "", ranks);
+  const bool has_platform = !is_tuned && !settings.platform_file.empty();
+  require_same("COLLBENCH_PLATFORM or its file", has_platform ? "=" + text : "", ranks);
+  require_same("COLLBENCH_AUTO", is_automatic ? "1" : "0", ranks);
 
   expects_device_buffers_ = ranks.any(!keeps_to_host && mpi_takes_device_buffers());
 
@@ -114,9 +120,12 @@ void Policy::read(const Settings& settings, const Communicator& ranks) {
     read_forced(settings.force, threaded);
     if (is_tuned) {
       tuning_ = parse_tuning(text, settings.tuning_file);
+    } else if (has_platform) {
+      tuning_ = Tuning{parse_platform(text, settings.platform_file, ranks.size())};
     }
   });
-  chooses_ = is_tuned || (settings.force.empty() && (adapts_ || settings.idle == Idle::choose));
+  chooses_ = is_tuned ||
+             (settings.force.empty() && (adapts_ || is_automatic || settings.idle == Idle::choose));
 }
 
 void Policy::read_forced(const std::string& list, bool has_threads) {
@@ -186,6 +195,10 @@ bool Policy::steers(Collective collective) const {
   };
   return platform_.nodes() > 1 || has_shared_variants(collective) ||
          (tuning_ && std::ranges::any_of(tuning_->rules, is_ours));
+}
+
+std::optional<Platform> Policy::given_platform() const {
+  return tuning_ && !refused_ ? std::optional{platform_} : std::nullopt;
 }
 
 Platform Policy::platform_of(const std::vector<Rank>& members) const {

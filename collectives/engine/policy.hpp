@@ -25,6 +25,8 @@ class Policy {
   // False where every call would go to the MPI library.
   bool steers(Collective collective) const;
 
+  // Nothing unless a file gave it.
+  std::optional<Platform> given_platform() const;
   Platform platform_of(const std::vector<Rank>& members) const;
   // Nothing for the MPI library's own choice.
   std::optional<Variant> choose(const Problem& problem, const Platform& platform) const;

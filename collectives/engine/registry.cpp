@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "collectives/engine/policy.hpp"
+#include "collectives/runtime/mpi/clock.hpp"
 
 namespace collbench {
 
@@ -166,6 +167,7 @@ bool configure(MPI_Comm comm, const Settings& settings) {
   engine->follow(policy, own_numbers);
   if (comm == MPI_COMM_WORLD) {
     if (policy->reports()) {
+      calls_are_timed = true;
       report_at_finalize();
     }
     const std::lock_guard lock{process().mutex};
@@ -211,6 +213,22 @@ Engine* remember_engine(MPI_Comm comm) {
         comm, engine, is_trusted ? no_serial : serial_on(comm)};
   }
   return engine;
+}
+
+int serve_and_time(const Arguments& call, const std::function<int()>& pass_on) {
+  bool was_passed_on = false;
+  const Time entered = now();
+  const int code = serve(call, [&] {
+    was_passed_on = true;
+    return pass_on();
+  });
+  add_call_time(call.collective, was_passed_on, now() - entered);
+  return code;
+}
+
+std::optional<Platform> given_platform() {
+  const std::lock_guard lock{process().mutex};
+  return process().world_policy ? process().world_policy->given_platform() : std::nullopt;
 }
 
 void shut_down_engines() {

@@ -2,7 +2,9 @@
 
 #include <array>
 #include <atomic>
+#include <functional>
 #include <memory>
+#include <optional>
 
 #include "collectives/engine/arguments/mpi_signatures.hpp"
 #include "collectives/engine/engine.hpp"
@@ -28,6 +30,9 @@ bool configure(MPI_Comm comm, const Settings& settings);
 std::shared_ptr<Engine> engine_of(MPI_Comm comm);
 // Null also before the communicator's first call. Never collective.
 std::shared_ptr<Engine> existing_engine(MPI_Comm comm);
+
+// That of MPI_COMM_WORLD's tuning or platform file, as it fits this job.
+std::optional<Platform> given_platform();
 
 // Collective, for just before MPI_Finalize. Prints the report and frees all engines.
 void shut_down_engines();
@@ -111,8 +116,15 @@ template <class PassOn>
   return pass_on();
 }
 
+// The same, for while `calls_are_timed`.
+int serve_and_time(const Arguments& call, const std::function<int()>& pass_on);
+
 [[gnu::always_inline]] inline int serve(const Arguments& call) {
-  return serve(call, [&] { return call_library(call); });
+  const auto pass_on = [&] { return call_library(call); };
+  if (calls_are_timed.load(std::memory_order_relaxed)) [[unlikely]] {
+    return serve_and_time(call, pass_on);
+  }
+  return serve(call, pass_on);
 }
 
 }  // namespace collbench

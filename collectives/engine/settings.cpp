@@ -21,7 +21,8 @@ std::string variable(const char* name) {
 Settings Settings::from_environment(Idle idle) {
   return {variable("COLLBENCH_TUNING"),       variable("COLLBENCH_FORCE"),
           variable("COLLBENCH_ADAPT"),        variable("COLLBENCH_REPORT"),
-          variable("COLLBENCH_HOST_BUFFERS"), idle};
+          variable("COLLBENCH_HOST_BUFFERS"), variable("COLLBENCH_PLATFORM"),
+          variable("COLLBENCH_AUTO"),         idle};
 }
 
 bool is_switched_on(const std::string& variable, const std::string& value) {
@@ -35,10 +36,13 @@ bool is_switched_on(const std::string& variable, const std::string& value) {
   throw InputError(fmt::format("{} must be 1 or 0, not '{}'", variable, value));
 }
 
-std::string tuning_text(const Settings& settings) {
-  return settings.tuning_file.empty()
+std::string file_text(const Settings& settings) {
+  if (!settings.tuning_file.empty()) {
+    return read_file(settings.tuning_file, "the tuning file", 64 * MiB);
+  }
+  return settings.platform_file.empty()
              ? ""
-             : read_file(settings.tuning_file, "the tuning file", 64 * MiB);
+             : read_file(settings.platform_file, "the platform file", 64 * MiB);
 }
 
 }  // namespace collbench

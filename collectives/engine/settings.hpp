@@ -14,19 +14,24 @@ struct Settings {
   std::string adapt;
   std::string report;
   std::string host_buffers;
+  // Stands in for calibration. A tuning file outranks it.
+  std::string platform_file;
+  // Asks for Idle::choose.
+  std::string automatic;
   Idle idle = Idle::pass_on;
 
   static Settings from_environment(Idle idle);
 
   bool is_empty() const {
-    return tuning_file.empty() && force.empty() && adapt.empty() && report.empty();
+    return tuning_file.empty() && force.empty() && adapt.empty() && report.empty() &&
+           platform_file.empty() && automatic.empty();
   }
 };
 
 // Throws InputError, which names the variable.
 bool is_switched_on(const std::string& variable, const std::string& value);
 
-// Empty without a tuning file. Throws InputError.
-std::string tuning_text(const Settings& settings);
+// Of the tuning file, or else of the platform file, or else empty. Throws InputError.
+std::string file_text(const Settings& settings);
 
 }  // namespace collbench

@@ -58,7 +58,7 @@ CallOutcome Engine::call_with_new_counts(const Arguments& call) {
   }
   const std::optional<CallLayout> layout = layout_of_call(call, ranks_.rank(), ranks_.size());
   if (!steers_[call.collective] || !layout) {
-    return pass_on(call);
+    return pass_on(call, layout ? PassReason::library_chosen : PassReason::arguments);
   }
   CountedCalls& counted = *counted_[call.collective];
   const auto own = own_traffic(call, *layout, ranks_.rank(), ranks_.size());
@@ -98,7 +98,7 @@ CallOutcome Engine::compare_and_call(PlanKey key, const std::shared_ptr<const Tr
   const bool is_ours = plan != nullptr && (plan->runnable || plan->monitor);
   counted.backoff.record(is_ours ? time / std::max(counted.comparison_price, Time{1}) : 0);
   if (plan == nullptr) {
-    return pass_on(call);
+    return pass_on(call, PassReason::not_worth_a_plan);
   }
   plan->last_used = calls_;
   return made ? run(*plan, call, layout) : run_monitored(*plan, call, layout);

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "collectives/engine/adaptation/call_time_monitor.hpp"
+#include "collectives/engine/pass_reason.hpp"
 #include "collectives/runtime/native/library_variants.hpp"
 #include "collectives/schedule/problem.hpp"
 
@@ -32,6 +33,7 @@ struct ReadyPlan {
   PlanKey key;
   // Null where the MPI library's own collective was chosen.
   std::unique_ptr<Runnable> runnable;
+  PassReason why_passed_on = PassReason::library_chosen;
   std::string variant = library_variant_name;
   VariantKind kind = VariantKind::library;
   // Where the variant is a schedule.

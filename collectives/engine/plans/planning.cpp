@@ -108,6 +108,7 @@ void prepare_plan(ReadyPlan& plan, const Variant& variant, const Problem& proble
     connect(ranks);
     prepare_alone(plan, variant, problem, ranks, platform);
   } catch (const Unsupported&) {
+    plan.why_passed_on = PassReason::unsupported;
     return;
   }
   plan.footprint = ranks.max(memory_needed_by(plan));
