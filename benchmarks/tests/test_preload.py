@@ -76,9 +76,17 @@ def test_non_blocking_calls_are_passed_on_and_counted(preloaded, c_program):
     assert report == dict.fromkeys(FIRST_SERVED, (0, 0, 0, "")) | counted
 
 
-def test_a_pattern_that_always_changes_costs_few_plans(preloaded, c_program):
-    report = report_in(preloaded(c_program, "changing", **FORCE_ALL).stderr)
-    assert report["alltoallv"] == (2 * 8, 2 * 1992, 2 * 8, "pairwise")
+def test_a_pattern_that_always_changes_costs_few_plans_of_all_counts(preloaded, c_program):
+    forced = FORCE_ALL | {"COLLBENCH_FORCE": "alltoallv=delay"}
+    report = report_in(preloaded(c_program, "changing", **forced).stderr)
+    assert report["alltoallv"] == (2 * 8, 2 * 1992, 2 * 8, "delay")
+
+
+def test_a_local_variant_handles_a_pattern_that_always_changes(preloaded, c_program):
+    handled, passed_on, _, variants = report_in(
+        preloaded(c_program, "changing", **FORCE_ALL).stderr
+    )["alltoallv"]
+    assert (handled, passed_on, variants) == (2 * 2000, 0, "pairwise")
 
 
 def test_plans_beyond_the_cache_are_dropped_and_made_again(preloaded, c_program):

@@ -109,7 +109,10 @@ Variant choose_by_model(const Problem& problem, const Platform& platform, bool m
                                : find_variant(problem.collective, table.library_stand_ins[0]);
   const Topology topology{platform};
   if (is_too_dense(problem)) {
-    const Variant paced = find_variant(problem.collective, table.auto_candidates.back());
+    // A plan of all pairs is made only where they are all at hand already.
+    const bool is_local = !has_traffic(problem.collective) && !table.local_variant.empty();
+    const Variant paced = find_variant(
+        problem.collective, is_local ? table.local_variant : table.auto_candidates.back());
     return needs_pacing(problem, platform, topology) && paced.serves(problem, platform) ? paced
                                                                                         : fallback;
   }

@@ -10,10 +10,13 @@ AlgorithmTable alltoall_algorithms() {
       textbook("pairwise", "One send and one receive a round", pairwise_alltoallv),
       textbook("bruck", "Blocks hop together in log P rounds", bruck_alltoall),
       speed_aware("delay", delay_description, delay_plan, delay_defaults),
+      speed_aware("receiver-driven", receiver_driven_description, receiver_driven_alltoallv,
+                  receiver_driven_defaults, {}),
   };
   return {.algorithms = std::move(algorithms),
           .library_stand_ins = {"linear", "pairwise", "bruck"},
-          .auto_candidates = {"delay"}};
+          .auto_candidates = {"delay"},
+          .local_variant = "receiver-driven"};
 }
 
 }  // namespace collbench

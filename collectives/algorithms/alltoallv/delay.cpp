@@ -20,7 +20,6 @@ constexpr std::int64_t self_paced_percent = 90;
 
 // Each rank plans the whole exchange, which for alltoall is more than the ranks' own blocks.
 constexpr int max_regular_all_to_all = 1024;
-constexpr Bytes min_segment = 4 * KiB;
 // Where all senders take tokens, they run this much ahead of the timetable. That keeps the links
 // busy if they are faster than believed, and the tokens hold the senders to the true rates.
 constexpr std::int64_t lead_percent = 120;
@@ -48,7 +47,7 @@ Bytes segment_for(const Request& request, const Traffic& traffic,
                   const std::vector<Bytes>& shares) {
   const Bytes asked = *request.parameters.segment;
   Bytes segment =
-      asked > 0 ? asked : std::clamp(std::ranges::min(shares) / 2, min_segment, usual_segment);
+      asked > 0 ? asked : std::clamp(std::ranges::min(shares) / 2, smallest_segment, usual_segment);
   for (Rank rank = 0; rank < traffic.ranks(); ++rank) {
     const Bytes most = std::max(traffic.total_sent(rank), traffic.total_received(rank));
     segment = std::max(segment, (most - traffic.at_sender(rank, rank).size) / max_pieces);
@@ -77,7 +76,7 @@ class DelayPlan {
     has_tokens_ = request.parameters.queue.value_or(0) != 0;
     for (Rank rank = 0; rank < request.problem.ranks; ++rank) {
       credits_[rank] = has_tokens_ ? std::max(credits_[rank], 2 * segment_) +
-                                         round_trip_volume(request.platform, rank)
+                                         round_trip_volume(topology_, request.platform, rank)
                                    : 0;
     }
     if (has_tokens_ && !is_self_paced(std::ranges::max(table_.sending))) {
@@ -131,16 +130,6 @@ class DelayPlan {
  private:
   bool is_self_paced(Time sending) const {
     return sending * 100 >= table_.bound * self_paced_percent;
-  }
-
-  // What the rank's link carries while a token goes out and its piece comes back.
-  Bytes round_trip_volume(const Platform& platform, Rank rank) const {
-    const RankSpeed& speed = platform[rank];
-    Time one_way = speed.send_overhead + speed.receive_overhead;
-    for (LinkId link = topology_.node_of(rank); link != no_link; link = topology_[link].parent) {
-      one_way += 2 * topology_[link].latency;
-    }
-    return topology_[topology_.node_of(rank)].rate.bytes_in(2 * one_way);
   }
 
   // The pieces of a fragment are spread over its round.

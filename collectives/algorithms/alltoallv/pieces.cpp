@@ -31,9 +31,9 @@ class Credit {
   }
 
   // What was last taken comes back when this step is done.
-  void lend_to(StepId receive) {
+  void lend_to(StepId step) {
     if (taken_ > 0) {
-      shares_.push_back({receive, taken_});
+      shares_.push_back({step, taken_});
     }
   }
 
@@ -49,7 +49,11 @@ class Credit {
 
 class Exchange {
  public:
-  Exchange(Builder& builder, Bytes credit) : builder_{builder}, credit_{credit} {}
+  Exchange(Builder& builder, Bytes credit, Bytes send_credit)
+      : builder_{builder},
+        credit_{credit},
+        send_credit_{send_credit},
+        limits_sends_{send_credit > 0} {}
 
   void send(const Piece& piece) {
     if (piece.start > held_until_) {
@@ -62,8 +66,13 @@ class Exchange {
       tokens_.add(token);
     }
     const Range block = builder_.problem().sent_block(piece.from, piece.to);
-    builder_.send(piece.to, block.slice(piece.offset, piece.size),
-                  {piece.start > Time::zero() ? hold_ : no_step, token});
+    const Range data = block.slice(piece.offset, piece.size);
+    const bool is_limited = limits_sends_ && piece.guarded;
+    Builder::After after = send_credit_.take(is_limited ? piece.size : 0);
+    after.insert(after.end(), {piece.start > Time::zero() ? hold_ : no_step, token});
+    // Its token was sent with its receive posted, so a synchronous send ends when it has arrived.
+    send_credit_.lend_to(is_limited ? builder_.send_synchronously(piece.to, data, std::move(after))
+                                    : builder_.send(piece.to, data, std::move(after)));
   }
 
   void receive(const Piece& piece) {
@@ -79,6 +88,8 @@ class Exchange {
  private:
   Builder& builder_;
   Credit credit_;
+  Credit send_credit_;
+  bool limits_sends_;
   Window tokens_{tokens_awaited};
   StepId hold_ = no_step;
   Time held_until_{};
@@ -86,8 +97,9 @@ class Exchange {
 
 }  // namespace
 
-void exchange_pieces(Builder& builder, const std::vector<Piece>& pieces, Bytes credit) {
-  Exchange exchange{builder, credit};
+void exchange_pieces(Builder& builder, const std::vector<Piece>& pieces, Bytes credit,
+                     Bytes send_credit) {
+  Exchange exchange{builder, credit, send_credit};
   for (const Piece& piece : pieces) {
     if (piece.from == builder.rank()) {
       exchange.send(piece);

@@ -26,7 +26,10 @@ struct Piece {
 //
 // A receiver hands out `credit` bytes: it releases a guarded piece once the bytes listed that far
 // before it have arrived. With a credit of 0 it posts every receive at once.
-void exchange_pieces(Builder& builder, const std::vector<Piece>& pieces, Bytes credit);
+//
+// With a `send_credit`, a sender also waits until the bytes listed that far before have arrived.
+void exchange_pieces(Builder& builder, const std::vector<Piece>& pieces, Bytes credit,
+                     Bytes send_credit = 0);
 
 void copy_own_block(Builder& builder);
 

@@ -11,6 +11,7 @@ Plan windowed_alltoallv(const Request& request);
 
 // Under the eager limit of TCP transports, and a fraction of a shallow queue.
 inline constexpr Bytes usual_segment = 16 * KiB;
+inline constexpr Bytes smallest_segment = 4 * KiB;
 
 // For any collective whose blocks go straight from their sources to their receivers.
 Plan delay_plan(const Request& request);
@@ -24,6 +25,11 @@ Plan delay_off_alltoallv(const Request& request);
 Plan phases_alltoallv(const Request& request);
 Plan backoff_alltoallv(const Request& request);
 Plan fixed_gap_alltoallv(const Request& request);
+
+// Also for alltoall.
 Plan receiver_driven_alltoallv(const Request& request);
+inline constexpr Parameters receiver_driven_defaults{.segment = 0, .queue = from_platform};
+inline constexpr const char* receiver_driven_description =
+    "Receivers ask for pieces, a queue's worth at a time; needs only a rank's own counts";
 
 }  // namespace collbench

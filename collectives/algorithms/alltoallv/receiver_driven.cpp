@@ -1,4 +1,7 @@
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <memory>
 #include <tuple>
 
 #include "collectives/algorithms/alltoallv/pieces.hpp"
@@ -15,55 +18,106 @@ struct Placed {
   Piece piece;
 };
 
-// Spreads the pieces of every block evenly over the call, staggered by the distance of its ends.
-void add_block(Transfer block, int ranks, const Parameters& parameters,
-               std::vector<Placed>& placed) {
-  constexpr std::int64_t resolution = 1 << 20;
-  const auto [from, to, size] = block;
-  if (from == to) {
-    return;
-  }
-  const Segments segments{size, *parameters.segment};
-  const int distance = (to - from + ranks) % ranks;
-  // If everyone sent a block this small, the queue would still hold them all.
-  const bool guarded = size > *parameters.queue / (ranks - 1);
-  for (std::int64_t i = 0; i < segments.count(); ++i) {
-    const Range range = segments.of({}, i);
-    const std::int64_t place = (i * ranks + distance) * resolution / segments.count();
-    placed.push_back({guarded ? place : 0, {from, to, range.offset, range.size, {}, guarded}});
-  }
+// A credit holds this many pieces, so that one late peer does not stop a rank, and fewer where
+// their overheads would come to more than a twentieth of their time on the link.
+constexpr int most_pieces_in_credit = 6;
+constexpr int fewest_pieces_in_credit = 3;
+constexpr int piece_over_overheads = 20;
+constexpr Bytes shortest_piece = KiB;
+
+Bytes segment_within(Bytes credit, const Topology& topology, const Platform& platform) {
+  const LinkId slowest = topology.slowest_link();
+  const RankSpeed& speed = platform[topology.first_rank_below(slowest)];
+  const Bytes efficient = topology[slowest].rate.bytes_in(
+      piece_over_overheads * (speed.send_overhead + speed.receive_overhead));
+  const Bytes segment =
+      std::clamp(efficient, credit / most_pieces_in_credit, credit / fewest_pieces_in_credit);
+  return credit == 0 ? usual_segment
+                     : std::max(segment, std::clamp(credit, shortest_piece, smallest_segment));
 }
 
-}  // namespace
+class ReceiverDriven {
+ public:
+  explicit ReceiverDriven(const Request& request)
+      : ranks_{request.problem.ranks},
+        topology_{request.platform},
+        credits_{even_queue_shares(topology_, request.parameters, request.platform)},
+        least_share_{std::ranges::min(credits_)},
+        segment_{*request.parameters.segment > 0
+                     ? *request.parameters.segment
+                     : segment_within(least_share_, topology_, request.platform)} {
+    for (LinkId node = 0; node < topology_.nodes(); ++node) {
+      const Rank first = topology_.first_rank_below(node);
+      const Bytes on_the_wire = round_trip_volume(topology_, request.platform, first);
+      credits_[node] =
+          std::max(Bytes{1}, credits_[node] + on_the_wire / topology_[node].ranks_below);
+    }
+  }
 
-// Each receiver asks for its pieces with tokens, `queue` bytes at a time. It needs neither speeds
-// nor the counts of others, but it may ask a sender that is busy.
-//
-//   receiver   token, token ->          token ->          token ->
-//   senders                   <- piece          <- piece          <- piece
-//
-// Cost: about (P - 1)(m / s)(2 alpha + s beta) for equal blocks, in pieces of s bytes.
-// Limits: a receiver gets at most `queue` bytes a round trip.
-Plan receiver_driven_alltoallv(const Request& request) {
-  Parameters parameters = request.parameters;
-  parameters.queue = queue_allowance(parameters, request.platform);
-  return {[parameters](Builder& builder) {
-    const Traffic& traffic = *builder.problem().traffic;
+  void build(Builder& builder) const {
+    const Problem& problem = builder.problem();
     const Rank rank = builder.rank();
     std::vector<Placed> placed;
-    for (const Block& block : traffic.sent_by(rank)) {
-      add_block({rank, block.peer, block.size}, traffic.ranks(), parameters, placed);
-    }
-    for (const Block& block : traffic.received_by(rank)) {
-      add_block({block.peer, rank, block.size}, traffic.ranks(), parameters, placed);
+    for (Rank peer = 0; peer < ranks_; ++peer) {
+      if (peer != rank) {
+        add_block({rank, peer, problem.sent_block(rank, peer).size}, placed);
+        add_block({peer, rank, problem.received_block(peer, rank).size}, placed);
+      }
     }
     std::ranges::sort(placed, {}, [](const Placed& one) {
       return std::tuple{one.place, one.piece.from, one.piece.to, one.piece.offset};
     });
     std::vector<Piece> pieces(placed.size());
     std::ranges::transform(placed, pieces.begin(), &Placed::piece);
-    exchange_pieces(builder, pieces, std::max(*parameters.queue, Bytes{1}));
-  }};
+    const Bytes credit = credits_[topology_.node_of(rank)];
+    exchange_pieces(builder, pieces, credit, /*send_credit=*/credit);
+  }
+
+  std::string detail() const {
+    return fmt::format("segment={} share={}", format_bytes(segment_), format_bytes(least_share_));
+  }
+
+ private:
+  // Spreads the pieces of every block evenly over the call, staggered by the distance of its ends.
+  void add_block(Transfer block, std::vector<Placed>& placed) const {
+    constexpr std::int64_t resolution = 1 << 20;
+    const auto [from, to, size] = block;
+    const bool local = topology_.node_of(from) == topology_.node_of(to);
+    const Segments segments{size, local ? 0 : segment_};
+    const int distance = (to - from + ranks_) % ranks_;
+    // If everyone sent a block this small, the queues would still hold them all.
+    const bool guarded = !local && size > least_share_ / (ranks_ - 1);
+    for (std::int64_t i = 0; i < segments.count(); ++i) {
+      const Range range = segments.of({}, i);
+      const std::int64_t place = (i * ranks_ + distance) * resolution / segments.count();
+      placed.push_back(
+          {guarded ? place : 0, {from, to, range.offset, range.size, {}, guarded, local}});
+    }
+  }
+
+  int ranks_;
+  Topology topology_;
+  // By node, what each of its ranks lets be under way.
+  std::vector<Bytes> credits_;
+  Bytes least_share_;
+  Bytes segment_;
+};
+
+}  // namespace
+
+// Each receiver asks for its pieces with tokens, its share of the queues at a time. A sender has no
+// more than that under way either, so its own tokens do not queue behind its data and its uplink
+// cannot overflow. A rank needs no counts but its own, so they may change at every call.
+//
+//   receiver   token, token ->          token ->          token ->
+//   senders                   <- piece          <- piece          <- piece
+//
+// Cost: the busiest port's bytes over its rate if all ranks have about as much, and a token for
+// each piece. A rank writes its n pieces in O(P + n log n).
+// Limits: a receiver may ask a sender that is busy, and gets at most its credit in a round trip.
+Plan receiver_driven_alltoallv(const Request& request) {
+  const auto plan = std::make_shared<const ReceiverDriven>(request);
+  return {[plan](Builder& builder) { plan->build(builder); }, plan->detail()};
 }
 
 }  // namespace collbench

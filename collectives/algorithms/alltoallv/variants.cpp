@@ -18,9 +18,8 @@ AlgorithmTable alltoallv_algorithms() {
                   {.speeds = true}),
       speed_aware("fixed-gap", "The same pause between all sends", fixed_gap_alltoallv, {.gap = 0},
                   {.speeds = true}),
-      speed_aware("receiver-driven", "Receivers ask for pieces, a queue's worth at a time",
-                  receiver_driven_alltoallv, {.segment = usual_segment, .queue = from_platform},
-                  {}),
+      speed_aware("receiver-driven", receiver_driven_description, receiver_driven_alltoallv,
+                  receiver_driven_defaults, {}),
   };
   return {.algorithms = std::move(algorithms),
           .library_stand_ins = {"rotated", "pairwise"},

@@ -33,6 +33,27 @@ Bytes queue_allowance(const Parameters& parameters, const Platform& platform) {
   return asked == from_platform ? payload_in(planned_queue(platform)) : asked;
 }
 
+Bytes round_trip_volume(const Topology& topology, const Platform& platform, Rank rank) {
+  const RankSpeed& speed = platform[rank];
+  Time one_way = speed.send_overhead + speed.receive_overhead;
+  for (LinkId link = topology.node_of(rank); link != no_link; link = topology[link].parent) {
+    one_way += 2 * topology[link].latency;
+  }
+  return topology[topology.node_of(rank)].rate.bytes_in(2 * one_way);
+}
+
+std::vector<Bytes> even_queue_shares(const Topology& topology, const Parameters& parameters,
+                                     const Platform& platform) {
+  std::vector<Bytes> shares(topology.nodes(), queue_allowance(parameters, platform));
+  for (LinkId node = 0; node < topology.nodes() && platform.port_queue; ++node) {
+    const Bytes allowance = *port_allowance(parameters, platform);
+    topology.each_port(node, no_link, [&](PortId port) {
+      shares[node] = std::min(shares[node], allowance / topology[link_of_port(port)].ranks_below);
+    });
+  }
+  return shares;
+}
+
 std::vector<Bytes> queue_shares(const Traffic& traffic, const Topology& topology,
                                 const Parameters& parameters, const Platform& platform) {
   // Across racks a token itself waits behind data, for about as long as its piece then does.

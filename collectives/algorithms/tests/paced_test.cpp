@@ -197,6 +197,37 @@ TEST(Delay, AReceiverNeverInvitesMoreThanItsQueueHolds) {
   }
 }
 
+// Every rank sends to every other, so each direction of an uplink carries pieces of eight ranks.
+TEST(ReceiverDriven, TheRanksOfARackShareItsUplinksQueueInBothDirections) {
+  Platform platform = nominal_platform(16);
+  platform.port_queue = 128 * KiB;
+  platform.racks.assign(2, {Rate::of_mbit(50)});
+  for (Rank rank = 0; rank < 16; ++rank) {
+    platform.speeds[rank].link = Rate::of_mbit(100);
+    platform.speeds[rank].rack = rank / 8;
+  }
+  const Problem problem{.collective = Collective::alltoall, .ranks = 16, .bytes = 100'000};
+  const Algorithm& algorithm = find_algorithm(problem.collective, "receiver-driven");
+  const Plan plan = algorithm.planner({problem, platform, algorithm.defaults});
+  const std::vector<Step> steps = schedule_of(plan, problem, 3).steps;
+  const auto size_of = [](const Step& step) { return step.source.size + step.target.size; };
+  for (const Action action : {Action::send, Action::receive}) {
+    const auto is_piece = [&](const Step& step) {
+      return step.action == action && size_of(step) > 0;
+    };
+    Bytes before_any_arrives = 0;
+    for (const Step& step : steps) {
+      const auto is_earlier_piece = [&](StepId other) { return is_piece(steps[other]); };
+      if (is_piece(step) && std::ranges::none_of(step.after, is_earlier_piece)) {
+        before_any_arrives += size_of(step);
+      }
+      EXPECT_TRUE(!is_piece(step) || action == Action::receive || step.synchronous);
+    }
+    EXPECT_GT(8 * before_any_arrives, *platform.port_queue / 2);
+    EXPECT_LE(8 * before_any_arrives, *platform.port_queue);
+  }
+}
+
 TEST(Delay, SendsNoTokensToASenderThatItsOwnLinkHoldsBack) {
   const Problem problem = all_to_rank_0(2, MiB);
   const auto tokens = [&](const std::vector<double>& speeds) {

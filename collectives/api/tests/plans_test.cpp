@@ -29,15 +29,68 @@ TEST_F(Plans, RepeatedCallsShareOne) {
 
 TEST_F(Plans, CallsThatNeverRepeatSoonGetNone) {
   for (const Collective collective : library_collectives()) {
+    if (has_traffic(collective)) {
+      continue;
+    }
     const std::int64_t before = so_far().plans_made;
     for (int count = 512; count < 712; ++count) {
       call(collective, count);
     }
-    EXPECT_LE(so_far().plans_made - before, has_traffic(collective) ? 8 : 64);
+    EXPECT_LE(so_far().plans_made - before, 64);
   }
 }
 
+TEST_F(Plans, CountsThatNeverRepeatAreGatheredOnlyAFewTimes) {
+  reconfigure(comm, {.force = "gatherv=binomial,scatterv=binomial,alltoallv=delay"});
+  for (const auto collective : {Collective::gatherv, Collective::scatterv, Collective::alltoallv}) {
+    const std::int64_t before = so_far().plans_made;
+    for (int count = 512; count < 712; ++count) {
+      call(collective, count);
+    }
+    EXPECT_EQ(so_far().plans_made - before, 8);
+  }
+}
+
+TEST_F(Plans, ALocalVariantServesCountsThatNeverRepeat) {
+  reconfigure(comm, {.force = "gatherv=linear,scatterv=linear,alltoallv=receiver-driven:queue=1K,"
+                              "alltoallw=receiver-driven"});
+  using enum Collective;
+  for (const Collective collective : {gatherv, scatterv, alltoallv, alltoallw}) {
+    for (int count = 512; count < 542; ++count) {
+      call(collective, count);
+    }
+  }
+  EXPECT_EQ(so_far().handled, 4 * 30);
+  EXPECT_EQ(so_far().cached_plans, 0);
+}
+
+// Had they compared counts, the last rank could not end its call before the first began.
+TEST_F(Plans, ALocalVariantWaitsForNoRankThatItHasNothingToDoWith) {
+  call(Collective::alltoallv, 1);
+  const Ints zeros(ranks);
+  Ints in(1);
+  Ints out(1);
+  if (rank == 0) {
+    MPI_Recv(nullptr, 0, MPI_INT, ranks - 1, 0, comm, MPI_STATUS_IGNORE);
+  }
+  alltoallv(in.data(), zeros.data(), zeros.data(), MPI_INT, out.data(), zeros.data(), zeros.data(),
+            MPI_INT, comm);
+  if (rank == ranks - 1) {
+    MPI_Send(nullptr, 0, MPI_INT, 0, 0, comm);
+  }
+  EXPECT_EQ(so_far().handled, 2);
+}
+
+TEST_F(Plans, ManyShortCallsStopComparingCounts) {
+  for (int repeat = 0; repeat < Backoff::max_tries + 10; ++repeat) {
+    call(Collective::gatherv, 1);
+  }
+  EXPECT_EQ(so_far().handled, Backoff::max_tries);
+  EXPECT_EQ(so_far().passed_on, 10);
+}
+
 TEST_F(Plans, ACallThatSettlesGetsOneAgain) {
+  reconfigure(comm, {.force = "bcast=binomial,alltoallv=delay"});
   for (const Collective collective : {Collective::bcast, Collective::alltoallv}) {
     for (int count = 1; count < 200; ++count) {
       call(collective, std::min(count, 80));
@@ -49,6 +102,7 @@ TEST_F(Plans, ACallThatSettlesGetsOneAgain) {
 }
 
 TEST_F(Plans, APatternThatChangesOnTwoRanksOnlyIsNoticedByAll) {
+  reconfigure(comm, {.force = "alltoallv=phases"});
   const Ints in(10, rank);
   const Ints zeros(ranks);
   for (const int count : {2, 5, 2, 5}) {
@@ -227,6 +281,14 @@ TEST(Backoff, StopsComparingCountsThatNeverMatch) {
     }
   }
   EXPECT_LT(compared, 20'000 / 100);
+}
+
+TEST(Backoff, ALongCallPaysForTheShortOnesAroundIt) {
+  Backoff backoff;
+  for (int call = 0; call < 2000; ++call) {
+    ASSERT_FALSE(backoff.skips_this_call());
+    backoff.record(call % 100 == 0 ? 100 : 0);
+  }
 }
 
 // The first call at which the monitor reports a change, or 0.
