@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "collectives/algorithms/trees/forest_candidates.hpp"
 #include "collectives/base/errors.hpp"
 #include "collectives/model/platform/sample.hpp"
 #include "collectives/model/platform/topology.hpp"
@@ -12,6 +13,8 @@ namespace {
 
 constexpr std::size_t max_steps = 100'000;
 constexpr int max_ranks = 64;
+// At most, on average over the ranks of a paced allreduce. A plan past max_steps gets no price.
+constexpr int steps_per_segment = 8;
 // A message that takes this many times as long as an empty one is all rate.
 constexpr int long_message_factor = 500;
 constexpr Bytes shortest_cut = 256 * KiB;
@@ -46,7 +49,10 @@ ScaledDownProblem scale_down(Problem problem, const Platform& platform) {
   if (is_irregular(problem.collective)) {
     return {problem, platform};
   }
-  const Bytes elements = divide_up(long_enough(platform), problem.element_size);
+  const Bytes affordable =
+      max_steps / (steps_per_segment * std::min(problem.ranks, max_ranks)) * min_pipeline_segment;
+  const Bytes elements =
+      divide_up(std::min(long_enough(platform), affordable), problem.element_size);
   problem.bytes = std::min(problem.bytes, elements * problem.element_size);
   if (problem.ranks <= max_ranks) {
     return {problem, platform};

@@ -167,6 +167,7 @@ NetworkMap search_from(FlowProbe& probe, NetworkMap map) {
       break;
     }
   }
+  recheck_uplink_rates(probe, map);
   drop_idle_uplinks(map);
   return map;
 }

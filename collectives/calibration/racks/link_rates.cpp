@@ -124,6 +124,18 @@ std::optional<double> measure_cut(FlowProbe& probe, const NetworkMap& map, std::
   return is_the_limit ? std::optional{totals[1]} : std::nullopt;
 }
 
+void recheck_uplink_rates(FlowProbe& probe, NetworkMap& map) {
+  for (std::size_t cut = 0; cut + 1 < map.cuts.size(); ++cut) {
+    const double known = map.cuts[cut].mbit;
+    const Flows flows = flows_across(map, cut);
+    if (const double mbit = flows.empty() ? 0 : total_across(probe, flows, known);
+        mbit > 1.1 * known) {
+      map.cuts[cut].mbit = mbit;
+      map.cuts[cut].mbit = measure_cut(probe, map, cut).value_or(mbit);
+    }
+  }
+}
+
 bool can_fill(const NetworkMap& map, std::size_t cut) {
   return map.cuts[cut].mbit < 0.9 * expected_total(flows_across(map, cut));
 }

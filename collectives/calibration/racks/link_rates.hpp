@@ -23,4 +23,7 @@ bool can_fill(const NetworkMap& map, std::size_t cut);
 // An uplink that nothing can fill keeps its rate.
 void measure_uplink_rates(FlowProbe& probe, NetworkMap& map);
 
+// An uplink may have been measured through a thinner one that was found only later.
+void recheck_uplink_rates(FlowProbe& probe, NetworkMap& map);
+
 }  // namespace collbench

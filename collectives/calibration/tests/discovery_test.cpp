@@ -127,6 +127,15 @@ TEST(Discovery, FindsTheRacksOfRandomClustersOnSharedCores) {
   EXPECT_GE(right, 0.97 * trials) << mistakes;
 }
 
+TEST(Discovery, CorrectsAnUplinkThatWasMeasuredThroughAThinnerOne) {
+  const auto rack_of = [](int node) { return node < 3 ? 0 : node < 7 ? 1 : 2; };
+  FlowModel model{in_racks(11, 100, {70, 41, 100}, rack_of), 1};
+  NetworkMap map = model.truth;
+  map.cuts[0].mbit = 41;
+  recheck_uplink_rates(model, map);
+  EXPECT_TRUE(matches(map, model.truth));
+}
+
 TEST(Discovery, FindsNoRackOnOneSwitch) {
   Random random{2};
   for (int trial = 0; trial < 100; ++trial) {

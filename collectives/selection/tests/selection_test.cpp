@@ -1,5 +1,7 @@
 #include <gtest/gtest.h>
 
+#include <numeric>
+
 #include "collectives/base/errors.hpp"
 #include "collectives/base/random.hpp"
 #include "collectives/base/text.hpp"
@@ -204,6 +206,13 @@ TEST(Choice, ModelSeesRacksOfEqualNodesAtAnySize) {
           << name_of(collective) << " " << variant.name() << " on " << nodes;
     }
   }
+}
+
+TEST(Choice, ModelPricesEveryCandidateOnFastLinksToo) {
+  std::vector<int> racks(16);
+  std::iota(racks.begin(), racks.end(), 0);
+  const Platform platform = racked_platform(256, {10'000}, racks, {40'000});
+  EXPECT_EQ(choose_variant({allreduce, 256, 0, 4 * MiB, 4}, platform, nullptr).name(), "forest");
 }
 
 TEST(Choice, ModelPacesWhatWouldOverflowAQueueHoweverDense) {
