@@ -14,9 +14,7 @@ void Engine::follow(std::shared_ptr<const Policy> policy, const std::vector<Rank
   policy_ = std::move(policy);
   platform_ = policy_->platform_of(members);
   checks_for_devices_ = policy_->expects_device_buffers();
-  for (const Collective collective : library_collectives()) {
-    steers_[collective] = ranks_.size() > 1 && policy_->steers(collective);
-  }
+  steers_ = policy_->steered_on(platform_);
 }
 
 bool Engine::is_any_on_a_device(const ReadyPlan& plan, const Arguments& call,

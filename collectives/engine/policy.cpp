@@ -116,6 +116,7 @@ void Policy::read(const Settings& settings, const Communicator& ranks) {
   expects_device_buffers_ = ranks.any(!keeps_to_host && mpi_takes_device_buffers());
 
   const bool threaded = has_threads(ranks);
+  can_force_ = is_tuned && !threaded && !ranks.any(forced_algorithms(Collective::bcast).empty());
   ranks.agree_on_input([&] {
     read_forced(settings.force, threaded);
     if (is_tuned) {
@@ -201,8 +202,22 @@ std::optional<Platform> Policy::given_platform() const {
   return tuning_ && !refused_ ? std::optional{platform_} : std::nullopt;
 }
 
+ByCollective<bool> Policy::steered_on(const Platform& platform) const {
+  const bool needs_rule = tuning_ && !tuning_->asks_model;
+  ByCollective<bool> has_rule;
+  for (const Rule* rule : needs_rule ? rules_for(*tuning_, platform) : std::vector<const Rule*>{}) {
+    has_rule[rule->collective] |= rule->variant != library_variant_name;
+  }
+  ByCollective<bool> steered;
+  for (const Collective collective : library_collectives()) {
+    steered[collective] = platform.ranks() > 1 && steers(collective) &&
+                          (!needs_rule || !is_chosen(collective) || has_rule[collective]);
+  }
+  return steered;
+}
+
 Platform Policy::platform_of(const std::vector<Rank>& members) const {
-  return platform_.subset(members);
+  return tuning_ ? platform_of_communicator(*tuning_, platform_, members) : platform_.subset(members);
 }
 
 std::optional<Variant> Policy::choose_for_any_counts(Collective collective,
@@ -221,7 +236,7 @@ std::optional<Variant> Policy::choose(const Problem& problem, const Platform& pl
     return std::nullopt;
   }
   Variant variant = is_chosen(problem.collective)
-                        ? choose_variant(problem, platform, tuning_ ? &*tuning_ : nullptr)
+                        ? choose_variant(problem, platform, tuning_ ? &*tuning_ : nullptr, can_force_ ? SelectionMode::forcing_application : SelectionMode::application)
                         : *forced_[problem.collective];
   return variant.kind == VariantKind::library ? std::nullopt : std::optional{std::move(variant)};
 }

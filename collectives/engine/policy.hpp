@@ -24,6 +24,8 @@ class Policy {
   bool expects_device_buffers() const { return expects_device_buffers_; }
   // False where every call would go to the MPI library.
   bool steers(Collective collective) const;
+  // The same for one communicator, by its platform.
+  ByCollective<bool> steered_on(const Platform& platform) const;
 
   // Nothing unless a file gave it.
   std::optional<Platform> given_platform() const;
@@ -43,6 +45,7 @@ class Policy {
   bool refused_ = false;
   bool reports_ = false;
   bool adapts_ = false;
+  bool can_force_ = false;
   bool expects_device_buffers_ = false;
   // For the collectives that are not forced.
   bool chooses_ = false;

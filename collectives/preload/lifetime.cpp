@@ -9,6 +9,7 @@
 #include "collectives/engine/registry.hpp"
 #include "collectives/preload/wrap.hpp"
 #include "collectives/runtime/native/forced.hpp"
+#include "collectives/selection/tuning.hpp"
 #include "collectives/trace/record/recording.hpp"
 
 namespace collbench::preload {
@@ -37,8 +38,9 @@ void prepare_forcing() {
   const auto forces_library = [](const std::string& item) {
     return names_forced_variant(trim(std::string_view{item}.substr(item.find('=') + 1)));
   };
-  const std::string forced = Settings::from_environment(Idle::pass_on).force;
-  if (forcing == nullptr && std::ranges::any_of(split(forced, ','), forces_library)) {
+  const Settings settings = Settings::from_environment(Idle::pass_on);
+  if (forcing == nullptr && (std::ranges::any_of(split(settings.force, ','), forces_library) ||
+       (!settings.tuning_file.empty() && forces_library_algorithms(settings.tuning_file)))) {
     forcing = new ForcingSession;
   }
 }

@@ -11,7 +11,9 @@ namespace collbench {
 enum class SelectionMode {
   // Ours, or `native`.
   application,
-  // Open MPI's algorithms can be forced too.
+  // All its ranks can force Open MPI's algorithms, which a file from version 2 on may ask for.
+  forcing_application,
+  // Open MPI's algorithms can be forced by any file.
   benchmark,
   // Only what a throttle slows.
   throttled,
@@ -24,7 +26,8 @@ struct Choice {
 };
 
 // The variant of the tuning's first rule that covers the call, else the cost model's favourite,
-// which is `native` unless that is clearly beaten. Never one that refuses the problem.
+// which is `native` unless that is clearly beaten or the tuning does not ask the model. Never one
+// that refuses the problem.
 //
 // A pure function, so ranks that pass the same get the same. `platform` is the communicator's,
 // the traffic must hold all counts, and `tuning` may be null.
@@ -36,6 +39,9 @@ inline Variant choose_variant(const Problem& problem, const Platform& platform,
                               SelectionMode mode = SelectionMode::application) {
   return make_choice(problem, platform, tuning, mode).variant;
 }
+
+// Those that may decide a call on a communicator with this platform, in the file's order.
+std::vector<const Rule*> rules_for(const Tuning& tuning, const Platform& platform);
 
 // A rank's speed class, counted from 1 for the fastest.
 int speed_class_of(const Platform& platform, Rank rank);

@@ -6,6 +6,7 @@
 
 #include "collectives/base/errors.hpp"
 #include "collectives/base/text.hpp"
+#include "collectives/model/groups.hpp"
 #include "collectives/model/platform/topology.hpp"
 #include "collectives/runtime/mpi/hardware.hpp"
 #include "collectives/runtime/mpi/placement.hpp"
@@ -78,6 +79,17 @@ Platform fit_tuning(const Tuning& tuning, const Communicator& world) {
                     tuning.platform.node_kind, kind));
   }
   return fit_platform(tuning, placement.node_of, host_names(world, placement.leaders));
+}
+
+Platform platform_of_communicator(const Tuning& tuning, const Platform& job,
+                                  const std::vector<Rank>& members) {
+  for (const CommunicatorSet& set : tuning.communicators) {
+    if (set.size() > 1 && job.ranks() == tuning.platform.ranks() &&
+        std::ranges::find(set, members) != set.end()) {
+      return with_shared_links(job, set).subset(members);
+    }
+  }
+  return job.subset(members);
 }
 
 std::vector<std::string> host_names(const Communicator& ranks, const std::vector<Rank>& wanted) {

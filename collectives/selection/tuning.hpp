@@ -25,11 +25,16 @@ struct Rule {
   std::optional<TrafficShape> shape;
   // As on the command line: "knomial:radix=8".
   std::string variant;
-  // For where `variant` cannot run, as a native-NAME cannot in an application.
+  // For where `variant` cannot run, as a native-NAME cannot under MPI_THREAD_MULTIPLE.
   std::string otherwise;
+  // Counted from 1 in Tuning::communicators. Without it, the rule is for all the platform's ranks.
+  std::optional<int> communicators;
 
   bool operator==(const Rule&) const = default;
 };
+
+// Communicators that a program calls at once. Each lists the platform's ranks in its own order.
+using CommunicatorSet = std::vector<std::vector<Rank>>;
 
 // What `collbench tune` found, and where.
 struct Tuning {
@@ -43,6 +48,12 @@ struct Tuning {
   // The calls of an application that it steers, by a rule or else by the model. The file lists
   // them, so that it does not come to steer those that a later release serves.
   std::vector<Collective> steers = library_collectives();
+  std::vector<CommunicatorSet> communicators;
+  // Where no rule applies the model chooses, or else the call is left to the MPI library.
+  bool asks_model = true;
+  // The rules of version 1 hold only for the tuned rank count, and force none of Open MPI's
+  // algorithms in an application.
+  int version = 2;
 
   bool operator==(const Tuning&) const = default;
 };
@@ -64,6 +75,14 @@ Platform fit_tuning(const Tuning& tuning, const Communicator& world);
 // the nodes as they did, each rank has the speeds that it had. Other nodes are taken to be typical.
 Platform fit_platform(const Tuning& tuning, const std::vector<int>& node_of_rank,
                       const std::vector<std::string>& host_of_node);
+
+// What a communicator of these ranks of the job plans for. If the tuning says that it is called at
+// once with others, it has only its part of the links that they share.
+Platform platform_of_communicator(const Tuning& tuning, const Platform& job,
+                                  const std::vector<Rank>& members);
+
+// Whether an application that follows the file needs a ForcingSession. False for a bad file.
+bool forces_library_algorithms(const std::string& path);
 
 // Collective: the host name at each of these ranks, which are in rising order.
 std::vector<std::string> host_names(const Communicator& ranks, const std::vector<Rank>& wanted);

@@ -65,9 +65,27 @@ std::vector<Collective> steered_from(const JsonField& list) {
   return steered;
 }
 
-Rule rule_from(const JsonField& line, int classes) {
+CommunicatorSet communicators_from(const JsonField& list, int ranks) {
+  const auto items_of = [](const JsonField& field, std::string_view wanted) {
+    field.require(field.json().is_array() && !field.json().empty(), wanted);
+    return field.items();
+  };
+  CommunicatorSet set;
+  std::vector<bool> is_taken(ranks);
+  for (const JsonField& communicator : items_of(list, "a list of communicators")) {
+    std::vector<Rank>& members = set.emplace_back();
+    for (const JsonField& member : items_of(communicator, "a list of ranks")) {
+      const Rank rank = members.emplace_back(member.whole_number(0, ranks - 1));
+      member.require(!is_taken[rank], "a rank that these communicators do not have yet");
+      is_taken[rank] = true;
+    }
+  }
+  return set;
+}
+
+Rule rule_from(const JsonField& line, int classes, std::size_t communicator_sets) {
   line.refuse_fields_other_than(
-      {"collective", "from", "below", "root_class", "pattern", "shape", "variant", "otherwise"});
+      {"collective", "from", "below", "root_class", "pattern", "shape", "variant", "otherwise", "communicators"});
   const Collective collective = collective_from(line["collective"]);
   for (const auto& [key, applies] : {std::pair{"root_class", has_root(collective)},
                                      {"pattern", is_irregular(collective)},
@@ -86,6 +104,12 @@ Rule rule_from(const JsonField& line, int classes) {
     const Json& value = field.json();
     field.require(value.is_number_integer() && value >= 1 && value <= classes,
                   fmt::format("one of the platform's speed classes, 1 to {}", classes));
+    return value.get<int>();
+  });
+  line.read_optional("communicators", rule.communicators, [&](const JsonField& field) {
+    const Json& value = field.json();
+    field.require(value.is_number_integer() && value >= 1 && value <= communicator_sets,
+                  "the number of an entry in the file's communicators, counted from 1");
     return value.get<int>();
   });
   line.read_optional("pattern", rule.pattern, text_from);
@@ -109,12 +133,25 @@ Tuning tuning_from(const JsonField& file) {
                             format_version));
   }
   file.refuse_fields_other_than(
-      {"format", "format_version", "steers", "rules", "hosts", "platform", "unfinished"});
-  if (version == 1 && file.has("steers")) {
-    file["steers"].refuse("needs format_version 2");
+      {"format", "format_version", "steers", "rules", "hosts", "platform", "unfinished", "communicators", "without_rule"});
+  for (const char* key : {"steers", "communicators", "without_rule"}) {
+    if (version == 1 && file.has(key)) {
+      file[key].refuse("needs format_version 2");
+    }
   }
   Tuning tuning{parse_platform(file["platform"].json().dump(), "platform")};
   tuning.steers = version == 1 ? default_tuned_collectives() : steered_from(file["steers"]);
+  tuning.version = version.get<int>();
+  file.read_optional("without_rule", tuning.asks_model, [](const JsonField& field) {
+    field.require(field.json() == "model" || field.json() == "native", R"("model" or "native")");
+    return field.json() == "model";
+  });
+  if (file.has("communicators")) {
+    file["communicators"].require(file["communicators"].json().is_array(), "a list");
+    for (const JsonField& set : file["communicators"].items()) {
+      tuning.communicators.push_back(communicators_from(set, tuning.platform.ranks()));
+    }
+  }
   file.read_optional(
       "hosts", tuning.hosts, [nodes = tuning.platform.nodes()](const JsonField& field) {
         const Json& value = field.json();
@@ -129,7 +166,7 @@ Tuning tuning_from(const JsonField& file) {
                 fmt::format("a list of at most {} rules", max_rules));
   const auto classes = static_cast<int>(speed_classes(tuning.platform).size());
   for (const JsonField& rule : rules.items()) {
-    tuning.rules.push_back(rule_from(rule, classes));
+    tuning.rules.push_back(rule_from(rule, classes, tuning.communicators.size()));
   }
   file.read_optional("unfinished", tuning.unfinished, [](const JsonField& field) {
     field.require(field.json().is_object(), "an object");
@@ -144,6 +181,9 @@ std::string as_json(const std::string& text) {
 
 std::string format_rule(const Rule& rule) {
   std::string line = R"({"collective": )" + as_json(name_of(rule.collective));
+  if (rule.communicators) {
+    line += fmt::format(R"(, "communicators": {})", *rule.communicators);
+  }
   if (rule.root_class) {
     line += fmt::format(R"(, "root_class": {})", *rule.root_class);
   }
@@ -164,16 +204,25 @@ std::string format_rule(const Rule& rule) {
   return line + "}";
 }
 
-// Version 1 stands for one list, so a resumed file of that version stays one.
-std::string format_steered(const std::vector<Collective>& steers) {
-  if (steers == default_tuned_collectives()) {
-    return R"("format_version": 1)";
+// The version, and the fields that say which calls the file decides.
+std::string format_scope(const Tuning& tuning) {
+  std::vector<std::string> fields{fmt::format(R"("format_version": {})", tuning.version)};
+  if (tuning.version > 1) {
+    std::vector<std::string> names;
+    std::ranges::transform(tuning.steers, std::back_inserter(names),
+                           [](Collective collective) { return as_json(name_of(collective)); });
+    fields.push_back(fmt::format(R"("steers": [{}])", join(names, ", ")));
   }
-  std::vector<std::string> names;
-  std::ranges::transform(steers, std::back_inserter(names),
-                         [](Collective collective) { return as_json(name_of(collective)); });
-  return fmt::format("\"format_version\": {},\n  \"steers\": [{}]", format_version,
-                     join(names, ", "));
+  if (!tuning.asks_model) {
+    fields.emplace_back(R"("without_rule": "native")");
+  }
+  if (!tuning.communicators.empty()) {
+    std::vector<std::string> sets;
+    std::ranges::transform(tuning.communicators, std::back_inserter(sets),
+                           [](const CommunicatorSet& set) { return Json(set).dump(); });
+    fields.push_back(fmt::format("\"communicators\": [\n    {}\n  ]", join(sets, ",\n    ")));
+  }
+  return join(fields, ",\n  ");
 }
 
 std::string read_text(const std::string& path) {
@@ -201,7 +250,7 @@ std::string format_tuning(const Tuning& tuning) {
   "platform": {}{}
 }}
 )",
-                     format_name, format_steered(tuning.steers), join(rules, ",\n    "),
+                     format_name, format_scope(tuning), join(rules, ",\n    "),
                      join(hosts, ", "), platform,
                      tuning.unfinished.empty() ? "" : ",\n  \"unfinished\": " + tuning.unfinished);
 }
@@ -216,6 +265,17 @@ Tuning parse_tuning(std::string_view json, const std::string& origin) {
 
 Tuning read_tuning(const std::string& path) {
   return parse_tuning(read_text(path), path);
+}
+
+bool forces_library_algorithms(const std::string& path) {
+  try {
+    const Tuning tuning = read_tuning(path);
+    return tuning.version > 1 && std::ranges::any_of(tuning.rules, [](const Rule& rule) {
+      return names_forced_variant(rule.variant) || names_forced_variant(rule.otherwise);
+    });
+  } catch (const InputError&) {
+    return false;
+  }
 }
 
 Tuning share_tuning(const std::string& path, const Communicator& ranks) {

@@ -149,21 +149,29 @@ Communicator force(const ForcedAlgorithm& algorithm, Bytes segment, int fanout,
 
 // Plans that force the same share a communicator, since each takes one of MPI's context ids.
 struct LastForced {
+  // A program's rules may name another algorithm for each range of sizes.
+  static constexpr std::size_t kept = 3;
+
   struct Copy {
     std::tuple<int, Bytes, int> settings;
     std::shared_ptr<const Communicator> communicator;
   };
-  std::map<Collective, Copy> copies;
+  std::map<Collective, std::deque<Copy>> copies;
 };
 
 std::shared_ptr<const Communicator> forced_copy(const ForcedAlgorithm& algorithm, Bytes segment,
                                                 int fanout, const Communicator& parent) {
-  LastForced::Copy& last = parent.attachment<LastForced>().copies[algorithm.collective];
+  auto& copies = parent.attachment<LastForced>().copies[algorithm.collective];
   const std::tuple settings{algorithm.id, segment, fanout};
-  if (last.settings != settings) {
-    last = {settings, std::make_shared<Communicator>(force(algorithm, segment, fanout, parent))};
+  if (const auto known = std::ranges::find(copies, settings, &LastForced::Copy::settings);
+      known != copies.end()) {
+    return known->communicator;
   }
-  return last.communicator;
+  if (copies.size() == LastForced::kept) {
+    copies.pop_front();
+  }
+  copies.push_back({settings, std::make_shared<Communicator>(force(algorithm, segment, fanout, parent))});
+  return copies.back().communicator;
 }
 
 class Forced final : public Runnable {

@@ -97,6 +97,10 @@ TEST(TuningFile, EveryFaultNamesItsField) {
       {R"("format_version": 1)", R"("format_version": 2)", "steers is missing"},
       {R"("format_version": 1)", R"("format_version": 2, "steers": ["scan"])", "steers[0]: must"},
       {R"("format_version": 1)", R"("format_version": 1, "steers": [])", "steers: needs"},
+      {R"("format_version": 1)", R"("format_version": 1, "without_rule": "native")", "needs"},
+      {R"("format_version": 1)", R"("format_version": 2, "steers": [], "communicators": [[[4]]])",
+       "communicators[0][0][0]: must"},
+      {R"("root_class": 1)", R"("communicators": 1)", "rules[0].communicators: must"},
       {R"("bcast")", R"("bcst")", "rules[0].collective: unknown collective"},
       {R"("below": "48K")", R"("belw": "48K")", "rules[0]: unknown field 'belw'"},
       {R"("below": "48K")", R"("below": "0")", "rules[0].below: must be more"},
@@ -241,6 +245,46 @@ TEST(Choice, RulesHoldOnlyOnTheRacksWhereTheyWereMeasured) {
   EXPECT_EQ(pick({0, 1, 2, 3}, 100), "model");
   EXPECT_EQ(pick({0, 0, 1, 1, 2, 2, 3, 3}, 50), "model");
   EXPECT_EQ(pick({no_rack}, 50), "model");
+}
+
+TEST(Choice, RulesCarryOverToCommunicatorsOfLikeShape) {
+  const Platform racks = thin_racks();
+  Tuning tuning{.platform = racks,
+                .rules = {{.variant = "forest"}, {.collective = reduce, .variant = "chain"}}};
+  const Platform ten = racks.subset({9, 8, 7, 6, 5, 4, 3, 2, 1, 0});
+  EXPECT_EQ(chosen({bcast, 10, 0, MiB}, ten, &tuning), "forest");
+  EXPECT_EQ(chosen({reduce, 10, 0, MiB}, ten, &tuning), "model");
+  EXPECT_EQ(chosen({bcast, 7, 0, MiB}, racks.subset({0, 1, 2, 3, 4, 5, 6}), &tuning), "model");
+  EXPECT_EQ(chosen({bcast, 10, 0, MiB}, racked_platform(10, {200}, {no_rack}, {}), &tuning),
+            "model");
+  tuning.platform = nominal_platform(16);
+  EXPECT_EQ(chosen({reduce, 24, 0, MiB}, nominal_platform(24), &tuning), "chain");
+  tuning.platform = nominal_platform(8);
+  tuning.rules = {{.collective = alltoallv, .shape = {{7, 7, 56}}, .variant = "pairwise"}};
+  EXPECT_EQ(chosen(exchange(1000, 1000), nominal_platform(4), &tuning), "pairwise");
+  EXPECT_EQ(chosen(exchange(1000, 10), nominal_platform(4), &tuning), "model");
+}
+
+TEST(Choice, EachKindOfCommunicatorHasItsRulesAndTheRestStaysWithTheLibrary) {
+  const CommunicatorSet across{{0, 1, 2, 3}, {4, 5, 6, 7}};
+  const Tuning written{
+      .platform = thin_racks(),
+      .rules = {{.from = KiB, .variant = "chain", .communicators = 1},
+                {.variant = "linear", .communicators = 2}},
+      .communicators = {across, {{0, 4, 8, 12}}},
+      .asks_model = false};
+  const Tuning tuning = parse_tuning(format_tuning(written), "");
+  EXPECT_EQ(format_tuning(tuning), format_tuning(written));
+  const auto pick = [&](Bytes size, const std::vector<Rank>& members) {
+    const Platform platform = platform_of_communicator(tuning, tuning.platform, members);
+    return chosen({bcast, platform.ranks(), 0, size}, platform, &tuning);
+  };
+  EXPECT_EQ(pick(MiB, across[1]), "chain");
+  EXPECT_EQ(pick(8, across[1]), "native");
+  EXPECT_EQ(pick(MiB, {13, 9, 5, 1}), "linear");
+  EXPECT_EQ(pick(MiB, {0, 1, 2, 3, 4, 5, 6, 7, 8, 9}), "native");
+  EXPECT_EQ(platform_of_communicator(tuning, tuning.platform, across[0]).racks.at(0).uplink.mbit(),
+            tuning.platform.racks[0].uplink.mbit() / 2);
 }
 
 TEST(Choice, OneNodeSharesMemoryUnlessARuleSaysOtherwise) {
