@@ -40,7 +40,7 @@ CallOutcome Engine::call_uncached(const Arguments& call) {
     return pass_on(call, PassReason::arguments);
   }
   const PlanKey key = key_of(call, *layout, ranks_.size());
-  if (key.bytes == 0) {
+  if (key.bytes == 0 && has_size(call.collective)) {
     return finish_empty(call);
   }
   ReadyPlan* plan = cache_.find(key);

@@ -51,7 +51,7 @@ void require_same(const std::string& what, const std::string& text, const Commun
 
 Collective parse_offered(std::string_view name) {
   const Collective collective = parse_collective(name);
-  if (!is_in_library(collective)) {
+  if (!can_be_steered(collective)) {
     throw InputError(name_of(collective) + " is only benchmarked; applications keep MPI's own");
   }
   return collective;
@@ -86,6 +86,9 @@ Policy::Policy(const Settings& settings, Communicator& ranks) {
     refuse(error);
   }
 }
+
+Policy::Policy(Tuning tuning)
+    : can_force_{true}, chooses_{true}, tuning_{std::move(tuning)}, platform_{tuning_->platform} {}
 
 void Policy::read(const Settings& settings, const Communicator& ranks) {
   bool wants_report = false;
@@ -180,7 +183,7 @@ bool Policy::is_chosen(Collective collective) const {
   if (forced_[collective]) {
     return forced_[collective]->kind == VariantKind::automatic;
   }
-  return chooses_ && (!tuning_ || std::ranges::count(tuning_->steers, collective) > 0);
+  return chooses_ && (tuning_ ? std::ranges::count(tuning_->steers, collective) > 0 : is_in_library(collective));
 }
 
 bool Policy::steers(Collective collective) const {
@@ -209,7 +212,7 @@ ByCollective<bool> Policy::steered_on(const Platform& platform) const {
     has_rule[rule->collective] |= rule->variant != library_variant_name;
   }
   ByCollective<bool> steered;
-  for (const Collective collective : library_collectives()) {
+  for (const Collective collective : steerable_collectives()) {
     steered[collective] = platform.ranks() > 1 && steers(collective) &&
                           (!needs_rule || !is_chosen(collective) || has_rule[collective]);
   }

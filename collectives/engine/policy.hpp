@@ -17,6 +17,10 @@ class Policy {
   // passes everything on.
   Policy(const Settings& settings, Communicator& ranks);
 
+  // Follows a tuning of these very ranks, which must all bring the same. For `tune` to time the
+  // engine with.
+  explicit Policy(Tuning tuning);
+
   bool was_refused() const { return refused_; }
   bool reports() const { return reports_; }
   bool adapts() const { return adapts_; }

@@ -13,6 +13,7 @@ namespace collbench::preload {
 using namespace trace;
 
 // The collectives that collbench can serve.
+COLLBENCH_WRAP(Barrier, barrier, 1, Served<barrier_arguments>)
 COLLBENCH_WRAP(Bcast, bcast, 5, Served<bcast_arguments>)
 COLLBENCH_WRAP(Gather, gather, 8, Served<gather_arguments>)
 COLLBENCH_WRAP(Gatherv, gatherv, 9, Served<gatherv_arguments>)
@@ -30,7 +31,6 @@ COLLBENCH_WRAP(Reduce_scatter_block, reduce_scatter_block, 6,
                Served<reduce_scatter_block_arguments>)
 
 // The other blocking collectives.
-COLLBENCH_WRAP(Barrier, barrier, 1, Traced<trace_barrier>)
 COLLBENCH_WRAP(Scan, scan, 6, Traced<trace_reduction, Operation::scan>)
 COLLBENCH_WRAP(Exscan, exscan, 6, Traced<trace_reduction, Operation::exscan>)
 

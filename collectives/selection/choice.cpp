@@ -136,7 +136,7 @@ Choice make_choice(const Problem& problem, const Platform& platform, const Tunin
       return {std::move(*tuned), "tuning"};
     }
     if (!tuning->asks_model) {
-      return {library_variant(problem.collective), "tuning"};
+      return {library_variant(problem.collective), "default"};
     }
   }
   return {choose_by_model(problem, platform, /*may_be_native=*/mode != SelectionMode::throttled),

@@ -21,7 +21,7 @@ enum class SelectionMode {
 
 struct Choice {
   Variant variant;
-  // "tuning" or "model".
+  // "tuning", "model", or "default" where no rule applies and the model is not asked.
   std::string basis;
 };
 

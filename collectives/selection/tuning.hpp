@@ -33,6 +33,12 @@ struct Rule {
   bool operator==(const Rule&) const = default;
 };
 
+// The preload also handles a barrier, but only if a file lists it or a variant is forced.
+constexpr bool can_be_steered(Collective collective) {
+  return is_in_library(collective) || !has_size(collective);
+}
+const std::vector<Collective>& steerable_collectives();
+
 // Communicators that a program calls at once. Each lists the platform's ranks in its own order.
 using CommunicatorSet = std::vector<std::vector<Rank>>;
 

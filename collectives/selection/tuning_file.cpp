@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <functional>
 
 #include "collectives/base/errors.hpp"
 #include "collectives/base/json_field.hpp"
@@ -59,7 +60,7 @@ std::vector<Collective> steered_from(const JsonField& list) {
   list.require(list.json().is_array(), "a list of collectives");
   std::vector<Collective> steered;
   for (const JsonField& item : list.items()) {
-    item.require(is_in_library(steered.emplace_back(collective_from(item))),
+    item.require(can_be_steered(steered.emplace_back(collective_from(item))),
                  "a collective that applications get from collbench");
   }
   return steered;
@@ -230,6 +231,15 @@ std::string read_text(const std::string& path) {
 }
 
 }  // namespace
+
+const std::vector<Collective>& steerable_collectives() {
+  static const std::vector<Collective> steerable = [] {
+    std::vector<Collective> all = all_collectives();
+    std::erase_if(all, std::not_fn(can_be_steered));
+    return all;
+  }();
+  return steerable;
+}
 
 std::string format_tuning(const Tuning& tuning) {
   std::vector<std::string> rules;

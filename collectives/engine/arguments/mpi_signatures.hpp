@@ -10,6 +10,10 @@ inline Arguments bcast_arguments(void* buffer, int count, MPI_Datatype type, int
   return {Collective::bcast, {}, {buffer, count, type}, MPI_OP_NULL, root, comm};
 }
 
+inline Arguments barrier_arguments(MPI_Comm comm) {
+  return {Collective::barrier, {}, {}, MPI_OP_NULL, 0, comm};
+}
+
 inline Arguments gather_arguments(const void* input, int send_count, MPI_Datatype send_type,
                                   void* output, int count, MPI_Datatype type, int root,
                                   MPI_Comm comm) {

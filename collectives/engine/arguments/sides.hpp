@@ -34,6 +34,9 @@ struct UsedSides {
 
 inline UsedSides used_sides(const Arguments& call, bool is_root) {
   const CollectiveSpec& spec = spec_of(call.collective);
+  if (!has_size(call.collective)) {
+    return {};
+  }
   const bool gives = spec.sources != Sources::root || is_root;
   const bool gets = spec.receivers != Receivers::root || is_root;
   const bool in_output = gives && (spec.in_place == InPlace::always ||
