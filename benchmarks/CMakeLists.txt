@@ -12,11 +12,14 @@ target_compile_definitions(collbench_cli PRIVATE COLLBENCH_VERSION="${PROJECT_VE
 collbench_layer(commands UNOPTIMISED EXCEPT predict/replay.cpp predict/replay_collectives.cpp
   FOLDERS common sweep run list calibrate tune predict explain print_pattern testbeds
   LINKS collbench_cli collbench_patterns collbench_results collbench_profile collbench_trace)
+# It runs the engine, and so is no part of the simulator's module.
+collbench_layer(tune_program UNOPTIMISED LINKS collbench_commands collbench_engine collbench_profile)
+target_link_libraries(collbench_commands PUBLIC collbench_tune_program)
 collbench_tests(tuning tune/tests LINKS collbench_commands)
 
 add_executable(collbench main.cpp)
 target_link_libraries(collbench PRIVATE collbench_commands)
-collbench_link_first(collbench ${optimised_layers} patterns trace)
+collbench_link_first(collbench ${optimised_layers} patterns trace engine profile)
 
 if(COLLBENCH_TESTS)
   add_library(faulty_gather MODULE tests/faulty_gather.cpp)

@@ -6,6 +6,7 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "benchmarks/common/start_cost.hpp"
 #include "collectives/base/errors.hpp"
 #include "collectives/base/text.hpp"
 #include "collectives/runtime/mpi/clock.hpp"
@@ -13,8 +14,20 @@
 #include "harness/testbed/testbed.hpp"
 
 namespace collbench {
+namespace {
 
-Session::Session() : forcing_{std::in_place} {
+Time opening_time{};
+
+}  // namespace
+
+Time time_to_open_forcing() {
+  return opening_time;
+}
+
+Session::Session() {
+  const auto begun = std::chrono::steady_clock::now();
+  forcing_.emplace();
+  opening_time = std::chrono::steady_clock::now() - begun;
   MPI_Init(nullptr, nullptr);
   set_oversubscribed(detect_oversubscription(Communicator::duplicate(MPI_COMM_WORLD)));
 }

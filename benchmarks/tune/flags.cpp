@@ -4,6 +4,7 @@
 #include "benchmarks/common/subcommands.hpp"
 #include "benchmarks/sweep/flags.hpp"
 #include "benchmarks/tune/options.hpp"
+#include "collectives/base/errors.hpp"
 
 namespace collbench {
 namespace {
@@ -30,8 +31,9 @@ Flags tune_flags(TuneOptions& tune) {
       {"--platform", &sweep.platform, "Speeds from `calibrate`; default: measure them"},
       {"--time-limit",
        &tune.time_limit_seconds,
-       "As in 90, 15m or 2h; the largest sizes are left out first",
-       {.limits = {{0.001, max_seconds_in_flags}}, .is_time = true, .shows_default = true}},
+       "As in 90, 15m or 2h; the largest sizes are left out first; default 300, or 22 with a "
+       "profile",
+       {.limits = {{0.001, max_seconds_in_flags}}, .is_time = true}},
       {"--ompi-rules", &tune.ompi_rules, "Also write Open MPI's dynamic rules to this file"},
       {"--unsafe-ompi-rules",
        &tune.unsafe_ompi_rules,
@@ -40,7 +42,25 @@ Flags tune_flags(TuneOptions& tune) {
       {"--force", &tune.force, "Overwrite files that exist"},
       {"--resume", &tune.resume, "Tune only what the tuning file lacks", {.excludes = {"--force"}}},
       seed_flag(sweep.seed)};
-  return joined({cells, reduction_flags(sweep), session});
+  const Flags program{{"--profile",
+                       &tune.profile,
+                       "Tune the calls of the program that `exec --profile` recorded",
+                       {.not_empty = true,
+                        .excludes = {"collective", "-m", "--pattern", "--root", "-T", "--op",
+                                     "--resume", "--ompi-rules"}}}};
+  return joined({cells, reduction_flags(sweep), session, program});
+}
+
+int run_tune(const TuneOptions& options) {
+  refuse_lone_rank();
+  if (options.profile.empty()) {
+    return execute(options);
+  }
+#ifdef COLLBENCH_SIMULATED
+  throw InputError("--profile times the preload, which does not run in the simulator");
+#else
+  return tune_for_program(options);
+#endif
 }
 
 }  // namespace
@@ -50,11 +70,7 @@ Subcommand tune_subcommand() {
   return {.name = "tune",
           .summary = "Find the best variant for each size (under mpirun)",
           .flags = tune_flags(*options),
-          .execute =
-              [options] {
-                refuse_lone_rank();
-                return execute(*options);
-              },
+          .execute = [options] { return run_tune(*options); },
           .needs_mpi = true};
 }
 

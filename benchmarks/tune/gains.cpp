@@ -27,9 +27,9 @@ std::string format_median(const Results& fresh, const std::string& name) {
 }  // namespace
 
 std::string format_gains(const std::vector<CheckedCell>& cells, bool was_stopped) {
-  Table table{{"cell", "choice", "native", "auto", "gain", "in applications"}};
+  Table table{{"cell", "choice", "native", "auto", "gain", "otherwise", "dropped"}};
   std::vector<std::string> left_out;
-  for (const auto& [title, tuned, fresh] : cells) {
+  for (const auto& [title, tuned, fresh, dropped] : cells) {
     if (tuned == nullptr) {
       left_out.push_back(title);
       continue;
@@ -38,7 +38,8 @@ std::string format_gains(const std::vector<CheckedCell>& cells, bool was_stopped
     table.add({title, tuned->winner, format_median(fresh, native_name),
                format_median(fresh, auto_name),
                format_gain(fresh, tuned->winner == native_name ? native_name : auto_name),
-               portable == tuned->winner ? "" : portable + " " + format_gain(fresh, portable)});
+               portable == tuned->winner ? "" : portable + " " + format_gain(fresh, portable),
+               join(dropped, ", ")});
   }
   std::string text = "Gains over native, measured afresh with the new rules\n" + table.text();
   if (!left_out.empty()) {

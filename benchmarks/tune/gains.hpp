@@ -10,6 +10,8 @@ struct CheckedCell {
   const TunedCell* tuned = nullptr;
   // Empty where native stays, or time ran out.
   Results fresh;
+  // Variants that had won, but did not win afresh.
+  std::vector<std::string> dropped;
 };
 
 // A table of the gains over native, and what was left out and why.

@@ -6,7 +6,8 @@ namespace collbench {
 
 struct TuneOptions {
   SweepOptions sweep;
-  double time_limit_seconds = 300;
+  std::optional<double> time_limit_seconds;
+  std::string profile;
   std::string output;
   std::string ompi_rules;
   bool unsafe_ompi_rules = false;
@@ -14,7 +15,8 @@ struct TuneOptions {
   bool resume = false;
 };
 
-// Returns the exit status.
+// Both return the exit status. The second is for options with a profile.
 int execute(const TuneOptions& options);
+int tune_for_program(const TuneOptions& options);
 
 }  // namespace collbench

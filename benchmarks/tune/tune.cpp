@@ -11,6 +11,7 @@
 #include "benchmarks/tune/resume.hpp"
 #include "benchmarks/tune/size_search.hpp"
 #include "benchmarks/tune/tuning_files.hpp"
+#include "benchmarks/tune/winner_choice.hpp"
 #include "collectives/base/errors.hpp"
 #include "collectives/base/text.hpp"
 #include "collectives/selection/choice.hpp"
@@ -21,11 +22,14 @@
 namespace collbench {
 namespace {
 
+constexpr double usual_limit_seconds = 300;
+
 class Tuner {
  public:
   explicit Tuner(const TuneOptions& options)
       : options_{options},
-        deadline_{TuningSession::Clock::now() + from_us(options.time_limit_seconds * 1e6)},
+        limit_seconds_{options.time_limit_seconds.value_or(usual_limit_seconds)},
+        deadline_{TuningSession::Clock::now() + from_us(limit_seconds_ * 1e6)},
         ranks_{Communicator::duplicate(MPI_COMM_WORLD)},
         sweep_{cells_to_tune(options.sweep), ranks_} {
     const std::vector<Rank> roots = parse_root_list(options.sweep.root, ranks_.size());
@@ -71,15 +75,18 @@ class Tuner {
       search.place_boundaries();
     });
     const auto is_tuned = [&](const Task& task) { return tasks_.result_of(task) != nullptr; };
-    collect_rules(!was_stopped_ && std::ranges::all_of(tasks_.all, is_tuned));
+    const bool is_finished = !was_stopped_ && std::ranges::all_of(tasks_.all, is_tuned);
+    collect_rules(is_finished);
+    const std::vector<CheckedCell> checked = check_afresh();
+    collect_rules(is_finished);
     if (tuning_.rules.empty() && !was_stopped_) {
-      throw InputError(fmt::format("--time-limit {} is too short to tune a single cell here",
-                                   options_.time_limit_seconds));
+      throw InputError(
+          fmt::format("--time-limit {} is too short to tune a single cell here", limit_seconds_));
     }
     const bool is_written = ranks_.broadcast(ranks_.is_first() && !tuning_.rules.empty() &&
                                              files_.finish(tuning_, tasks_));
     if (is_written) {
-      report_gains();
+      report_gains(checked);
     }
     report_faults();
     return is_written && !was_stopped_ && session_->faults().empty() ? 0 : 1;
@@ -118,17 +125,24 @@ class Tuner {
     }
   }
 
-  void report_gains() {
+  // The rules must have been collected, since `auto` follows them.
+  std::vector<CheckedCell> check_afresh() {
     std::vector<CheckedCell> cells;
     for (const Task& task : tasks_.all) {
-      CheckedCell& cell = cells.emplace_back(CheckedCell{task.title, tasks_.result_of(task)});
-      if (cell.tuned != nullptr) {
+      TunedCell* const tuned = tasks_.result_of(task);
+      CheckedCell& cell = cells.emplace_back(CheckedCell{task.title, tuned});
+      if (tuned != nullptr) {
         until_stopped([&] {
-          cell.fresh = check_cell(*session_, sweep_.problem(*task.cell, task.root), *cell.tuned);
+          cell.fresh = check_cell(*session_, sweep_.problem(*task.cell, task.root), *tuned);
         });
+        cell.dropped = drop_losers(*tuned, cell.fresh);
       }
     }
-    const Time spent = from_us(options_.time_limit_seconds * 1e6) - session_->time_left();
+    return cells;
+  }
+
+  void report_gains(const std::vector<CheckedCell>& cells) {
+    const Time spent = from_us(limit_seconds_ * 1e6) - session_->time_left();
     if (ranks_.is_first()) {
       fmt::print("{}Wrote {} rules to {} in {}.\n", format_gains(cells, was_stopped_),
                  tuning_.rules.size(), options_.output, format_time(spent));
@@ -149,6 +163,7 @@ class Tuner {
   }
 
   const TuneOptions& options_;
+  double limit_seconds_;
   TuningSession::Clock::time_point deadline_;
   Communicator ranks_;
   Sweep sweep_;

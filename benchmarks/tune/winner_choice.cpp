@@ -112,4 +112,29 @@ TunedCell choose_winner(Bytes size, const Timings& screening, const Results& con
   return tuned;
 }
 
+std::vector<std::string> drop_losers(TunedCell& tuned, Results& fresh) {
+  std::vector<std::string> dropped;
+  const auto loses = [&](const std::string& name, const std::string& measured_as) {
+    if (name == native_name || !fresh.contains(measured_as) || !fresh.contains(native_name) ||
+        speedup_of(fresh.at(measured_as), fresh.at(native_name)).ratio >= min_gain) {
+      return false;
+    }
+    dropped.push_back(name);
+    tuned.beat_native.erase(name);
+    return true;
+  };
+  const bool are_two = tuned.portable != tuned.winner;
+  if (are_two && loses(tuned.portable, tuned.portable)) {
+    tuned.portable = native_name;
+  }
+  if (loses(tuned.winner, auto_name)) {
+    tuned.winner = tuned.portable = are_two ? tuned.portable : native_name;
+    fresh.erase(auto_name);
+    if (tuned.winner != native_name && fresh.contains(tuned.winner)) {
+      fresh[auto_name] = fresh.at(tuned.winner);
+    }
+  }
+  return dropped;
+}
+
 }  // namespace collbench

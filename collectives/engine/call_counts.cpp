@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "collectives/base/text.hpp"
+#include "collectives/selection/tuning.hpp"
 
 namespace collbench {
 namespace {
@@ -61,7 +62,7 @@ std::int64_t CallCounts::Line::passed_on() const {
 }
 
 void CallCounts::add(const CallCounts& other) {
-  for (const Collective collective : library_collectives()) {
+  for (const Collective collective : steerable_collectives()) {
     const Line& more = other.lines[collective];
     Line& line = lines[collective];
     line.handled += more.handled;
@@ -85,12 +86,13 @@ void add_call_time(Collective collective, bool was_passed_on, Time time) {
 
 void print_report(const CallCounts& counts, const Communicator& ranks) {
   std::string text = fmt::format("collbench: calls, summed over {} ranks\n", ranks.size());
-  for (const Collective collective : library_collectives()) {
+  for (const Collective collective : steerable_collectives()) {
     const CallCounts::Line& line = counts.lines[collective];
     const std::int64_t handled = sum_over(ranks, line.handled);
     const std::int64_t passed_on = sum_over(ranks, line.passed_on());
     const std::int64_t plans = sum_over(ranks, line.plans);
-    if (handled + passed_on + plans == 0 && spec_of(collective).offered != Offered::everywhere) {
+    const std::int64_t seen = handled + plans + (is_in_library(collective) ? passed_on : 0);
+    if (seen == 0 && spec_of(collective).offered != Offered::everywhere) {
       continue;
     }
     text += fmt::format("collbench: {}: {} handled, {} passed on, {} plans", name_of(collective),

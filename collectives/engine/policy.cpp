@@ -183,7 +183,8 @@ bool Policy::is_chosen(Collective collective) const {
   if (forced_[collective]) {
     return forced_[collective]->kind == VariantKind::automatic;
   }
-  return chooses_ && (tuning_ ? std::ranges::count(tuning_->steers, collective) > 0 : is_in_library(collective));
+  return chooses_ && (tuning_ ? std::ranges::count(tuning_->steers, collective) > 0
+                              : is_in_library(collective));
 }
 
 bool Policy::steers(Collective collective) const {
@@ -220,7 +221,8 @@ ByCollective<bool> Policy::steered_on(const Platform& platform) const {
 }
 
 Platform Policy::platform_of(const std::vector<Rank>& members) const {
-  return tuning_ ? platform_of_communicator(*tuning_, platform_, members) : platform_.subset(members);
+  return tuning_ ? platform_of_communicator(*tuning_, platform_, members)
+                 : platform_.subset(members);
 }
 
 std::optional<Variant> Policy::choose_for_any_counts(Collective collective,
@@ -239,7 +241,9 @@ std::optional<Variant> Policy::choose(const Problem& problem, const Platform& pl
     return std::nullopt;
   }
   Variant variant = is_chosen(problem.collective)
-                        ? choose_variant(problem, platform, tuning_ ? &*tuning_ : nullptr, can_force_ ? SelectionMode::forcing_application : SelectionMode::application)
+                        ? choose_variant(problem, platform, tuning_ ? &*tuning_ : nullptr,
+                                         can_force_ ? SelectionMode::forcing_application
+                                                    : SelectionMode::application)
                         : *forced_[problem.collective];
   return variant.kind == VariantKind::library ? std::nullopt : std::optional{std::move(variant)};
 }

@@ -39,7 +39,8 @@ void prepare_forcing() {
     return names_forced_variant(trim(std::string_view{item}.substr(item.find('=') + 1)));
   };
   const Settings settings = Settings::from_environment(Idle::pass_on);
-  if (forcing == nullptr && (std::ranges::any_of(split(settings.force, ','), forces_library) ||
+  if (forcing == nullptr &&
+      (std::ranges::any_of(split(settings.force, ','), forces_library) ||
        (!settings.tuning_file.empty() && forces_library_algorithms(settings.tuning_file)))) {
     forcing = new ForcingSession;
   }

@@ -85,8 +85,8 @@ CommunicatorSet communicators_from(const JsonField& list, int ranks) {
 }
 
 Rule rule_from(const JsonField& line, int classes, std::size_t communicator_sets) {
-  line.refuse_fields_other_than(
-      {"collective", "from", "below", "root_class", "pattern", "shape", "variant", "otherwise", "communicators"});
+  line.refuse_fields_other_than({"collective", "from", "below", "root_class", "pattern", "shape",
+                                 "variant", "otherwise", "communicators"});
   const Collective collective = collective_from(line["collective"]);
   for (const auto& [key, applies] : {std::pair{"root_class", has_root(collective)},
                                      {"pattern", is_irregular(collective)},
@@ -133,8 +133,8 @@ Tuning tuning_from(const JsonField& file) {
     file.refuse(fmt::format("format_version must be 1 or {} for this version of collbench",
                             format_version));
   }
-  file.refuse_fields_other_than(
-      {"format", "format_version", "steers", "rules", "hosts", "platform", "unfinished", "communicators", "without_rule"});
+  file.refuse_fields_other_than({"format", "format_version", "steers", "rules", "hosts", "platform",
+                                 "unfinished", "communicators", "without_rule"});
   for (const char* key : {"steers", "communicators", "without_rule"}) {
     if (version == 1 && file.has(key)) {
       file[key].refuse("needs format_version 2");
@@ -260,8 +260,8 @@ std::string format_tuning(const Tuning& tuning) {
   "platform": {}{}
 }}
 )",
-                     format_name, format_scope(tuning), join(rules, ",\n    "),
-                     join(hosts, ", "), platform,
+                     format_name, format_scope(tuning), join(rules, ",\n    "), join(hosts, ", "),
+                     platform,
                      tuning.unfinished.empty() ? "" : ",\n  \"unfinished\": " + tuning.unfinished);
 }
 
@@ -281,8 +281,8 @@ bool forces_library_algorithms(const std::string& path) {
   try {
     const Tuning tuning = read_tuning(path);
     return tuning.version > 1 && std::ranges::any_of(tuning.rules, [](const Rule& rule) {
-      return names_forced_variant(rule.variant) || names_forced_variant(rule.otherwise);
-    });
+             return names_forced_variant(rule.variant) || names_forced_variant(rule.otherwise);
+           });
   } catch (const InputError&) {
     return false;
   }

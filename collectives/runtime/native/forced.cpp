@@ -170,7 +170,8 @@ std::shared_ptr<const Communicator> forced_copy(const ForcedAlgorithm& algorithm
   if (copies.size() == LastForced::kept) {
     copies.pop_front();
   }
-  copies.push_back({settings, std::make_shared<Communicator>(force(algorithm, segment, fanout, parent))});
+  copies.push_back(
+      {settings, std::make_shared<Communicator>(force(algorithm, segment, fanout, parent))});
   return copies.back().communicator;
 }
 

@@ -267,12 +267,11 @@ TEST(Choice, RulesCarryOverToCommunicatorsOfLikeShape) {
 
 TEST(Choice, EachKindOfCommunicatorHasItsRulesAndTheRestStaysWithTheLibrary) {
   const CommunicatorSet across{{0, 1, 2, 3}, {4, 5, 6, 7}};
-  const Tuning written{
-      .platform = thin_racks(),
-      .rules = {{.from = KiB, .variant = "chain", .communicators = 1},
-                {.variant = "linear", .communicators = 2}},
-      .communicators = {across, {{0, 4, 8, 12}}},
-      .asks_model = false};
+  const Tuning written{.platform = thin_racks(),
+                       .rules = {{.from = KiB, .variant = "chain", .communicators = 1},
+                                 {.variant = "linear", .communicators = 2}},
+                       .communicators = {across, {{0, 4, 8, 12}}},
+                       .asks_model = false};
   const Tuning tuning = parse_tuning(format_tuning(written), "");
   EXPECT_EQ(format_tuning(tuning), format_tuning(written));
   const auto pick = [&](Bytes size, const std::vector<Rank>& members) {

@@ -65,7 +65,6 @@ int trace_request_free(const PendingCall& call, Handles<MPI_Request> request);
 // collective_calls.cpp
 // Any collective that collbench can serve itself.
 int trace_served(const PendingCall& call, const Arguments& arguments);
-int trace_barrier(const PendingCall& call, MPI_Comm comm);
 // A reduction with one count and no root.
 int trace_reduction(const PendingCall& call, Operation operation, Unused input, Unused output,
                     int count, MPI_Datatype type, MPI_Op op, MPI_Comm comm);

@@ -33,11 +33,6 @@ int trace_served(const PendingCall& call, const Arguments& arguments) {
   return record_call(call, [&](Record& record) { record_served(record, arguments); });
 }
 
-int trace_barrier(const PendingCall& call, MPI_Comm comm) {
-  return record_call(
-      call, [&](Record& record) { record_block(record, Operation::barrier, {}, {}, 0, comm); });
-}
-
 int trace_reduction(const PendingCall& call, Operation operation, Unused /*input*/,
                     Unused /*output*/, int count, MPI_Datatype type, MPI_Op op, MPI_Comm comm) {
   return record_call(call, [&](Record& record) {
