@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(collbench VERSION 0.1.0 LANGUAGES C CXX)
 
 option(COLLBENCH_TESTS "Build the tests" ON)
-option(COLLBENCH_UNITY "Compile each folder as one unit: faster from scratch, slower after an edit" OFF)
+option(COLLBENCH_UNITY "Compile in a few large units: faster from scratch, slower after an edit" OFF)
 option(COLLBENCH_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)

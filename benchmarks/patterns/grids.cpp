@@ -9,6 +9,7 @@
 
 #include "benchmarks/patterns/generators.hpp"
 #include "collectives/base/errors.hpp"
+#include "collectives/base/text.hpp"
 
 namespace collbench {
 namespace {
@@ -42,8 +43,8 @@ std::vector<int> shape_of_grid(PatternSettings& settings, int ranks) {
   }
   if (const double places = std::accumulate(sides.begin(), sides.end(), 1.0, std::multiplies{});
       places != ranks) {
-    throw InputError(fmt::format("{} has {:.0f} places, but there are {} ranks", settings.finish(),
-                                 places, ranks));
+    throw InputError(fmt::format("{} has {:.0f} places for {}", settings.finish(), places,
+                                 counted(ranks, "rank")));
   }
   return sides;
 }

@@ -37,16 +37,18 @@ CallForecast forecast_of(const Variant& variant, const Problem& problem, const P
     if (variant.check) {
       variant.check(problem, platform, variant.parameters);
     }
-    return {need_of_each(problem.ranks,
-                         [&](Rank rank) { return need_of_case(problem, rank, nullptr); })};
+    return {need_of_each(problem.ranks, [&](Rank rank) {
+      return need_of_case(problem, variant.parameters, rank, nullptr);
+    })};
   }
   const WallClock::time_point begun = WallClock::now();
   const Plan plan = variant.planner({problem, platform, variant.parameters});
   const Schedule of_root = schedule_of(plan, problem, problem.root);
   CallForecast forecast{.planning = WallClock::now() - begun};
   if (const auto schedules = schedules_within(max_steps_to_estimate, plan, problem)) {
-    forecast.needs = need_of_each(
-        problem.ranks, [&](Rank rank) { return need_of_case(problem, rank, &(*schedules)[rank]); });
+    forecast.needs = need_of_each(problem.ranks, [&](Rank rank) {
+      return need_of_case(problem, variant.parameters, rank, &(*schedules)[rank]);
+    });
     forecast.call = predict(*schedules, platform).finish;
     return forecast;
   }
@@ -54,7 +56,8 @@ CallForecast forecast_of(const Variant& variant, const Problem& problem, const P
   const Schedule of_other =
       schedule_of(plan, problem, (problem.root + problem.ranks / 2) % problem.ranks);
   forecast.needs = need_of_each(problem.ranks, [&](Rank rank) {
-    return need_of_case(problem, rank, rank == problem.root ? &of_root : &of_other);
+    return need_of_case(problem, variant.parameters, rank,
+                        rank == problem.root ? &of_root : &of_other);
   });
   return forecast;
 }

@@ -56,6 +56,12 @@ std::vector<std::string> launch_warnings(const Launch& launch,
         testbed ? "the lab's nodes share this machine's cores: only times set by the links count"
                 : "more ranks than cores: times include waiting for a core");
   }
+  for (const auto& [variable, value] : launch.mpi_settings) {
+    if (variable.starts_with("OMPI_MCA_coll_tuned_") && variable.ends_with("_algorithm") &&
+        value != "0" && value != "ignore") {
+      warnings.push_back(variable + " is set, so `native` is not the library's own choice there");
+    }
+  }
   if (launch.hosts.size() == 1) {
     warnings.emplace_back("only one rank, so nothing is sent: start collbench with mpirun -np N");
   }

@@ -62,11 +62,12 @@ def test_a_silent_fall_back_is_skipped(measure):
         assert runs or "Open MPI runs" in row["reason"]
 
 
-def test_an_algorithm_that_is_fixed_at_launch_names_its_flag(measure):
-    words = ("allgatherv", "-a", "native-bruck,native-ring", "-m", "1K", *QUICK)
-    rows = measure(*words, env={"OMPI_MCA_coll_tuned_allgatherv_algorithm": 3})
-    assert [row["status"] for row in rows] == ["skipped", "ok"]
-    assert rows[0]["reason"].endswith("--mca coll_tuned_allgatherv_algorithm 2")
+def test_an_algorithm_that_is_fixed_at_launch_names_its_flag(collbench, rows):
+    words = ("allgatherv", "-a", "native-bruck,native-ring", "-m", "1K", "-o", "r.csv", *QUICK)
+    done = collbench("run", *words, ranks=2, env={"OMPI_MCA_coll_tuned_allgatherv_algorithm": 3})
+    assert "`native` is not the library's own choice" in done.stderr
+    assert [row["status"] for row in rows("r.csv")] == ["skipped", "ok"]
+    assert rows("r.csv")[0]["reason"].endswith("--mca coll_tuned_allgatherv_algorithm 2")
 
 
 def test_a_rules_file_that_outranks_forcing_is_named(measure, launch):

@@ -97,3 +97,9 @@ def test_predictions_have_bandwidths(collbench, rows):
     assert float(row["busbw_mb_s"]) == pytest.approx(2**20 * 2 * 7 / 8 / time_us, abs=0.001)
     share = 100 * float(row["bound_us"]) / time_us
     assert float(row["bound_share_pct"]) == pytest.approx(share, abs=0.001)
+
+
+def test_late_ranks_give_no_overlap(measure):
+    words = ("bcast", "-a", "binomial", "-m", 8, "--mode", "nonblocking", "--arrival", "late")
+    (row,) = measure(*words, *ONCE)
+    assert (row["status"], row["overlap_pct"], row["overlap_tested_pct"]) == ("ok", "", "")

@@ -52,7 +52,7 @@ def test_irregular_ones_are_tuned_with_their_default_patterns(collbench, measure
 def test_a_grid_that_does_not_fit_is_refused(collbench):
     done = collbench("run", "neighbor_alltoall", "--pattern", "grid:shape=2x2", ranks=2)
     assert done.returncode == 2
-    assert done.stderr.count("has 4 places, but there are 2 ranks") == 1
+    assert done.stderr.count("has 4 places for 2 ranks") == 1
 
 
 def test_a_window_is_reported_by_the_message(collbench, rows, build):
@@ -65,3 +65,8 @@ def test_a_window_is_reported_by_the_message(collbench, rows, build):
     assert len(found) == 6
     for row in found:
         assert float(row["median_us"]) == pytest.approx(float(row["bound_us"]), rel=0.05), row
+
+
+def test_a_window_counts_against_the_memory_limit(measure):
+    found = measure("bandwidth", "-m", "4M", "--memory-limit", "50M", "-i", 1)
+    assert [row["status"] for row in found] == ["skipped", "skipped"]

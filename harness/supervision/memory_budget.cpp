@@ -32,10 +32,13 @@ MemoryNeed need_of_buffers(const Problem& problem, Rank rank) {
   return {.common = problem.input_size(rank) + problem.output_size(rank)};
 }
 
-MemoryNeed need_of_case(const Problem& problem, Rank rank, const Schedule* schedule) {
+MemoryNeed need_of_case(const Problem& problem, const Parameters& parameters, Rank rank,
+                        const Schedule* schedule) {
   MemoryNeed need = need_of_buffers(problem, rank);
   if (schedule != nullptr) {
     need.own = schedule->scratch_size + std::ssize(schedule->steps) * bytes_per_step;
+  } else if (is_windowed(problem.collective)) {
+    need.own = *parameters.window * problem.output_size(rank);
   } else if (problem.spec().in_place != InPlace::always && !has_traffic(problem.collective)) {
     // The library does not tell. Its reductions and trees take about one more buffer.
     need.common += std::max(problem.input_size(rank), problem.output_size(rank));

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "collectives/algorithms/parameters.hpp"
 #include "collectives/schedule/problem.hpp"
 
 namespace collbench {
@@ -18,7 +19,8 @@ struct MemoryNeed {
 
 MemoryNeed need_of_buffers(const Problem& problem, Rank rank);
 // `schedule` is null for a variant that is none.
-MemoryNeed need_of_case(const Problem& problem, Rank rank, const Schedule* schedule);
+MemoryNeed need_of_case(const Problem& problem, const Parameters& parameters, Rank rank,
+                        const Schedule* schedule);
 
 // What a sweep may take of this machine, or of its batch job's share, if the user does not say.
 Bytes default_memory_limit();

@@ -22,9 +22,10 @@ TEST(Overlap, AComputationTestsOnlyIfAskedAndOnlyUntilTheCallIsDone) {
   for (const auto& [computation, expected] :
        {std::pair{Computation{}, "start wait"},
         {Computation{1ms}, "start wait"},
+        {Computation{2ns, 1ns, /*sleeps=*/true}, "start test wait"},
         {Computation{200ms, 1us, /*sleeps=*/true}, "start test test wait"}}) {
     Noting noting;
-    StartedCall started{noting, computation};
+    OverlappedCall started{noting, computation};
     started.run({});
     EXPECT_EQ(noting.calls, expected);
     EXPECT_GE(started.computed(), computation.length);

@@ -155,7 +155,8 @@ class CellSampler {
       prepare(sampled, problem);
       // Scratch space takes memory only once a call has touched it.
       const auto& compiled = sampled.prepared.compiled;
-      admit(need_of_case(problem, group_.rank(), compiled ? &compiled->schedule : nullptr));
+      admit(need_of_case(problem, sampled.variant.parameters, group_.rank(),
+                         compiled ? &compiled->schedule : nullptr));
       warm_up(sampled);
     });
   }
@@ -189,7 +190,7 @@ class CellSampler {
   template <class Use>
   auto in_mode(const SampledCase& sampled, Use use) const {
     Runnable& runnable = *sampled.prepared.runnable;
-    StartedCall started{runnable};
+    OverlappedCall started{runnable};
     return use(context_.mode == CallMode::blocking ? runnable : started);
   }
 
@@ -259,7 +260,10 @@ class CellSampler {
         return find_early_leaver(barrier, apart, samples.back().from_last);
       })));
     }
-    if (context_.mode == CallMode::nonblocking) {
+    // Waiting for a late rank would pass for communication that can be hidden.
+    const bool arrive_together = std::ranges::all_of(
+        spec_.arrivals, [](const auto& row) { return std::ranges::max(row) == Time::zero(); });
+    if (context_.mode == CallMode::nonblocking && arrive_together) {
       measurement.overlaps_pct.push_back(overlap(sampled, samples, first_row, /*tests=*/false));
       measurement.tested_overlaps_pct.push_back(
           overlap(sampled, samples, first_row, /*tests=*/true));
@@ -271,7 +275,7 @@ class CellSampler {
   double overlap(SampledCase& sampled, std::span<const Sample> pure, std::size_t first_row,
                  bool tests) {
     const Computation computation = computation_for(pure, sampler_.start(), spec_.overlap, tests);
-    StartedCall started{*sampled.prepared.runnable, computation};
+    OverlappedCall started{*sampled.prepared.runnable, computation};
     std::vector<Time> exposed;
     for (std::size_t i = 0; i < pure.size(); ++i) {
       const Sample overall = take(started, i == 0 || spec_.fresh_buffers, first_row + i);

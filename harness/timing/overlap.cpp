@@ -20,7 +20,7 @@ Time median_time(const Values& values, Field field) {
 
 }  // namespace
 
-void StartedCall::run(const Call& call) {
+void OverlappedCall::run(const Call& call) {
   call_.start(call);
   bool is_done = false;
   for (computed_ = {}; computed_ < computation_.length;) {
@@ -34,7 +34,9 @@ void StartedCall::run(const Call& call) {
     }
     // A simulation's clock may be too coarse to show it.
     computed_ += std::max(slice, now() - begun);
-    is_done = computed_ >= computation_.length || call_.test();
+    // The first test is made even if a sleep has overshot the whole computation.
+    const bool is_first_pause = left == computation_.length && slice < left;
+    is_done = is_done || ((is_first_pause || computed_ < computation_.length) && call_.test());
   }
   call_.wait();
 }
@@ -42,8 +44,9 @@ void StartedCall::run(const Call& call) {
 Computation computation_for(std::span<const Sample> pure, Start start,
                             const OverlapSettings& settings, bool tests) {
   const Time length = median_time(pure, start == Start::clock ? &Sample::time : &Sample::own);
-  const Time usual = std::clamp(length / fewest_default_tests, Time{1}, longest_default_interval);
-  return {length, tests ? settings.test_interval.value_or(usual) : Time::max(), settings.sleeps};
+  const Time default_interval = std::min(length / fewest_default_tests, longest_default_interval);
+  const Time interval = std::min(settings.test_interval.value_or(default_interval), length / 2);
+  return {length, tests ? std::max(interval, Time{1}) : Time::max(), settings.sleeps};
 }
 
 double overlap_pct(Time pure, std::span<const Time> exposed, const Sampler& sampler) {

@@ -22,9 +22,9 @@ struct Computation {
 };
 
 // Starts a call, computes, and waits for the call.
-class StartedCall final : public Runnable {
+class OverlappedCall final : public Runnable {
  public:
-  explicit StartedCall(Runnable& call, Computation computation = {})
+  explicit OverlappedCall(Runnable& call, Computation computation = {})
       : call_{call}, computation_{computation} {}
 
   void run(const Call& call) override;

@@ -91,7 +91,7 @@ TEST(Generated, HaveOneSpellingAndNameWhatIsWrong) {
            {"lognormal:sigam=1.5", "did you mean 'sigma'"},
            {"lognormal:sigma=-1", "from 0 to 3"},
            {"sparse:peers=4", "from 0 to 3"},
-           {"grid:shape=3x2", "grid:shape=3x2 has 6 places, but there are 4 ranks"},
+           {"grid:shape=3x2", "grid:shape=3x2 has 6 places for 4 ranks"},
            {"grid:shape=2x", "as in 4x2x2"},
            {"zipf:2", "NAME=VALUE"},
            {"uniform:a=1", "takes no parameters"},

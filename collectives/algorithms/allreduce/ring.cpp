@@ -5,8 +5,6 @@
 namespace collbench {
 namespace {
 
-constexpr std::int64_t segments_in_flight = 4;
-
 void build_ring(Builder& builder, Bytes segment) {
   const Problem& problem = builder.problem();
   const int ranks = problem.ranks;

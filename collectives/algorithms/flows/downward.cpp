@@ -3,12 +3,6 @@
 #include "collectives/algorithms/flows/flows.hpp"
 
 namespace collbench {
-namespace {
-
-// Enough to hide a rendezvous handshake behind the segments before it.
-constexpr std::int64_t segments_in_flight = 4;
-
-}  // namespace
 
 // A whole message goes to one child after the other, so that the first can pass it on early.
 Downward::Downward(Builder& builder, const Tree& tree, Segments segments)

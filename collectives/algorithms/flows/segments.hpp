@@ -6,6 +6,9 @@
 
 namespace collbench {
 
+// Enough to hide a rendezvous handshake behind the segments before it.
+inline constexpr std::int64_t segments_in_flight = 4;
+
 // Cuts a message into pieces of whole elements. An empty message has none.
 class Segments {
  public:

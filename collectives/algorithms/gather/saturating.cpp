@@ -14,7 +14,7 @@ namespace {
 constexpr Bytes smallest_piece = 4 * KiB;
 constexpr Bytes largest_piece = 32 * KiB;
 // Bounds the root's steps, beyond one piece for each rank.
-constexpr std::int64_t max_pieces = 8192;
+constexpr std::int64_t max_pieces_at_root = 8192;
 
 // One rank's block, as pieces that leave at even intervals.
 struct Sender {
@@ -91,7 +91,7 @@ Bytes choose_piece(const Request& request, const Inflow& inflow, Bottleneck link
   const Bytes fitting = std::min(Rate::of(queue * 3 / 4, inflow.in_turn).bytes_in(link.span),
                                  request.platform.network_protocol.eager_limit);
   const Bytes needed =
-      std::max(link.rate.bytes_in(2 * root.receive_overhead), inflow.total / max_pieces);
+      std::max(link.rate.bytes_in(2 * root.receive_overhead), inflow.total / max_pieces_at_root);
   return static_cast<Bytes>(
       std::max(std::bit_floor<std::uint64_t>(std::clamp(fitting, smallest_piece, largest_piece)),
                std::bit_ceil<std::uint64_t>(needed)));

@@ -4,9 +4,6 @@
 namespace collbench {
 namespace {
 
-// Enough to hide a rendezvous handshake behind the segments before it.
-constexpr std::int64_t segments_in_flight = 4;
-
 void build_chain(Builder& builder, Bytes segment) {
   const Problem& problem = builder.problem();
   const Rank rank = builder.rank();

@@ -15,7 +15,7 @@ namespace {
 // A rack has two nodes, and so has the rest.
 constexpr int min_nodes_for_racks = 4;
 // The search ends after so many bottlenecks that were no new link.
-constexpr int max_setbacks = 6;
+constexpr int max_failed_attempts = 6;
 // Two measurements of one link differ by less than this factor.
 constexpr double same_rate = 1.2;
 
@@ -24,22 +24,23 @@ class RackSearch {
   RackSearch(FlowProbe& probe, NetworkMap& map) : probe_{probe}, map_{map} {}
 
   void run() {
-    const int ways = halves_to_try(map_.nodes(), probe_.effort());
-    // Each new rack helps to load those that are left, so all ways get another turn after it.
-    for (int way = 0, clear_ways = 0; clear_ways < ways && failed_attempts_ < max_setbacks;) {
+    const int bisections = halves_to_try(map_.nodes(), probe_.effort());
+    // Each new rack helps to load those that are left, so all bisections get another turn after it.
+    for (int bisection = 0, loads_without_bottleneck = 0;
+         loads_without_bottleneck < bisections && failed_attempts_ < max_failed_attempts;) {
       const Topology tree = usable_links().topology();
-      const auto [senders, receivers] = choose_halves(way, tree, random_);
+      const auto [senders, receivers] = choose_halves(bisection, tree, random_);
       const Flows held =
           find_bottleneck(probe_, fill_links(tree, senders, receivers, {max_total_mbit_}));
       if (held.empty()) {
-        way = (way + 1) % ways;
-        ++clear_ways;
+        bisection = (bisection + 1) % bisections;
+        ++loads_without_bottleneck;
         continue;
       }
       const std::size_t known = map_.cuts.size();
       attribute_bottleneck(held);
       if (map_.cuts.size() > known) {
-        clear_ways = 0;
+        loads_without_bottleneck = 0;
       } else {
         ++failed_attempts_;
       }

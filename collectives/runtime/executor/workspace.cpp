@@ -8,12 +8,12 @@
 namespace collbench {
 namespace {
 
-using Block = Workspace::Block;
-
 // It never has more blocks than were in use at once, since a new one replaces one that is too
 // small.
 class BlockPool {
  public:
+  using Block = Workspace::Block;
+
   Block take(Bytes size) {
     const std::lock_guard lock{mutex_};
     if (blocks_.empty()) {

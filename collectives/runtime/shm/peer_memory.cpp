@@ -4,8 +4,10 @@
 #include <unistd.h>
 
 #include <array>
+#include <cstdlib>
 #include <cstring>
 #include <random>
+#include <string_view>
 
 namespace collbench {
 namespace {
@@ -43,9 +45,11 @@ PeerMemory::PeerMemory(ShmRing& ring) : processes_(ring.ranks()) {
   std::random_device random;
   ProcessProof::Token token{random(), random(), random(), random()};
   const ProcessProof own{getpid(), reinterpret_cast<std::byte*>(&token), token};
+  // A sandbox may kill a process for trying, and Valgrind does not see a peer's writes.
+  const char* const setting = std::getenv("COLLBENCH_SINGLE_COPY");
+  bool reaches_all = ring.all(setting == nullptr || std::string_view{setting} != "0");
   const ShmRing::SlotRange proofs = ring.next_slots(sizeof(own));
   ring.post(proofs, &own);
-  bool reaches_all = true;
   for (Rank rank = 0; rank < ring.ranks() && reaches_all; ++rank) {
     ProcessProof proof;
     std::memcpy(&proof, ring.read(rank, proofs), sizeof(proof));

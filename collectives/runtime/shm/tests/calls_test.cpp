@@ -218,6 +218,14 @@ TEST_F(Shared, NothingIsWrittenToAProcessThatLacksThePeersToken) {
   EXPECT_EQ(kernel_writes, 0);
 }
 
+TEST_F(Shared, OneRankSwitchesTheKernelsCopyOffForAll) {
+  setenv("COLLBENCH_SINGLE_COPY", me == 0 ? "0" : "1", /*overwrite=*/1);
+  kernel_writes = 0;
+  EXPECT_FALSE(probe_peers().is_usable());
+  EXPECT_EQ(kernel_writes, 0);
+  unsetenv("COLLBENCH_SINGLE_COPY");
+}
+
 TEST_F(Shared, AllRanksReturnToTheRingWhenTheKernelRefusesOneCopy) {
   for (const Collective collective : {gather, scatter, alltoall}) {
     pretended_kernel = KernelCopy::works;
