@@ -10,7 +10,7 @@ target_compile_definitions(collbench_cli PRIVATE COLLBENCH_VERSION="${PROJECT_VE
 
 # These only set work up and report on it, but for a replay, which has millions of steps.
 collbench_layer(commands UNOPTIMISED EXCEPT predict/replay.cpp predict/replay_collectives.cpp
-  FOLDERS common sweep run list calibrate tune predict explain print_pattern testbeds
+  FOLDERS common sweep run list calibrate tune exec predict explain print_pattern testbeds
   LINKS collbench_cli collbench_patterns collbench_results collbench_profile collbench_trace)
 # It runs the engine, and so is no part of the simulator's module.
 collbench_layer(tune_program UNOPTIMISED LINKS collbench_commands collbench_engine collbench_profile)

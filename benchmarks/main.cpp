@@ -7,6 +7,7 @@
 
 #include "benchmarks/common/session.hpp"
 #include "benchmarks/common/subcommands.hpp"
+#include "benchmarks/exec/refusal.hpp"
 #include "benchmarks/tune/ompi_launch.hpp"
 #include "collectives/base/errors.hpp"
 
@@ -27,12 +28,14 @@ void flush_standard_output() {
 int main(int argc, char** argv) {
   using namespace collbench;
   const std::vector<std::string> arguments{argv + 1, argv + argc};
-  // A limit on file size is then reported like a full disk.
-  std::signal(SIGXFSZ, SIG_IGN);
+  // A limit on file size is then reported like a full disk. Another program would inherit this.
+  if (!is_exec(arguments)) {
+    std::signal(SIGXFSZ, SIG_IGN);
+  }
   // MPI starts before parsing, so that bad usage gets one message and not one a rank.
   std::optional<Session> session;
   const std::vector<Subcommand> subcommands = all_subcommands(arguments);
-  if (needs_mpi(arguments, subcommands)) {
+  if (!is_exec(arguments) && needs_mpi(arguments, subcommands)) {
     launch_as_ompi_rules_need(arguments);
     session.emplace();
   }
@@ -44,6 +47,9 @@ int main(int argc, char** argv) {
     }
     return status;
   } catch (const InputError& error) {
+    if (is_exec(arguments)) {
+      return refuse_launch(error.what());
+    }
     if (is_output_rank()) {
       fmt::print(stderr, "collbench: {}\n", error.what());
     }

@@ -9,6 +9,7 @@ Subcommand run_subcommand(const Arguments& arguments);
 Subcommand list_subcommand();
 Subcommand calibrate_subcommand();
 Subcommand tune_subcommand();
+Subcommand exec_subcommand();
 Subcommand predict_subcommand(const Arguments& arguments);
 Subcommand explain_subcommand();
 Subcommand pattern_subcommand();

@@ -1,6 +1,6 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(collbench_preload SHARED ${sources})
-target_link_libraries(collbench_preload PRIVATE collbench_recorder ${CMAKE_DL_LIBS})
+target_link_libraries(collbench_preload PRIVATE collbench_recorder collbench_profile ${CMAKE_DL_LIBS})
 # Without this symbol the flags are those of the precompiled headers.
 set_target_properties(collbench_preload PROPERTIES DEFINE_SYMBOL "")
 target_precompile_headers(collbench_preload REUSE_FROM layer_headers)

@@ -2,14 +2,16 @@
 
 #include <utility>
 
+#include "collectives/engine/call_counts.hpp"
 #include "collectives/preload/fortran_argument.hpp"
 #include "collectives/preload/lifetime.hpp"
 #include "collectives/preload/next_function.hpp"
+#include "collectives/preload/profiling.hpp"
 #include "collectives/trace/record/recorder.hpp"
 
-// The path of a call through a wrapper: to the recorder if there is one, to the engine if it is
-// active, and unless that serves it, to the next library under the same name, with the same
-// arguments.
+// The path of a call through a wrapper: to the recorder and the profiler if they are on, to the
+// engine if it is active, and unless that serves it, to the next library under the same name, with
+// the same arguments.
 namespace collbench::preload {
 
 // The Fortran call that this thread is passing on. A profiler's Fortran wrapper usually calls the C
@@ -34,18 +36,26 @@ int handle(const char* name, const auto& pass_on, auto&&... arguments) {
   if (was_handled<Handler>(name, arguments...)) {
     return pass_on();
   }
-  if constexpr (Handler::involves_engine) {
-    const auto run = [&] { return is_active ? Handler::run(pass_on, arguments...) : pass_on(); };
-    return trace::recorder != nullptr ? Handler::record({name, run}, arguments...) : run();
-  } else {
-    return Handler::record({name, pass_on}, arguments...);
-  }
+  const auto run = [&] {
+    if constexpr (requires { Handler::run_and_time(pass_on, arguments...); }) {
+      if (is_active && calls_are_timed.load(std::memory_order_relaxed)) {
+        return Handler::run_and_time(pass_on, arguments...);
+      }
+    }
+    return Handler::involves_engine && is_active ? Handler::run(pass_on, arguments...) : pass_on();
+  };
+  const auto profiled = [&] {
+    const FreedHandle freed{Handler::frees_communicator ? Handler::callback_owner(arguments...)
+                                                        : MPI_COMM_NULL};
+    return run_profiled(run, [&](Time entered) { Handler::profile(entered, arguments...); });
+  };
+  return trace::recorder != nullptr ? Handler::record({name, profiled}, arguments...) : profiled();
 }
 
-// Out of line, so that an untraced call's arguments can stay in registers.
+// Out of line, so that an unobserved call's arguments can stay in registers.
 template <class Handler, class... Parameters>
-[[gnu::noinline]] int record_from_c(std::type_identity_t<Parameters>... arguments, const char* name,
-                                    int (*next)(Parameters...)) {
+[[gnu::noinline]] int observe_from_c(std::type_identity_t<Parameters>... arguments,
+                                     const char* name, int (*next)(Parameters...)) {
   return handle<Handler>(
       name, [&] { return next(arguments...); }, arguments...);
 }
@@ -53,8 +63,8 @@ template <class Handler, class... Parameters>
 template <FunctionName name, class Handler, class... Parameters>
 [[gnu::always_inline]] inline int enter_from_c(Parameters... arguments) {
   using Next = NextFunction<name, int, Parameters...>;
-  if (trace::recorder != nullptr) [[unlikely]] {
-    return record_from_c<Handler, Parameters...>(arguments..., name.text, Next::get());
+  if (is_observed) [[unlikely]] {
+    return observe_from_c<Handler, Parameters...>(arguments..., name.text, Next::get());
   }
   if constexpr (Handler::involves_engine) {
     if (is_active && !was_handled<Handler>(name.text, arguments...)) {
@@ -72,7 +82,7 @@ struct FortranEntry {
   [[gnu::always_inline]] static void enter(MPI_Fint* error, Lengths... lengths,
                                            Addresses... addresses) {
     const auto next = NextFunction<symbol, void, Addresses..., MPI_Fint*, Lengths...>::get();
-    if (trace::recorder != nullptr || (Handler::involves_engine && is_active)) {
+    if (is_observed || (Handler::involves_engine && is_active)) {
       intercept<Addresses...>(addresses..., error, lengths..., name.text, next);
     } else {
       next(addresses..., error, lengths...);

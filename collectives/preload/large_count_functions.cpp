@@ -23,7 +23,7 @@ bool fits_int(MPI_Count value) {
 // Also false for what is no communicator, which the MPI library should complain about.
 bool may_be_served(MPI_Comm comm) {
   int inter = 1;
-  if (is_active && comm != MPI_COMM_NULL) {
+  if ((is_active || is_profiling) && comm != MPI_COMM_NULL) {
     PMPI_Comm_test_inter(comm, &inter);
   }
   return inter == 0;
@@ -117,13 +117,21 @@ int serve_narrowed(const trace::PendingCall& pass_on, const WideArguments& wide)
   const bool is_alike = combines(collective);
   bool fits = (!(used.send || is_alike) || sent.narrow(wide.send, call.send, collective, peers)) &&
               (!used.receive || received.narrow(wide.receive, call.receive, collective, peers));
-  if (is_irregular(collective) && !is_alike) {
+  if (is_active && is_irregular(collective) && !is_alike) {
     fits = on_all_ranks(fits, wide.comm);
   }
   if (!fits) {
     return pass_on();
   }
-  const auto make = [&] { return serve(call, pass_on); };
+  const auto run = [&] {
+    if (!is_active) {
+      return pass_on();
+    }
+    return calls_are_timed ? serve_and_time(call, pass_on) : serve(call, pass_on);
+  };
+  const auto make = [&] {
+    return run_profiled(run, [&](Time entered) { profile_collective(entered, call); });
+  };
   return trace::recorder != nullptr ? trace::trace_served({pass_on.name(), make}, call) : make();
 }
 

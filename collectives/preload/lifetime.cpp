@@ -1,13 +1,17 @@
-// MPI_Init and MPI_Finalize, which start and end the engines and the recording.
+// MPI_Init and MPI_Finalize, which start and end the engines and the recordings.
 #include "collectives/preload/lifetime.hpp"
+
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
+#include <cerrno>
 #include <cstdio>
 
 #include "collectives/base/text.hpp"
 #include "collectives/engine/registry.hpp"
 #include "collectives/preload/wrap.hpp"
+#include "collectives/runtime/mpi/launcher.hpp"
 #include "collectives/runtime/native/forced.hpp"
 #include "collectives/selection/tuning.hpp"
 #include "collectives/trace/record/recording.hpp"
@@ -15,6 +19,7 @@
 namespace collbench::preload {
 
 bool is_active = false;
+bool is_observed = false;
 
 namespace {
 
@@ -25,11 +30,30 @@ bool saw_init = false;
 // Some Fortran compilers and other tools start MPI under names that the preload does not replace.
 [[gnu::destructor]] void warn_if_bypassed() {
   int started = 0;
-  if (!saw_init && !trace::trace_folder_setting().empty() &&
-      PMPI_Initialized(&started) == MPI_SUCCESS && started != 0) {
+  if (saw_init || PMPI_Initialized(&started) != MPI_SUCCESS || started == 0) {
+    return;
+  }
+  if (!profile_setting().empty() && launcher_rank() == 0) {
+    std::fputs("collbench: no profile, since the program started MPI past the preload\n", stderr);
+  }
+  if (!trace::trace_folder_setting().empty()) {
     std::fputs(
         "collbench: COLLBENCH_TRACE: no trace, since the program started MPI past the preload\n",
         stderr);
+  }
+}
+
+// Handles of one MPI mean nothing to another, so the first call would crash. Tools that replace
+// MPI's functions leave this one alone.
+void refuse_another_mpi() {
+  const std::vector<std::string> libraries = rival_definitions("PMPI_Get_library_version");
+  if (!libraries.empty()) {
+    say_for_launch(
+        fmt::format("{} uses another MPI than collbench: both {} and {} are loaded. Build the two "
+                    "with the same",
+                    program_invocation_short_name, libraries[0], libraries[1]));
+    std::fflush(nullptr);
+    std::_Exit(2);
   }
 }
 
@@ -51,17 +75,22 @@ int start_up() {
   return guarded(MPI_COMM_WORLD, [] {
     const Settings settings = Settings::from_environment(Idle::pass_on);
     // A rank without settings takes part too: launchers often pass variables to some hosts only.
-    std::array<int, 2> wanted{!settings.is_empty(), !trace::trace_folder_setting().empty()};
-    check_mpi(PMPI_Allreduce(MPI_IN_PLACE, wanted.data(), 2, MPI_INT, MPI_MAX, MPI_COMM_WORLD));
-    const auto [wants_engine, wants_trace] = wanted;
+    std::array<int, 3> wanted{!settings.is_empty(), !trace::trace_folder_setting().empty(),
+                              !profile_setting().empty()};
+    check_mpi(PMPI_Allreduce(MPI_IN_PLACE, wanted.data(), 3, MPI_INT, MPI_MAX, MPI_COMM_WORLD));
+    const auto [wants_engine, wants_trace, wants_profile] = wanted;
     if (wants_engine != 0) {
       promise_to_report_frees();
       configure(MPI_COMM_WORLD, settings);
       is_active = true;
     }
+    if (wants_profile != 0) {
+      start_profiling();
+    }
     if (wants_trace != 0) {
       trace::start_recording();
     }
+    is_observed = trace::recorder != nullptr || is_profiling || calls_are_timed;
     return MPI_SUCCESS;
   });
 }
@@ -69,7 +98,9 @@ int start_up() {
 // Collective.
 void shut_down() {
   guarded(MPI_COMM_WORLD, [] {
+    is_observed = false;
     trace::finish_recording();
+    finish_profiling();
     // Before the application's callbacks, whose order beside ours may differ between ranks.
     if (std::exchange(is_active, false)) {
       shut_down_engines();
@@ -85,6 +116,7 @@ int initialise_with(Initialise initialise) {
   if (std::exchange(saw_init, true)) {
     return initialise();
   }
+  refuse_another_mpi();
   prepare_forcing();
   const int code = initialise();
   return code == MPI_SUCCESS ? start_up() : code;

@@ -5,6 +5,7 @@
 
 #include <cstdio>
 #include <cstdlib>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -41,6 +42,27 @@ void* find_in_local_libraries(const char* name) {
 }
 
 }  // namespace
+
+std::vector<std::string> rival_definitions(const char* name) {
+  std::map<void*, std::string> definitions;
+  for (const std::string& path : loaded_libraries()) {
+    // The program itself has no path, and its address for a function may be that of a stub.
+    void* const library = path.empty() ? nullptr : dlopen(path.c_str(), RTLD_LAZY | RTLD_NOLOAD);
+    if (library == nullptr) {
+      continue;
+    }
+    Dl_info owner{};
+    if (void* const function = dlsym(library, name);
+        function != nullptr && !definitions.contains(function) && dladdr(function, &owner) != 0) {
+      definitions[function] = owner.dli_fname;
+    }
+    dlclose(library);
+  }
+  if (definitions.size() < 2) {
+    return {};
+  }
+  return {definitions.begin()->second, definitions.rbegin()->second};
+}
 
 void* find_next_definition(const char* name) {
   void* function = dlsym(RTLD_NEXT, name);

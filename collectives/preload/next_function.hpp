@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <atomic>
+#include <string>
+#include <vector>
 
 // Calls the next definition of a function that the preload replaces: that of a profiler which was
 // loaded after us, or else the MPI library's.
@@ -18,6 +20,9 @@ struct [[gnu::visibility("hidden")]] FunctionName {
 
 // Ends the process if there is none, as the dynamic linker would.
 void* find_next_definition(const char* name);
+
+// The paths of two loaded libraries that each define the function for themselves, or nothing.
+std::vector<std::string> rival_definitions(const char* name);
 
 // The pointer starts at a function that looks up the real one, so later calls test nothing.
 template <FunctionName name, class Result, class... Parameters>

@@ -78,7 +78,14 @@ void refuse_overwriting(const std::vector<std::string>& command) {
   };
   const bool writes_json =
       std::ranges::any_of(command, names_json_file) || !variable("BENCHMARK_OUT").empty();
-  if (is_subcommand(command[0]) && (command[0] != "run" || writes_json)) {
+  const auto names_recording = [](const std::string& word) {
+    return word.starts_with("--profile") || word.starts_with("--trace");
+  };
+  const bool overwrites =
+      command[0] == "exec"
+          ? std::any_of(command.begin(), std::ranges::find(command, "--"), names_recording)
+          : command[0] != "run" || writes_json;
+  if (is_subcommand(command[0]) && overwrites) {
     throw InputError(fmt::format(
         "each launch would overwrite the output of {}: give one slow factor, rank count and "
         "uplink rate",
@@ -134,7 +141,7 @@ std::string launched_source() {
 }
 
 bool is_subcommand(const std::string& word) {
-  return word == "run" || word == "calibrate" || word == "tune";
+  return word == "run" || word == "calibrate" || word == "tune" || word == "exec";
 }
 
 std::vector<TestbedLaunch> plan_launches(const TestbedOptions& options, const std::string& source,

@@ -37,8 +37,8 @@ ProgramCall program_for(const ProgramCall& words) {
   if (is_subcommand(words[0])) {
     program.insert(program.begin(), own_program());
   } else if (find_program(words[0]).empty()) {
-    throw InputError(
-        fmt::format("'{}' is not run, calibrate, tune or a program that can be started", words[0]));
+    throw InputError(fmt::format(
+        "'{}' is not run, calibrate, tune, exec or a program that can be started", words[0]));
   }
   return program;
 }

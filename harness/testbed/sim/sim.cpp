@@ -138,6 +138,10 @@ int run_sim(const TestbedOptions& options) {
                               ? load_own_platform(options)
                               : load_cluster(options.cluster);
   const std::vector<TestbedLaunch> launches = plan_launches(options, simulated_source, cluster);
+  if (options.command[0] == "exec") {
+    throw InputError(
+        "the simulator cannot run other programs: use `collbench lab`, or `predict --trace`");
+  }
   if (!is_subcommand(options.command[0])) {
     throw InputError(unknown_name("command", options.command[0], {"run", "calibrate", "tune"}));
   }

@@ -164,7 +164,7 @@ def test_a_machine_without_namespaces_gets_one_message(program):
 
 def test_bad_input_is_refused_before_anything_starts(collbench, cluster):
     for words, cause in [
-        (("mixed16", "--", "runn"), "'runn' is not run, calibrate, tune or a program"),
+        (("mixed16", "--", "runn"), "'runn' is not run, calibrate, tune, exec or a program"),
         ((cluster(nodes=500, link_mbit=1), "--", "true"), "over the lab's limit"),
         (("missing.json", "--", "true"), "cannot read cluster file missing.json"),
     ]:

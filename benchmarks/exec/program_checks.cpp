@@ -1,0 +1,80 @@
+#include "benchmarks/exec/program_checks.hpp"
+
+#include <fmt/core.h>
+#include <link.h>
+
+#include <cstring>
+#include <filesystem>
+#include <fstream>
+#include <optional>
+
+#include "collectives/base/errors.hpp"
+#include "harness/testbed/process.hpp"
+
+namespace collbench {
+namespace {
+
+using ElfHeader = ElfW(Ehdr);
+using ElfSegment = ElfW(Phdr);
+
+template <class Value>
+std::optional<Value> read_at(std::ifstream& file, std::size_t offset) {
+  Value value{};
+  file.seekg(static_cast<std::streamoff>(offset));
+  return file.read(reinterpret_cast<char*>(&value), sizeof value) ? std::optional{value}
+                                                                  : std::nullopt;
+}
+
+// Nothing for a script, or a program that may be run but not read.
+std::optional<ElfHeader> elf_header_of(std::ifstream& file) {
+  const auto header = read_at<ElfHeader>(file, 0);
+  return header && std::memcmp(header->e_ident, ELFMAG, SELFMAG) == 0 ? header : std::nullopt;
+}
+
+bool names_a_loader(std::ifstream& file, const ElfHeader& header) {
+  for (std::size_t index = 0; index < header.e_phnum; ++index) {
+    const auto segment = read_at<ElfSegment>(file, header.e_phoff + index * header.e_phentsize);
+    if (segment && segment->p_type == PT_INTERP) {
+      return true;
+    }
+  }
+  return false;
+}
+
+// Which MPI it uses shows only once its libraries are loaded, so the preload checks that.
+void require_preloadable(const std::string& path) {
+  std::ifstream file{path, std::ios::binary};
+  std::ifstream own_file{own_program(), std::ios::binary};
+  const auto header = elf_header_of(file);
+  const auto own = elf_header_of(own_file);
+  if (!header || !own) {
+    return;
+  }
+  if (header->e_ident[EI_CLASS] != own->e_ident[EI_CLASS] || header->e_machine != own->e_machine) {
+    throw InputError(fmt::format("{} was built for another kind of CPU than collbench", path));
+  }
+  if (!names_a_loader(file, *header)) {
+    throw InputError(fmt::format(
+        "{} is linked statically, so its MPI calls cannot be intercepted; link it dynamically",
+        path));
+  }
+}
+
+}  // namespace
+
+std::string find_preloadable_program(const std::string& name) {
+  std::string path = find_program(name);
+  if (path.empty() && !name.starts_with('/')) {
+    path = find_program("./" + name);
+  }
+  if (path.empty()) {
+    std::error_code ignored;
+    throw InputError(std::filesystem::exists(name, ignored)
+                         ? fmt::format("'{}' is not a program that you may run", name)
+                         : fmt::format("cannot find the program '{}'", name));
+  }
+  require_preloadable(path);
+  return path;
+}
+
+}  // namespace collbench
