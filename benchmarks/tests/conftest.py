@@ -17,6 +17,8 @@ MPI_ENVIRONMENT = {
     "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe",
     # After a failure Open MPI would wait a second before each signal.
     "OMPI_MCA_odls_base_sigkill_timeout": "0",
+    # It would end with this one anyway, after 0.2 s of looking for fabrics in each launch.
+    "OMPI_MCA_pml": "ob1",
 }
 
 

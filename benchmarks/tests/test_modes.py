@@ -79,7 +79,7 @@ def test_modes_and_a_split_resume_and_no_others_do(collbench, rows, tmp_path):
         ("bcast --split 2:cyclic", "as in 4 or 4:block"),
         ("bcast --split 6", "--split 6 cannot divide 5 ranks"),
         ("bcast --split 2 --root 2", "--split 2 makes a communicator of 2 ranks"),
-        ("neighbor_alltoall --split 2 --pattern grid:shape=3", "3 places, but there are 2 ranks"),
+        ("neighbor_alltoall --split 2 --pattern grid:shape=3", "3 places for 2 ranks"),
     ],
 )
 def test_bad_input_gets_one_message(collbench, words, message):

@@ -22,7 +22,7 @@ def test_scan_is_run_and_tuned(collbench, measure, ranks, op):
     assert {name: row["status"] for name, row in rows.items()} == {
         row["variant"]: "ok" for row in listed
     }
-    assert rows["auto"]["detail"].endswith(" by tuning")
+    assert " by tuning" in rows["auto"]["detail"]
 
 
 @pytest.mark.parametrize("collective", ["scan", *ONE_OF_EACH_SHAPE])

@@ -1,5 +1,6 @@
 // Ways in which a benchmark's figures mislead, each planted and then looked for.
 #include <gtest/gtest.h>
+#include <sys/resource.h>
 
 #include <algorithm>
 
@@ -35,6 +36,12 @@ Variant planted(const Behaviour& behaviour) {
 
 Variant honest() {
   return planted([](Runnable& library, const Call& call) { library.run(call); });
+}
+
+std::int64_t times_preempted() {
+  rusage usage{};
+  getrusage(RUSAGE_THREAD, &usage);
+  return usage.ru_nivcsw;
 }
 
 class Numbers : public testing::Test {
@@ -130,11 +137,14 @@ TEST_F(Numbers, ShortDelaysAreAchievedAndRecorded) {
   for (const Time delay : {1us, 10us, 100us, 1000us}) {
     spec.arrivals = {std::vector<Time>(world.size())};
     spec.arrivals[0].back() = delay;
+    const std::int64_t preempted_before = times_preempted();
     const Row row = measure(Collective::bcast, {honest()})[0];
     EXPECT_EQ(row.arrival_asked_us, to_us(delay));
     EXPECT_GE(row.arrival_achieved_us, to_us(delay));
     EXPECT_GT(row.median_us, row.from_last_us);
-    if (!is_oversubscribed()) {
+    // The promise is for a core per rank, which another program can take away too.
+    const bool shared_a_core = world.max(times_preempted() - preempted_before) > 48 / 4;
+    if (!is_oversubscribed() && !shared_a_core) {
       EXPECT_NEAR(*row.arrival_achieved_us, to_us(delay), std::max(1.0, to_us(delay) / 20));
     }
   }
