@@ -82,11 +82,13 @@ def test_a_pattern_that_always_changes_costs_few_plans_of_all_counts(preloaded, 
     assert report["alltoallv"] == (2 * 8, 2 * 1992, 2 * 8, "delay")
 
 
-def test_a_local_variant_handles_a_pattern_that_always_changes(preloaded, c_program):
-    handled, passed_on, _, variants = report_in(
-        preloaded(c_program, "changing", **FORCE_ALL).stderr
-    )["alltoallv"]
-    assert (handled, passed_on, variants) == (2 * 2000, 0, "pairwise")
+def test_short_calls_that_always_change_keep_a_local_variant_until_they_are_many(
+    preloaded, c_program
+):
+    report = report_in(preloaded(c_program, "changing", **FORCE_ALL).stderr)
+    handled, passed_on, _, variants = report["alltoallv"]
+    # The ranks then compare counts, and the first 8 patterns still get a plan.
+    assert (handled, passed_on, variants) == (2 * (1024 + 8), 2 * (2000 - 1024 - 8), "pairwise")
 
 
 def test_plans_beyond_the_cache_are_dropped_and_made_again(preloaded, c_program):

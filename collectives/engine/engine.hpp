@@ -108,6 +108,7 @@ class Engine {
   [[gnu::always_inline]] CallOutcome call_with_counts(const Arguments& call) {
     ++calls_;
     if (CountedCalls* const counted = counted_[call.collective].get()) [[likely]] {
+      counted->count_call();
       if (counted->backoff.skips_this_call()) {
         return pass_on(call, PassReason::counts_not_compared);
       }

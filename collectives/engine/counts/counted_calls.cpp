@@ -47,9 +47,12 @@ void Engine::begin_counting(Collective collective) {
   if (variant && (policy_->adapts() || !variant->is_local())) {
     variant.reset();
   }
+  // In shared memory a short call takes less than finding or writing its steps, and only comparing
+  // counts tells all ranks that it is short.
+  const std::int64_t calls_on_trust = variant && platform_.nodes() == 1 ? Backoff::max_tries : -1;
   counted_[collective] = std::make_unique<CountedCalls>(
       CountedCalls{std::move(variant), LocalPlans{ranks_.size()}, backoff,
-                   call_over_cost * comparison_cost(platform_)});
+                   call_over_cost * comparison_cost(platform_), calls_on_trust});
 }
 
 CallOutcome Engine::call_with_new_counts(const Arguments& call) {

@@ -15,6 +15,16 @@ struct CountedCalls {
   Backoff backoff;
   // How long a call must take to pay for one comparison.
   Time comparison_price{};
+  // Until the ranks compare counts after all. Negative for never.
+  std::int64_t calls_on_trust = -1;
+
+  void count_call() {
+    if (--calls_on_trust == 0) [[unlikely]] {
+      variant.reset();
+      plans.clear();
+      backoff = Backoff{};
+    }
+  }
 };
 
 }  // namespace collbench

@@ -47,6 +47,7 @@ class LocalPlans {
   Entry& entry_for(Rank root, const Traffic& own);
   // Once the entry has its plan.
   void remember(Entry& entry, const Arguments& call, const CallLayout& layout) const;
+  void clear() { entries_.clear(); }
 
  private:
   static constexpr std::size_t max_entries = 8;
