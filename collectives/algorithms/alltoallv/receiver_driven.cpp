@@ -33,7 +33,8 @@ Bytes segment_within(Bytes credit, const Topology& topology, const Platform& pla
   const Bytes segment =
       std::clamp(efficient, credit / most_pieces_in_credit, credit / fewest_pieces_in_credit);
   return credit == 0 ? usual_segment
-                     : std::max(segment, std::clamp(credit, shortest_piece, smallest_segment));
+                     : std::max(divide_up(segment, KiB) * KiB,
+                                std::clamp(credit, shortest_piece, smallest_segment));
 }
 
 class ReceiverDriven {
@@ -78,9 +79,9 @@ class ReceiverDriven {
   }
 
  private:
-  // Spreads the pieces of every block evenly over the call, staggered by the distance of its ends.
+  // The blocks take turns piece by piece, in the order of pairwise's rounds. While all have pieces
+  // left, each receiver thus has one sender at a time, however their sizes differ.
   void add_block(Transfer block, std::vector<Placed>& placed) const {
-    constexpr std::int64_t resolution = 1 << 20;
     const auto [from, to, size] = block;
     const bool local = topology_.node_of(from) == topology_.node_of(to);
     const Segments segments{size, local ? 0 : segment_};
@@ -89,7 +90,7 @@ class ReceiverDriven {
     const bool guarded = !local && size > least_share_ / (ranks_ - 1);
     for (std::int64_t i = 0; i < segments.count(); ++i) {
       const Range range = segments.of({}, i);
-      const std::int64_t place = (i * ranks_ + distance) * resolution / segments.count();
+      const std::int64_t place = i * ranks_ + distance;
       placed.push_back(
           {guarded ? place : 0, {from, to, range.offset, range.size, {}, guarded, local}});
     }
