@@ -59,14 +59,18 @@ def test_fortran_calls_are_profiled_once(collbench, tmp_path):
     compile_fortran(tmp_path / "a", "collectives.F90", "MPI_F08")
     done = collbench("exec", "--profile", "p.json", "--", "a", ranks=2)
     assert done.returncode == 0, done.stderr
-    calls = {c["collective"]: c["calls"] for c in json.loads((tmp_path / "p.json").read_text())["cells"]}
+    calls = {
+        c["collective"]: c["calls"] for c in json.loads((tmp_path / "p.json").read_text())["cells"]
+    }
     assert (calls["bcast"], calls["alltoallw"], calls["reduce_scatter"]) == (1, 1, 1)
 
 
 def test_a_script_gets_the_settings_and_keeps_its_own_preload(collbench, build, tmp_path):
     def settings(*flags):
         done = collbench("exec", *flags, "--", "env", env={"LD_PRELOAD": "libm.so.6"})
-        found = dict(re.findall(r"^(LD_PRELOAD|COLLBENCH_(?:AUTO|TRACE|PROFILE))=(.*)", done.stdout, re.M))
+        found = dict(
+            re.findall(r"^(LD_PRELOAD|COLLBENCH_(?:AUTO|TRACE|PROFILE))=(.*)", done.stdout, re.M)
+        )
         assert found.pop("LD_PRELOAD") == f"{build}/lib/libcollbench_preload.so:libm.so.6"
         return found
 
@@ -100,7 +104,9 @@ def test_a_program_with_another_mpi_gets_one_message(collbench, tmp_path):
     (tmp_path / "other.c").write_text("void MPI_Init() {} void PMPI_Get_library_version() {}")
     (tmp_path / "main.c").write_text("void MPI_Init(); int main() { MPI_Init(); }")
     other = compile_with("cc", tmp_path / "libother.so", "-shared", "-fPIC", tmp_path / "other.c")
-    done = collbench("exec", "--", compile_with("cc", tmp_path / "a", tmp_path / "main.c", other), ranks=2)
+    done = collbench(
+        "exec", "--", compile_with("cc", tmp_path / "a", tmp_path / "main.c", other), ranks=2
+    )
     (message,) = own_lines(done)
     assert done.returncode == 2
     assert "a uses another MPI" in message and "libother.so" in message
