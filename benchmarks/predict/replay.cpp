@@ -29,10 +29,20 @@ int collective_tag(std::int32_t call) {
   return -1 - call;
 }
 
+// The steps of one rank's part in a collective call.
+struct CollectiveSteps {
+  trace::Operation operation;
+  // The rank enters once this is done, or at the start if there is none.
+  StepId entry;
+  StepId first;
+  StepId end;
+};
+
 // What is kept of one rank's calls beside their steps.
 struct RankReplay {
   // Of the call that each step comes from.
   std::vector<std::int32_t> positions;
+  std::vector<CollectiveSteps> collectives;
   // Time that passes in holds, which the predictor takes for waiting.
   TimeSplit held;
 };
@@ -73,10 +83,12 @@ class RankReplayBuilder {
     return Time{std::llround(static_cast<double>(computing.count()) * compute_factor_)};
   }
 
+  StepId next_step() const { return static_cast<StepId>(replay_.positions.size()); }
+
   StepId append(const Step& step) {
     steps_.add(step);
     replay_.positions.push_back(position_);
-    return static_cast<StepId>(replay_.positions.size()) - 1;
+    return next_step() - 1;
   }
 
   // The step starts once the program has come this far.
@@ -141,6 +153,8 @@ class RankReplayBuilder {
     if (frontier_.size() > 1) {
       hold({}, &TimeSplit::waiting);
     }
+    const StepId entry = frontier_.empty() ? no_step : frontier_[0];
+    const StepId first = next_step();
     std::vector<StepId> placed;
     std::vector<bool> is_followed(part.steps.size());
     for (Step step : part.steps) {
@@ -160,6 +174,7 @@ class RankReplayBuilder {
     for (std::size_t i = 0; i < placed.size(); ++i) {
       wait_for(is_followed[i] ? no_step : placed[i]);
     }
+    replay_.collectives.push_back({trace_.collectives[call].operation, entry, first, next_step()});
   }
 
   const trace::Trace& trace_;
@@ -201,7 +216,27 @@ std::string why_stuck(const trace::Trace& trace) {
          "being buffered, or on a collective that does not synchronise";
 }
 
+std::map<trace::Operation, Time> time_by_operation(const RankReplay& replay,
+                                                   std::span<const Time> step_ends) {
+  std::map<trace::Operation, Time> times;
+  for (const auto& [operation, entry, first, end] : replay.collectives) {
+    if (first < end) {
+      const Time left = std::ranges::max(step_ends.subspan(first, end - first));
+      times[operation] += left - (entry == no_step ? Time{} : step_ends[entry]);
+    }
+  }
+  return times;
+}
+
 }  // namespace
+
+Time TimeSplit::point_to_point() const {
+  Time rest = overhead + waiting;
+  for (const auto& [operation, time] : collectives) {
+    rest -= time;
+  }
+  return rest;
+}
 
 Replay replay(const trace::Trace& trace, ReplayedCollectives& collectives, const Platform& platform,
               Model model, double compute_factor) {
@@ -214,13 +249,17 @@ Replay replay(const trace::Trace& trace, ReplayedCollectives& collectives, const
   }
   Prediction prediction;
   try {
-    prediction = predict_steps(std::move(steps), platform, {.model = model});
+    prediction =
+        predict_steps(std::move(steps), platform, {.model = model, .record_step_ends = true});
   } catch (const Deadlock& deadlock) {
     const auto stuck = std::ranges::find_if(deadlock.stuck_at, [](StepId id) { return id >= 0; });
     const auto rank = static_cast<Rank>(stuck - deadlock.stuck_at.begin());
     trace::refuse_at(rank, replays[rank].positions[*stuck], why_stuck(trace));
   }
-  Replay result{.finish = prediction.finish, .overflows_a_queue = prediction.overflows_a_queue};
+  Replay result{.finish = prediction.finish,
+                .uses = collectives.uses(),
+                .overflows_a_queue = prediction.overflows_a_queue};
+  std::span<const Time> step_ends = prediction.step_ends;
   for (Rank rank = 0; rank < trace.ranks(); ++rank) {
     TimeSplit& split = result.ranks.emplace_back(replays[rank].held);
     split.compute += prediction.rank_cpu[rank].compute;
@@ -228,6 +267,8 @@ Replay replay(const trace::Trace& trace, ReplayedCollectives& collectives, const
     split.overhead =
         std::min(prediction.rank_cpu[rank].overhead, prediction.rank_finish[rank] - split.total());
     split.waiting = prediction.rank_finish[rank] - split.total();
+    split.collectives = time_by_operation(replays[rank], step_ends);
+    step_ends = step_ends.subspan(replays[rank].positions.size());
   }
   return result;
 }

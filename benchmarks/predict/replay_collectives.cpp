@@ -8,13 +8,12 @@
 #include "benchmarks/predict/cell_prediction.hpp"
 #include "benchmarks/predict/predictions.hpp"
 #include "collectives/base/errors.hpp"
+#include "collectives/selection/choice.hpp"
 #include "collectives/selection/library_guess.hpp"
 #include "collectives/selection/traffic_shape.hpp"
 
 namespace collbench {
 namespace {
-
-using trace::Operation;
 
 // Between the root and each member.
 std::shared_ptr<const Traffic> traffic_of_blocks(const trace::CollectiveCall& call,
@@ -29,11 +28,10 @@ std::shared_ptr<const Traffic> traffic_of_blocks(const trace::CollectiveCall& ca
 }
 
 Problem problem_of(const trace::CollectiveCall& call, int ranks) {
-  if (call.operation == Operation::new_communicator) {
-    // The members must agree on a number for it.
-    return {.collective = Collective::allreduce, .ranks = ranks, .bytes = 4, .element_size = 4};
+  if (call.operation.makes_communicator) {
+    return {.collective = call.operation.collective, .ranks = ranks, .bytes = 4, .element_size = 4};
   }
-  Problem problem{.collective = parse_collective(trace::name_of(call.operation)),
+  Problem problem{.collective = call.operation.collective,
                   .ranks = ranks,
                   .root = call.root,
                   .bytes = call.bytes,
@@ -51,32 +49,62 @@ Problem problem_of(const trace::CollectiveCall& call, int ranks) {
 }  // namespace
 
 ReplayedCollectives::ReplayedCollectives(const trace::Trace& trace, const Platform& platform,
-                                         std::vector<Variant> chosen)
+                                         std::vector<Variant> chosen, const Tuning* tuning)
     : trace_{trace},
       platform_{platform},
       chosen_{std::move(chosen)},
+      tuning_{tuning},
       by_call_(trace.collectives.size()) {}
 
+ReplayedCollectives::Priced ReplayedCollectives::build(const Variant& variant,
+                                                       const Problem& problem,
+                                                       const Platform& members) {
+  auto schedules = schedules_within(max_predicted_steps - planned_steps_,
+                                    plan_for_prediction(variant, problem, members), problem);
+  if (!schedules) {
+    throw InputError(
+        fmt::format("the collectives alone have over {} steps; trace a shorter or smaller run",
+                    max_predicted_steps));
+  }
+  for (const Schedule& schedule : *schedules) {
+    planned_steps_ += schedule.steps.size();
+  }
+  return {std::move(*schedules), variant.name()};
+}
+
 ReplayedCollectives::Priced ReplayedCollectives::plan(const trace::CollectiveCall& call) {
-  const Platform members = platform_.subset(trace_.communicators[call.communicator]);
+  const std::vector<Rank>& ranks = trace_.communicators[call.communicator];
+  const Platform members = platform_.subset(ranks);
   const Problem problem = problem_of(call, members.ranks());
-  const auto priced = [&](const Plan& plan, const std::string& name) {
-    auto schedules = schedules_within(max_predicted_steps - planned_steps_, plan, problem);
-    if (!schedules) {
-      throw InputError(
-          fmt::format("the collectives alone have over {} steps; trace a shorter or smaller run",
-                      max_predicted_steps));
-    }
-    for (const Schedule& schedule : *schedules) {
-      planned_steps_ += schedule.steps.size();
-    }
-    return Priced{std::move(*schedules), trace::name_of(call.operation) + " as " + name};
-  };
+  if (tuning_ == nullptr || call.operation.makes_communicator ||
+      std::ranges::count(tuning_->steers, problem.collective) == 0) {
+    return plan_untuned(call, problem, members);
+  }
+  const Platform planned_for = platform_of_communicator(*tuning_, platform_, ranks);
+  const auto [variant, basis] =
+      make_choice(problem, planned_for, tuning_, SelectionMode::forcing_application);
+  if (variant.kind == VariantKind::library) {
+    return plan_untuned(call, problem, members);
+  }
+  const std::optional<Variant> twin = variant.forced ? stand_in_for(variant) : variant;
+  const bool can_replay = twin && twin->planner != nullptr && twin->serves(problem, planned_for);
+  Priced priced =
+      can_replay ? build(*twin, problem, planned_for) : plan_untuned(call, problem, members);
+  if (priced.name != variant.name()) {
+    priced.name +=
+        fmt::format(" for {}{}", variant.name(), can_replay ? "" : ", which has no schedule");
+  }
+  priced.name += ", chosen by the " + basis;
+  return priced;
+}
+
+ReplayedCollectives::Priced ReplayedCollectives::plan_untuned(const trace::CollectiveCall& call,
+                                                              const Problem& problem,
+                                                              const Platform& members) {
   for (const Variant& variant : chosen_) {
     try {
-      if (variant.collective == problem.collective &&
-          call.operation != Operation::new_communicator) {
-        return priced(plan_for_prediction(variant, problem, members), variant.name());
+      if (call.operation == variant.collective) {
+        return build(variant, problem, members);
       }
     } catch (const Unsupported&) {
       continue;
@@ -89,7 +117,7 @@ ReplayedCollectives::Priced ReplayedCollectives::plan(const trace::CollectiveCal
     guess =
         guesses_.insert_or_assign(key, guess_library_choice(scale_down(problem, members))).first;
   }
-  return priced(plan_for_prediction(guess->second, problem, members), guess->second.name());
+  return build(guess->second, problem, members);
 }
 
 const std::vector<Schedule>& ReplayedCollectives::schedules_for(std::int32_t call) {
@@ -106,11 +134,11 @@ const std::vector<Schedule>& ReplayedCollectives::schedules_for(std::int32_t cal
   return by_call_[call]->schedules;
 }
 
-std::map<std::string, std::int64_t> ReplayedCollectives::uses() const {
-  std::map<std::string, std::int64_t> counts;
-  for (const Priced* priced : by_call_) {
-    if (priced != nullptr) {
-      ++counts[priced->name];
+AlgorithmUses ReplayedCollectives::uses() const {
+  AlgorithmUses counts;
+  for (std::size_t call = 0; call < by_call_.size(); ++call) {
+    if (by_call_[call] != nullptr) {
+      ++counts[trace_.collectives[call].operation][by_call_[call]->name];
     }
   }
   return counts;

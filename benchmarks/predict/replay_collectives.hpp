@@ -4,24 +4,28 @@
 #include <tuple>
 #include <vector>
 
+#include "collectives/selection/tuning.hpp"
 #include "collectives/selection/variants.hpp"
 #include "collectives/trace/trace.hpp"
 
 namespace collbench {
 
+// For each operation, the number of calls that each algorithm served.
+using AlgorithmUses = std::map<trace::Operation, std::map<std::string, std::int64_t>>;
+
 // The schedules that stand in for a trace's collective calls. The library's own algorithm is
-// unknown, so a guess at it takes its place unless the user names another.
+// unknown, so a guess at it takes its place unless a tuning or the user names another.
 class ReplayedCollectives {
  public:
-  // Of `chosen`, the first that serves a call is taken.
+  // What `tuning` leaves to the library, or all if it is null, goes to the first of `chosen` that
+  // serves the call.
   ReplayedCollectives(const trace::Trace& trace, const Platform& platform,
-                      std::vector<Variant> chosen);
+                      std::vector<Variant> chosen, const Tuning* tuning);
 
   // By rank within the call's communicator. Throws InputError past the limit of steps.
   const std::vector<Schedule>& schedules_for(std::int32_t call);
 
-  // The calls of each operation and algorithm: "allreduce as recursive-doubling".
-  std::map<std::string, std::int64_t> uses() const;
+  AlgorithmUses uses() const;
 
  private:
   struct Priced {
@@ -34,10 +38,14 @@ class ReplayedCollectives {
   using GuessKey = std::tuple<std::int32_t, Collective, bool, int>;
 
   Priced plan(const trace::CollectiveCall& call);
+  Priced plan_untuned(const trace::CollectiveCall& call, const Problem& problem,
+                      const Platform& members);
+  Priced build(const Variant& variant, const Problem& problem, const Platform& members);
 
   const trace::Trace& trace_;
   const Platform& platform_;
   std::vector<Variant> chosen_;
+  const Tuning* tuning_;
   std::map<Shape, Priced> by_shape_;
   std::map<GuessKey, Variant> guesses_;
   std::vector<const Priced*> by_call_;

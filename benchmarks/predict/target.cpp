@@ -12,6 +12,7 @@
 #include "collectives/model/link_loads.hpp"
 #include "collectives/model/platform/platform_file.hpp"
 #include "collectives/model/platform/scaling.hpp"
+#include "collectives/selection/tuning.hpp"
 #include "harness/testbed/cluster_file.hpp"
 
 namespace collbench {
@@ -20,6 +21,9 @@ namespace {
 Target as_given(const PredictCommandOptions& options) {
   if (!options.sweep.platform.empty()) {
     return {read_platform(options.sweep.platform)};
+  }
+  if (options.cluster.empty() && !options.sweep.tuning.empty()) {
+    return {read_tuning(options.sweep.tuning).platform};
   }
   if (options.cluster.empty()) {
     throw InputError("predict needs --platform FILE from `collbench calibrate`, or --cluster NAME");

@@ -42,11 +42,11 @@ def predict(collbench, rows):
 def trace(tmp_path):
     """Writes a trace from each rank's calls."""
 
-    def write(*ranks):
+    def write(*ranks, version=1):
         (tmp_path / "t").mkdir(exist_ok=True)
         for rank, calls in enumerate(ranks):
-            head = ["collbench-trace 1", f"run 7 {rank} {len(ranks)}", "host h", "program p"]
-            lines = [*head, "start 0", *calls, "finish 0 0 0 0 0", ""]
+            head = [f"collbench-trace {version}", f"run 7 {rank} {len(ranks)}", "host h"]
+            lines = [*head, "program p", "start 0", *calls, "finish 0 0 0 0 0", ""]
             (tmp_path / "t" / f"rank-{rank}.trace").write_text("\n".join(lines))
         return "t"
 
@@ -118,6 +118,8 @@ def test_every_collective_and_case_flag_needs_no_mpirun(predict):
         (["--cluster", "uniform8", "--ranks", "8,2", "--root", 5], "root"),
         (["--cluster", "uniform8", "--rate-factor", "nan"], "--rate-factor"),
         (["--cluster", "uniform8", "--trace", SAMPLE_TRACE, "--ranks", 8], "has 4 ranks"),
+        (["--cluster", "uniform8", "--tuning", "t.json"], "--trace"),
+        (["--trace", SAMPLE_TRACE, "--tuning", "absent.json"], "absent.json"),
     ],
 )
 def test_bad_input_leaves_no_file(collbench, tmp_path, words, cause):
@@ -154,6 +156,52 @@ def test_a_replay_splits_each_ranks_time(predict, trace, cluster):
     assert "1 x MPI_Put" in said
     found, _ = predict("--trace", folder, "--cluster", cluster(), "--compute-factor", 0.5)
     assert times(found, "total_us") == [503, 635]
+
+
+def test_a_replay_gives_the_time_by_collective(predict, trace, cluster):
+    bcast, gather = "bcast 0 0 1250 1 1 {} 0", "gather 0 0 2500 1 1 0 0"
+    folder = trace(
+        [bcast.format(1_000_000), gather, "send 0 1 9 125 0 0 0 0"],
+        [bcast.format(0), gather, "receive 0 0 9 0 0 0"],
+    )
+    found, said = predict("--trace", folder, "--cluster", cluster(), "-a", "linear")
+    assert times(found, "bcast_us") == [3, 1000 + 3 + 20 + 100 + 5]
+    assert times(found, "gather_us") == [125 + 3 + 20 + 200 + 5, 3]
+    assert times(found, "point_to_point_us") == [3, 225 + 3 + 20 + 10 + 5]
+    table = said.split("time in")[1].splitlines()[1:6]
+    order = ["bcast", "compute", "gather", "point_to_point", "total"]
+    assert [line.split()[0] for line in table] == order
+
+
+def test_a_tuning_is_replayed_beside_the_plain_run(predict, trace, tmp_path):
+    tuning = json.loads((ROOT / "collectives/selection/tests/tuning_v1.json").read_text())
+    tuning["rules"] = [
+        {"collective": "bcast", "variant": "chain:segment=8K"},
+        {"collective": "gather", "variant": "native"},
+    ]
+    (tmp_path / "t.json").write_text(json.dumps(tuning))
+    calls = ["bcast 0 0 1000000 1 1 0 0", "gather 0 0 8 1 1 0 0"]
+    replay = ["--trace", trace(*[calls] * len(tuning["platform"]["ranks"]))]
+    found, said = predict(*replay, "--tuning", "t.json", "-a", "linear")
+    assert "1 x bcast as chain:segment=8K, chosen by the tuning" in said
+    assert said.count("1 x gather as linear\n") == 2
+    (tmp_path / "platform.json").write_text(json.dumps(tuning["platform"]))
+    replay += ["--platform", "platform.json", "-a"]
+    plain, _ = predict(*replay, "linear")
+    forced, _ = predict(*replay, "chain:segment=8K,linear")
+    assert times(found, "total_us") == times(plain, "total_us")
+    assert times(found, "tuned_bcast_us") == times(forced, "bcast_us") != times(plain, "bcast_us")
+
+
+def test_collectives_of_version_2_are_replayed_as_themselves(predict, trace, cluster):
+    kinds = ["allgather", "allgatherv", "alltoall", "alltoallv", "alltoallw"]
+    names = ["alltoallw"] + [f"neighbor_{kind}" for kind in kinds]
+    block = "reduce_scatter_block 0 0 1248 4 1 0 0"
+    calls = [[f"{name} 0 0 0 1 1 {peer} 1250 0 0" for name in names] + [block] for peer in (1, 0)]
+    found, _ = predict("--trace", trace(*calls, version=2), "--cluster", cluster())
+    for name in names:
+        assert times(found, f"{name}_us") == [3 + 20 + 100 + 5] * 2
+    assert times(found, "reduce_scatter_block_us") == pytest.approx([128] * 2, abs=1)
 
 
 def test_only_loggpo_sees_that_a_long_send_does_not_overlap(predict, trace, cluster):
@@ -205,6 +253,8 @@ def test_every_kind_of_call_is_replayed(predict, model):
         assert sum(parts) == pytest.approx(float(row["total_us"]))
     for phrase in ["alltoallv as delay", "scan as chain", "MPI_Ibarrier", "wrote patterns/"]:
         assert phrase in said
+    for name in ["scan", "exscan", "scatterv", "allgatherv", "reduce_scatter", "point_to_point"]:
+        assert min(times(found, f"{name}_us")) > 0
 
 
 def test_calibrate_finds_the_librarys_eager_limit_and_progress(collbench, launch, tmp_path):

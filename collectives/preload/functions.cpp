@@ -31,11 +31,19 @@ COLLBENCH_WRAP(Reduce_scatter_block, reduce_scatter_block, 6,
                Served<reduce_scatter_block_arguments>)
 
 // The other blocking collectives.
-COLLBENCH_WRAP(Scan, scan, 6,
-               Profiled<scan_arguments<Collective::scan>, Traced<trace_reduction, Operation::scan>>)
+COLLBENCH_WRAP(
+    Scan, scan, 6,
+    Profiled<scan_arguments<Collective::scan>, Traced<trace_reduction, Collective::scan>>)
 COLLBENCH_WRAP(
     Exscan, exscan, 6,
-    Profiled<scan_arguments<Collective::exscan>, Traced<trace_reduction, Operation::exscan>>)
+    Profiled<scan_arguments<Collective::exscan>, Traced<trace_reduction, Collective::exscan>>)
+COLLBENCH_WRAP(Neighbor_allgather, neighbor_allgather, 7,
+               Traced<trace_neighbors, Collective::neighbor_allgather>)
+COLLBENCH_WRAP(Neighbor_allgatherv, neighbor_allgatherv, 8, Traced<trace_neighbor_allgatherv>)
+COLLBENCH_WRAP(Neighbor_alltoall, neighbor_alltoall, 7,
+               Traced<trace_neighbors, Collective::neighbor_alltoall>)
+COLLBENCH_WRAP(Neighbor_alltoallv, neighbor_alltoallv, 9, Traced<trace_neighbor_alltoallv>)
+COLLBENCH_WRAP(Neighbor_alltoallw, neighbor_alltoallw, 9, Traced<trace_neighbor_alltoallw>)
 
 // Sends.
 COLLBENCH_WRAP(Send, send, 6, PointToPoint<trace_send, SendMode::standard>)
@@ -128,12 +136,7 @@ COLLBENCH_WRAP_NONBLOCKING(Ireduce_scatter_block, reduce_scatter_block, 7)
 COLLBENCH_WRAP_NONBLOCKING(Iscan, scan, 7)
 COLLBENCH_WRAP_NONBLOCKING(Iexscan, exscan, 7)
 
-// Neighbourhood collectives.
-COLLBENCH_WRAP(Neighbor_allgather, neighbor_allgather, 7, Unmodelled)
-COLLBENCH_WRAP(Neighbor_allgatherv, neighbor_allgatherv, 8, Unmodelled)
-COLLBENCH_WRAP(Neighbor_alltoall, neighbor_alltoall, 7, Unmodelled)
-COLLBENCH_WRAP(Neighbor_alltoallv, neighbor_alltoallv, 9, Unmodelled)
-COLLBENCH_WRAP(Neighbor_alltoallw, neighbor_alltoallw, 9, Unmodelled)
+// Non-blocking neighbourhood collectives.
 COLLBENCH_WRAP_NONBLOCKING(Ineighbor_allgather, neighbor_allgather, 8)
 COLLBENCH_WRAP_NONBLOCKING(Ineighbor_allgatherv, neighbor_allgatherv, 9)
 COLLBENCH_WRAP_NONBLOCKING(Ineighbor_alltoall, neighbor_alltoall, 8)

@@ -9,7 +9,7 @@
 namespace collbench::trace {
 
 inline constexpr std::string_view format_name = "collbench-trace";
-inline constexpr int format_version = 1;
+inline constexpr int format_version = 2;
 // Of all files of a trace together.
 inline constexpr Bytes largest_trace = 512 * MiB;
 

@@ -47,7 +47,8 @@ struct Event {
   std::int32_t position = 0;
   // The message's real size, at the receiver too.
   Bytes bytes = 0;
-  // Computation since the rank's previous call returned.
+  // Computation since the rank's previous call returned. Where ranks shared cores, the wait for
+  // one counts towards the duration.
   Time gap{};
   // As recorded, from the common start of all ranks, and then inside MPI.
   Time entered{};
@@ -58,16 +59,16 @@ struct Event {
 
 // One collective call, shared by its members. Ranks here count within the communicator.
 struct CollectiveCall {
-  Operation operation = Operation::barrier;
+  Operation operation;
   std::int32_t communicator = 0;
   Rank root = 0;
   // The message, vector or block of one rank. Where ranks differ, the largest block.
   Bytes bytes = 0;
   Bytes element_size = 1;
   bool commutative = true;
-  // Each member's block in gatherv, scatterv, allgatherv and reduce_scatter; else empty.
+  // Each member's block, if the operation has_blocks.
   std::vector<Bytes> blocks;
-  // In alltoallv. Successive calls with the same counts share one.
+  // If it has_rows. Successive calls with the same counts share one.
   std::shared_ptr<const Traffic> traffic;
 };
 

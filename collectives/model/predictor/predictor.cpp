@@ -21,7 +21,8 @@ class Simulation {
         cpus_{platform.ranks()},
         transport_{graph_, platform, options, events_, cpus_},
         waits_for_{graph_.predecessor_counts()},
-        prediction_{.rank_finish = std::vector<Time>(platform.ranks())} {}
+        prediction_{.rank_finish = std::vector<Time>(platform.ranks()),
+                    .step_ends = std::vector<Time>(options.record_step_ends ? graph_.size() : 0)} {}
 
   Prediction run() && {
     for (Rank rank = 0; rank < platform_.ranks(); ++rank) {
@@ -98,6 +99,9 @@ class Simulation {
     waits_for_[index] = is_done;
     prediction_.rank_finish[graph_.rank(index)] = now;
     prediction_.finish = now;
+    if (options_.record_step_ends) {
+      prediction_.step_ends[index] = now;
+    }
     if (options_.record_messages && graph_.step(index).action == Action::receive) {
       const Index send = graph_.counterpart(index);
       prediction_.messages.push_back({graph_.rank(send), graph_.rank(index), graph_.step(send).size,

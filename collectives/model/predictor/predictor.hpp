@@ -26,6 +26,7 @@ Model parse_model(std::string_view name);
 struct PredictOptions {
   Model model = Model::loggpo;
   bool record_messages = false;
+  bool record_step_ends = false;
   // Instead of the platform's.
   std::optional<Bytes> eager_limit;
   // When each rank enters the call, from 0 on. Empty: all at once.
@@ -47,6 +48,8 @@ struct Prediction {
   std::vector<CpuUse> rank_cpu;
   // If asked for, in the order in which they end.
   std::vector<Message> messages;
+  // If asked for: when each step was done, rank after rank.
+  std::vector<Time> step_ends;
   // More waited at a switch port than Platform::port_queue: a real run would lose packets, and
   // no model here prices that.
   bool overflows_a_queue = false;

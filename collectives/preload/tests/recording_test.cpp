@@ -68,11 +68,31 @@ TEST_F(Recording, KeepsTheRequestsOfThreadsApart) {
   EXPECT_TRUE(trace.unmodelled.empty());
 }
 
-TEST_F(Recording, NotesThatRanksSharedACore) {
+TEST_F(Recording, LeavesOutTheWaitForASharedCore) {
   const std::string pin = fmt::format("taskset -c {} ", sched_getcpu());
-  const Trace trace = record(2, "OMPI_MCA_mpi_yield_when_idle=1 " + pin + traced_);
+  const Trace trace = record(2, "OMPI_MCA_mpi_yield_when_idle=1 " + pin + traced_ + "work");
   ASSERT_FALSE(trace.warnings.empty());
   EXPECT_NE(trace.warnings[0].find("more ranks than cores"), std::string::npos);
+  // By the wall clock it would be twice the CPU time that the rank itself read.
+  for (const std::vector<Event>& events : trace.events) {
+    const int used_us = std::ranges::find(events, Kind::send, &Event::kind)->tag;
+    EXPECT_NEAR(to_us(events[0].gap), used_us, used_us / 4.0);
+  }
+}
+
+TEST_F(Recording, HoldsWhatNeighboursSendEachOther) {
+  const Trace trace = record(2, traced_ + "neighbors");
+  std::string seen;
+  for (const CollectiveCall& call : trace.collectives) {
+    if (!call.operation.makes_communicator) {
+      seen += fmt::format("{} {} {}, ", word_of(call.operation),
+                          call.traffic ? call.traffic->at_sender(0, 1).size : call.bytes,
+                          call.traffic ? call.traffic->at_sender(1, 0).size : call.bytes);
+    }
+  }
+  EXPECT_EQ(seen,
+            "neighbor_alltoallv 8 4, neighbor_allgather 24 24, neighbor_allgatherv 4 8, "
+            "neighbor_alltoall 20 0, neighbor_alltoallw 2 0, reduce_scatter_block 28 28, ");
 }
 
 TEST_F(Recording, NeedsNoMoreMemoryForALongRun) {

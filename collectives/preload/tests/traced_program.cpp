@@ -1,10 +1,11 @@
-// What the recorder's tests trace:  traced_program calls|threads|long
+// What the recorder's tests trace:  traced_program calls|neighbors|work|threads|long
 // `calls` takes 4 ranks; collectives/trace/tests/expected_calls.hpp says what its trace must hold.
 #include <mpi.h>
 #include <sys/resource.h>
 
 #include <array>
 #include <chrono>
+#include <ctime>
 #include <string_view>
 #include <thread>
 #include <vector>
@@ -194,6 +195,44 @@ void collectives() {
   MPI_Waitall(1, &request, MPI_STATUSES_IGNORE);
 }
 
+// A line of two ranks with open ends, the same as a ring, and both kinds of graph.
+void neighbors() {
+  const int size = 2;
+  const int other = 1 - rank;
+  const std::array counts{1, 2};
+  const std::array swapped{2, 1};
+  const std::array places{0, 10};
+  void* const result = in[0].data();
+  std::array<MPI_Comm, 4> made{};
+  for (const int is_ring : {0, 1}) {
+    MPI_Cart_create(world, 1, &size, &is_ring, 0, &made[is_ring]);
+  }
+  MPI_Graph_create(world, size, counts.data(), std::array{1, 0}.data(), 0, &made[2]);
+  MPI_Dist_graph_create_adjacent(world, rank, &other, counts.data(), other, &other, counts.data(),
+                                 MPI_INFO_NULL, 0, &made[3]);
+  MPI_Neighbor_alltoallv(out.data(), counts.data(), places.data(), MPI_INT, result, swapped.data(),
+                         places.data(), MPI_INT, made[0]);
+  MPI_Neighbor_allgather(out.data(), 3, MPI_INT, result, 3, MPI_INT, made[1]);
+  MPI_Neighbor_allgatherv(out.data(), rank + 1, MPI_INT, result, &counts[other], places.data(),
+                          MPI_INT, made[2]);
+  MPI_Neighbor_alltoall(out.data(), 5, MPI_INT, result, 5, MPI_INT, made[3]);
+  const MPI_Aint place = 0;
+  const MPI_Datatype type = MPI_SHORT;
+  MPI_Neighbor_alltoallw(out.data(), counts.data(), &place, &type, result, counts.data(), &place,
+                         &type, made[3]);
+  MPI_Reduce_scatter_block(out.data(), result, 7, MPI_INT, MPI_MAX, world);
+}
+
+// Sends the other rank, as the tag, how many microseconds of CPU time it has just used.
+void work() {
+  const std::clock_t start = std::clock();
+  while (std::clock() - start < CLOCKS_PER_SEC / 40) {
+  }
+  const auto used = static_cast<int>((std::clock() - start) * 1'000'000 / CLOCKS_PER_SEC);
+  MPI_Sendrecv_replace(nullptr, 0, MPI_BYTE, 1 - rank, used, 1 - rank, MPI_ANY_TAG, world,
+                       MPI_STATUS_IGNORE);
+}
+
 void threads() {
   std::vector<std::jthread> all;
   for (int tag = 1; tag <= 3; ++tag) {
@@ -242,6 +281,10 @@ int main(int argc, char** argv) {
     }
     communicators();
     collectives();
+  } else if (job == "neighbors") {
+    neighbors();
+  } else if (job == "work") {
+    work();
   } else if (job == "threads") {
     threads();
   }

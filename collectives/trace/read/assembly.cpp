@@ -8,18 +8,13 @@
 namespace collbench::trace {
 namespace {
 
-bool has_blocks(Operation operation) {
-  return operation == Operation::gatherv || operation == Operation::scatterv ||
-         operation == Operation::allgatherv || operation == Operation::reduce_scatter;
-}
-
 bool is_same_call(const CollectiveCall& one, const CollectiveCall& other) {
   return one.operation == other.operation && one.root == other.root &&
          (one.bytes == other.bytes || has_blocks(one.operation));
 }
 
 std::string describe_call(const CollectiveCall& call) {
-  return fmt::format("{} (root {}, {} bytes)", name_of(call.operation), call.root, call.bytes);
+  return fmt::format("{} (root {}, {} bytes)", word_of(call.operation), call.root, call.bytes);
 }
 
 std::vector<Rank> members_from(const std::vector<int>& runs, int ranks, const Lines& lines) {
@@ -87,7 +82,7 @@ void Assembly::check_all_took_part(std::int32_t communicator) const {
     refuse_at(call.first_caller, call.position,
               fmt::format("rank {} never joins this {}",
                           trace_.communicators[communicator][fewest - calls_made.begin()],
-                          name_of(trace_.collectives[call.place].operation)));
+                          word_of(trace_.collectives[call.place].operation)));
   }
 }
 
@@ -106,7 +101,7 @@ void Assembly::complete_collectives() {
           call.blocks[cell.from] = cell.size;
         }
       }
-      if (call.operation == Operation::alltoallv) {
+      if (has_rows(call.operation)) {
         if (!last_traffic || joined.cells != last_cells) {
           last_traffic = std::make_shared<const Traffic>(size, joined.cells);
         }

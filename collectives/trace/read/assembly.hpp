@@ -37,7 +37,7 @@ class Assembly {
   // The communicator of that origin which has `earlier` others before it.
   std::int32_t communicator_of(const Origin& origin, int earlier, const Lines& lines);
 
-  // One member's view of its next collective call, and in alltoallv its row. Returns the call.
+  // One member's view of its next collective call, and its row if it has one. Returns the call.
   std::int32_t join(Membership member, const CollectiveCall& layout, std::span<const Transfer> row,
                     const Lines& lines);
   // Once all ranks are read. Refuses a call that some member never made.

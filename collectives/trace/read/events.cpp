@@ -173,7 +173,7 @@ class EventReader {
         .element_size = lines_.number("the element size", 1, largest_quantity),
         .commutative = integer("the commutativity", 0, 1) != 0};
     std::vector<Transfer> row;
-    while (layout.operation == Operation::alltoallv && lines_.has_fields()) {
+    while (has_rows(layout.operation) && lines_.has_fields()) {
       row.push_back({member.own_rank, rank_in(member.communicator, "the peer"),
                      lines_.number("the size", 0, largest_quantity)});
     }

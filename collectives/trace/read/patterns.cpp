@@ -68,7 +68,7 @@ void add_matrices(const Trace& trace, std::vector<PatternFile>& files) {
   std::map<std::pair<int, std::vector<Bytes>>, CallSet> distinct;
   for (std::int32_t place = 0; place < std::ssize(trace.collectives); ++place) {
     const CollectiveCall& call = trace.collectives[place];
-    if (!call.traffic || call.bytes == 0) {
+    if (!call.traffic || call.bytes == 0 || is_neighbourhood(call.operation.collective)) {
       continue;
     }
     if (call.traffic->ranks() > max_ranks_in_a_matrix) {
@@ -128,7 +128,7 @@ void add_arrivals(const Trace& trace, std::vector<PatternFile>& files) {
   for (std::int32_t place = 0; place < std::ssize(trace.collectives); ++place) {
     const CollectiveCall& call = trace.collectives[place];
     const std::size_t members = trace.communicators[call.communicator].size();
-    if (members > 1 && call.operation != Operation::new_communicator) {
+    if (members > 1 && !call.operation.makes_communicator) {
       CallSet& set = kinds[{groups[call.communicator], call.operation}];
       set.calls.push_back(place);
       set.weight += static_cast<double>(members);
@@ -143,7 +143,7 @@ void add_arrivals(const Trace& trace, std::vector<PatternFile>& files) {
                   max_arrival_cells / trace.communicators[call.communicator].size()});
     const int group = groups[call.communicator];
     files.push_back(
-        {fmt::format("arrival-{}{}.csv", name_of(call.operation),
+        {fmt::format("arrival-{}{}.csv", word_of(call.operation),
                      group == 0 ? "" : fmt::format("-group{}", group)),
          fmt::format("# Microseconds after the first rank. File {} of {}; calls: {} of {}; {}\n{}",
                      i + 1, sets.size(), rows, calls.size(), describe_members(trace, call),

@@ -13,6 +13,7 @@ namespace {
 constexpr double notable_share = 0.02;
 
 struct Heading {
+  std::int64_t version = 0;
   std::int64_t run = 0;
   int ranks = 0;
   std::string host;
@@ -21,12 +22,12 @@ struct Heading {
 
 Heading read_heading(Lines& lines) {
   lines.expect(format_name);
-  if (const auto version = lines.number("the version", 1, INT_MAX); version > format_version) {
+  Heading heading{.version = lines.number("the version", 1, INT_MAX)};
+  if (heading.version > format_version) {
     lines.refuse(
         fmt::format("its format is version {}, and this collbench reads up to {}; use a newer one",
-                    version, format_version));
+                    heading.version, format_version));
   }
-  Heading heading;
   lines.expect("run");
   heading.run = lines.number("the run", 0, INT64_MAX);
   if (const auto rank = lines.number("the rank", 0, INT_MAX - 1); rank != lines.rank()) {
@@ -52,11 +53,15 @@ void check_none_missing(const std::string& folder, const std::vector<Rank>& pres
   }
 }
 
-void add_warnings(Trace& trace, const RankSummary& all) {
-  if (all.shared_cores) {
+void add_warnings(Trace& trace, const RankSummary& all, std::int64_t version) {
+  if (all.shared_cores && version == 1) {
     trace.warnings.emplace_back(
-        "the program was traced with more ranks than cores, so its computation includes waiting "
-        "for a core and is too long; trace it with a core for each rank");
+        "the program was traced with more ranks than cores by an older collbench, so its "
+        "computation includes waiting for a core and is too long; trace it again");
+  } else if (all.shared_cores) {
+    trace.warnings.emplace_back(
+        "the program was traced with more ranks than cores; its computation leaves out waiting "
+        "for a core, but its recorded time and calls that are not modelled include that");
   }
   if (all.overlapping_calls > 0) {
     trace.warnings.push_back(
@@ -130,7 +135,7 @@ Trace read_trace(const std::string& folder) {
     throw InputError(
         fmt::format("{}; overlapping threads may have put the calls out of order", error.what()));
   }
-  add_warnings(trace, all);
+  add_warnings(trace, all, first.version);
   return trace;
 }
 

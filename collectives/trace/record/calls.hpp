@@ -69,6 +69,21 @@ int trace_served(const PendingCall& call, const Arguments& arguments);
 int trace_reduction(const PendingCall& call, Operation operation, Unused input, Unused output,
                     int count, MPI_Datatype type, MPI_Op op, MPI_Comm comm);
 
+// neighbor_calls.cpp
+// MPI_Neighbor_allgather and MPI_Neighbor_alltoall.
+int trace_neighbors(const PendingCall& call, Collective collective, Unused input, int count,
+                    MPI_Datatype type, Unused output, Unused received, Unused received_type,
+                    MPI_Comm comm);
+int trace_neighbor_allgatherv(const PendingCall& call, Unused input, int count, MPI_Datatype type,
+                              Unused output, Unused received, Unused places, Unused received_type,
+                              MPI_Comm comm);
+int trace_neighbor_alltoallv(const PendingCall& call, Unused input, const int* counts,
+                             Unused origins, MPI_Datatype type, Unused output, Unused received,
+                             Unused places, Unused received_type, MPI_Comm comm);
+int trace_neighbor_alltoallw(const PendingCall& call, Unused input, const int* counts,
+                             Unused origins, Handles<MPI_Datatype> types, Unused output,
+                             Unused received, Unused places, Unused received_types, MPI_Comm comm);
+
 // communicator_calls.cpp
 // For a call that all ranks of `parent` make.
 int trace_new_communicator(const PendingCall& call, MPI_Comm parent, Handles<MPI_Comm> made);

@@ -5,21 +5,14 @@
 namespace collbench::trace {
 namespace {
 
-static_assert(std::ranges::all_of(collective_specs,
-                                  [](const CollectiveSpec& spec) {
-                                    return !is_in_library(spec.collective) ||
-                                           operation_of(spec.collective);
-                                  }),
-              "a collective that the preload serves needs an operation");
-
 void record_served(Record& record, const Arguments& call) {
   const auto& [collective, send, receive, op, root, comm] = call;
-  const Operation operation = operation_of(collective).value();
-  const Receivers receivers = collbench::spec_of(collective).receivers;
+  const Operation operation{collective};
+  const Receivers receivers = spec_of(collective).receivers;
   if (combines(collective)) {
     record_reduction(record, operation, send, op, root, comm);
-  } else if (operation == Operation::alltoallv) {
-    record_alltoallv(record, call.in_place() ? receive : send, comm);
+  } else if (has_rows(operation)) {
+    record_row(record, operation, call.in_place() ? receive : send, comm);
   } else if (receivers == Receivers::root) {
     record_block(record, operation, send, receive, root, comm);
   } else {

@@ -21,7 +21,7 @@ void record_block(Record& record, Operation operation, const Side& own, const Si
   const int number = record.number_of(comm);
   if (number != no_communicator) {
     const Bytes bytes = own_block(own.buffer == MPI_IN_PLACE ? all : own, comm);
-    record.line(spec_of(operation).name, number, root, bytes, 1, 1);
+    record.line(word_of(operation), number, root, bytes, 1, 1);
   }
 }
 
@@ -31,17 +31,17 @@ void record_reduction(Record& record, Operation operation, const Side& own, MPI_
   if (number != no_communicator) {
     int commutative = 1;
     PMPI_Op_commutative(op, &commutative);
-    record.line(spec_of(operation).name, number, root, own_block(own, comm),
+    record.line(word_of(operation), number, root, own_block(own, comm),
                 std::max<Bytes>(bytes_of(1, own.type), 1), commutative != 0);
   }
 }
 
-void record_alltoallv(Record& record, const Side& sent, MPI_Comm comm) {
+void record_row(Record& record, Operation operation, const Side& sent, MPI_Comm comm) {
   const int number = record.number_of(comm);
   if (number == no_communicator) {
     return;
   }
-  record.line(spec_of(Operation::alltoallv).name, number, 0, 0, 1, 1);
+  record.line(word_of(operation), number, 0, 0, 1, 1);
   int size = 0;
   PMPI_Comm_size(comm, &size);
   for (int peer = 0; peer < size; ++peer) {

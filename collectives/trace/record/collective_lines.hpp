@@ -14,6 +14,7 @@ void record_block(Record& record, Operation operation, const Side& own, const Si
 void record_reduction(Record& record, Operation operation, const Side& own, MPI_Op op, int root,
                       MPI_Comm comm);
 
-void record_alltoallv(Record& record, const Side& sent, MPI_Comm comm);
+// What the rank sends to each member.
+void record_row(Record& record, Operation operation, const Side& sent, MPI_Comm comm);
 
 }  // namespace collbench::trace

@@ -77,7 +77,7 @@ void forget_communicator(Handles<MPI_Comm> comm) {
 int trace_new_communicator(const PendingCall& call, MPI_Comm parent, Handles<MPI_Comm> made) {
   return record_call(call, [&](Record& record) {
     record_communicator(record, parent, *made, *made);
-    record_block(record, Operation::new_communicator, {}, {}, 0, parent);
+    record_block(record, new_communicator, {}, {}, 0, parent);
   });
 }
 

@@ -32,7 +32,7 @@ void write_polls() {
 
 Record::~Record() {
   if (has_line_) {
-    recorder->last_return = now();
+    recorder->note_return();
     end_line(gap_, recorder->last_return - start_.entered);
   }
 }
@@ -42,7 +42,10 @@ Time Record::take_gap() {
     ++recorder->overlaps;
     start_.entered = recorder->last_return;
   }
-  return start_.entered - recorder->last_return;
+  // What the thread spent waiting for a core goes to the call, so that the times still add up.
+  const Time gap = std::min(start_.entered - recorder->last_return, start_.longest_gap);
+  start_.entered = recorder->last_return + gap;
+  return gap;
 }
 
 void Record::begin_line(std::string_view word) {
@@ -73,7 +76,7 @@ void Record::found_nothing() {
     recorder->file.prepare_line();
     polls = {.count = 1, .gap = gap, .first_entered = start_.entered};
   }
-  recorder->last_return = now();
+  recorder->note_return();
 }
 
 int Record::number_of(MPI_Comm comm) {

@@ -10,6 +10,7 @@
 #include "collectives/trace/format.hpp"
 #include "collectives/trace/record/call.hpp"
 #include "collectives/trace/record/handle_table.hpp"
+#include "collectives/trace/record/own_time.hpp"
 #include "collectives/trace/record/trace_file.hpp"
 
 namespace collbench::trace {
@@ -36,8 +37,18 @@ struct KnownRequest {
 struct Recorder {
   explicit Recorder(std::string path) : file{std::move(path)} {}
 
+  // The program goes on from here.
+  void note_return() {
+    if (shares_cores) {
+      restart_own_time();
+    }
+    last_return = now();
+  }
+
   std::mutex mutex;
   TraceFile file;
+  // Then the wall clock counts other ranks' work too, and a dearer one is read beside it.
+  bool shares_cores = false;
   Time last_return{};
   // Calls that began before the last one returned: threads, or callbacks that use MPI.
   std::int64_t overlaps = 0;
@@ -66,6 +77,7 @@ struct CallStart {
   const char* name;
   std::int64_t last_request = recorder->last_request.load(std::memory_order_relaxed);
   Time entered = now();
+  Time longest_gap = recorder->shares_cores ? own_time() : Time::max();
 };
 
 // The lines of one call that has returned. It holds the recorder's mutex, which is thus never held

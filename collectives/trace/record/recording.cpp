@@ -77,13 +77,13 @@ void write_heading(const Communicator& ranks, Time clock_offset, Recorder& fresh
                              on_one_line(program_invocation_short_name)));
   // On disk at once, so that the file of a program that crashes says what it is.
   fresh.file.flush();
-  const bool shares_cores = detect_oversubscription(ranks);
+  fresh.shares_cores = detect_oversubscription(ranks);
   const Time origin = ranks.broadcast(now());
   ranks.barrier();
-  fresh.last_return = now();
+  fresh.note_return();
   fresh.file.put("start");
   fresh.file.put_number(std::max(fresh.last_return + clock_offset - origin, Time::zero()).count());
-  if (shares_cores) {
+  if (fresh.shares_cores) {
     fresh.file.put_number(1);
   }
   fresh.file.put('\n');

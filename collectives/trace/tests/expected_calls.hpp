@@ -7,7 +7,7 @@
 #include <map>
 #include <set>
 
-#include "collectives/trace/trace.hpp"
+#include "collectives/trace/format.hpp"
 
 // What a trace of `traced_program calls` holds: the kept sample, and a fresh recording alike.
 namespace collbench::trace {
@@ -89,12 +89,12 @@ inline void expect_messages_of_calls(const Trace& trace) {
   }
 }
 
-inline void expect_collectives_of_calls(const Trace& trace) {
+inline void expect_collectives_of_calls(const Trace& trace, int version) {
   std::string seen;
   for (const Event& event : trace.events[1]) {
     if (event.kind == Kind::collective) {
       const CollectiveCall& call = trace.collectives[event.link];
-      seen += name_of(call.operation) + " " + std::to_string(call.bytes);
+      seen += std::string{word_of(call.operation)} + " " + std::to_string(call.bytes);
       seen += call.root != 0 ? " at " + std::to_string(call.root) : "";
       seen += call.element_size != 1 ? " by " + std::to_string(call.element_size) : "";
       seen += call.blocks == std::vector<Bytes>{4, 8, 12, 16} ? " rising" : "";
@@ -110,14 +110,15 @@ inline void expect_collectives_of_calls(const Trace& trace) {
             "barrier 0 alone, gather 20 at 2, gatherv 16 at 2 rising, scatter 24 at 2, "
             "scatterv 16 at 2 rising, allgather 28, allgatherv 16 rising, alltoall 32, "
             "reduce 36 at 2 by 4, allreduce 80 by 8, reduce_scatter 16 by 4 rising, scan 44 by 4, "
-            "exscan 48 by 4, alltoallv 36, alltoallv 36, alltoallv 2, ");
+            "exscan 48 by 4, alltoallv 36, alltoallv 36, " +
+                std::string{version == 1 ? "alltoallv" : "alltoallw"} + " 2, ");
 }
 
-inline void expect_trace_of_calls(const Trace& trace) {
+inline void expect_trace_of_calls(const Trace& trace, int version = format_version) {
   ASSERT_EQ(trace.ranks(), 4);
   EXPECT_EQ(trace.program, "traced_program");
   expect_messages_of_calls(trace);
-  expect_collectives_of_calls(trace);
+  expect_collectives_of_calls(trace, version);
   const std::map<std::string, std::int64_t> unmodelled{{"MPI_Ibarrier", 4},
                                                        {"MPI_Intercomm_create", 4},
                                                        {"MPI_Recv on an intercommunicator", 2},

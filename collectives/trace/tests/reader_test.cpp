@@ -54,7 +54,7 @@ class Reader : public testing::Test {
 };
 
 TEST_F(Reader, OpensVersion1) {
-  expect_trace_of_calls(read_trace(sample));
+  expect_trace_of_calls(read_trace(sample), /*version=*/1);
 }
 
 TEST_F(Reader, OpensWhatAWindowsEditorSaved) {
@@ -63,7 +63,7 @@ TEST_F(Reader, OpensWhatAWindowsEditorSaved) {
     saved += line + " \r\n";
   }
   put(1, saved);
-  expect_trace_of_calls(read());
+  expect_trace_of_calls(read(), /*version=*/1);
 }
 
 TEST_F(Reader, FindsACutAnywhere) {
@@ -101,8 +101,8 @@ TEST_F(Reader, NamesFilesThatDoNotBelong) {
   expect_refusal("rank 1, line 2: it is from another run");
   put(1, "collbench-trace 1\nrun 7 2 3\n");
   expect_refusal("rank 1, line 2: rank 2 wrote this file");
-  put(1, "collbench-trace 2\n");
-  expect_refusal("rank 1, line 1: its format is version 2");
+  put(1, "collbench-trace 3\n");
+  expect_refusal("rank 1, line 1: its format is version 3");
   std::filesystem::remove(file_of_rank(folder_.path, 1));
   expect_refusal("rank 1 of 3 is missing");
   std::filesystem::resize_file(file_of_rank(folder_.path, 2), largest_trace);
