@@ -1,6 +1,7 @@
 #include "collectives/schedule/builder.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace collbench {
 namespace {
@@ -9,12 +10,19 @@ constexpr Bytes cache_line = 64;
 
 }  // namespace
 
-Builder::Builder(const Problem& problem, Rank rank) : problem_{problem}, rank_{rank} {
-  if (problem.is_in_place(rank)) {
-    const Range saved = scratch(problem.input_size(rank));
-    copy(problem.input_in_output(rank), saved);
-    input_ = saved;
+Builder::Builder(const Problem& problem, Rank rank)
+    : problem_{problem}, rank_{rank}, must_save_input_{problem.is_in_place(rank)} {}
+
+Range Builder::unsaved_input() {
+  if (std::exchange(must_save_input_, false)) {
+    input_ = problem_.input_in_output(rank_);
   }
+  return input_.buffer == Buffer::output ? input_ : input();
+}
+
+void Builder::save_input() {
+  input_ = scratch(problem_.input_size(rank_));
+  copy(problem_.input_in_output(rank_), input_);
 }
 
 Range Builder::scratch(Bytes size) {
@@ -54,7 +62,7 @@ StepId Builder::combine(Range left, Range right, After after) {
 }
 
 StepId Builder::copy(Range from, Range to, After after) {
-  if (to.size == 0) {
+  if (to.size == 0 || from == to) {
     return no_step;
   }
   return add({.action = Action::copy, .source = from, .target = to, .after = std::move(after)});
@@ -73,6 +81,9 @@ StepId Builder::compute(Time span, After after) {
 }
 
 StepId Builder::add(Step step) {
+  if (std::exchange(must_save_input_, false)) {
+    save_input();
+  }
   const auto id = static_cast<StepId>(schedule_.steps.size());
   if (step.source.buffer == Buffer::input) {
     step.source = input_.slice(step.source.offset, step.source.size);

@@ -13,7 +13,7 @@ namespace collbench {
 // A step waits for the earlier steps whose data it reads or overwrites, and for nothing else:
 // an algorithm names further steps in `after` only to pace itself (no_step is ignored there).
 // The n-th send built for a peer meets the n-th receive that the peer builds for this rank.
-// In-place calls are handled here, so algorithms always read the input buffer.
+// In a call in place it first saves the input, so an algorithm need not know of such calls.
 class Builder {
  public:
   using After = std::vector<StepId>;
@@ -24,6 +24,9 @@ class Builder {
   Rank rank() const { return rank_; }
   Range input() const { return problem_.whole_input(rank_); }
   Range output() const { return problem_.whole_output(rank_); }
+  // Instead of input(), and before the first step. In place it is part of the output, and nothing
+  // is saved: the algorithm must be done with each byte before it writes there.
+  Range unsaved_input();
   // Reserves a new range, aligned for any element type.
   Range scratch(Bytes size);
 
@@ -46,6 +49,7 @@ class Builder {
 
  private:
   StepId add(Step step);
+  void save_input();
 
   const Problem& problem_;
   Rank rank_;
@@ -56,6 +60,7 @@ class Builder {
   std::map<Rank, int> receives_from_;
   // Stands in for the input buffer of an in-place call.
   Range input_ = {Buffer::input};
+  bool must_save_input_;
 };
 
 // Keeps at most `width` steps in flight:  window.add(builder.send(peer, data, {window.oldest()}))

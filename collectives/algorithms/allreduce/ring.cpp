@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "collectives/algorithms/allreduce/planners.hpp"
 #include "collectives/algorithms/flows/chunks.hpp"
 #include "collectives/algorithms/flows/segments.hpp"
@@ -9,14 +11,15 @@ void build_ring(Builder& builder, Bytes segment) {
   const Problem& problem = builder.problem();
   const int ranks = problem.ranks;
   const Rank rank = builder.rank();
+  const Range input = builder.unsaved_input();
   if (ranks == 1) {
-    builder.copy(builder.input(), builder.output());
+    builder.copy(input, builder.output());
     return;
   }
   const Chunks chunks{problem.bytes, ranks, problem.element_size};
   const auto each_segment = [&](int round, auto visit) {
     const int index = (rank - round + 2 * ranks) % ranks;
-    const Range own = chunks.of(builder.input(), index);
+    const Range own = chunks.of(input, index);
     const Segments segments{own.size, segment, problem.element_size};
     for (std::int64_t i = 0; i < segments.count(); ++i) {
       visit(segments.of(own, i), segments.of(chunks.of(builder.output(), index), i));
@@ -24,14 +27,27 @@ void build_ring(Builder& builder, Bytes segment) {
   };
   Window sends{segments_in_flight};
   Window receives{2 * segments_in_flight};
+  // In place, a segment arrives in one of a few slots, since its own place holds this rank's part.
+  std::vector<Range> slots;
+  std::size_t slots_taken = 0;
+  const auto next_slot = [&](Bytes size) {
+    if (slots.size() < segments_in_flight) {
+      const Bytes longest =
+          divide_up(problem.bytes / problem.element_size, ranks) * problem.element_size;
+      slots.push_back(builder.scratch(std::min(longest, segment + problem.element_size)));
+    }
+    return slots[slots_taken++ % segments_in_flight].slice(0, size);
+  };
   for (int round = 0; round < 2 * (ranks - 1); ++round) {
     each_segment(round, [&](Range own, Range result) {
       sends.add(builder.send((rank + 1) % ranks, round == 0 ? own : result, {sends.oldest()}));
     });
     each_segment(round + 1, [&](Range own, Range result) {
-      receives.add(builder.receive((rank + ranks - 1) % ranks, result, {receives.oldest()}));
-      if (round < ranks - 1) {
-        builder.combine(own, result);
+      const bool is_partial = round < ranks - 1;
+      const Range arrival = is_partial && own == result ? next_slot(result.size) : result;
+      receives.add(builder.receive((rank + ranks - 1) % ranks, arrival, {receives.oldest()}));
+      if (is_partial) {
+        builder.combine(own == result ? arrival : own, result);
       }
     });
   }

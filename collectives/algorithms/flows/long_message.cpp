@@ -16,7 +16,7 @@ Plan pipeline_plan(const Request& request) {
   }
   return {[trees = std::move(trees), segments = pipeline.segments, window = pipeline.window,
            pacer = pipeline.pacer](Builder& builder) {
-            pass_along_trees(builder, trees, segments, builder.input(), window, pacer);
+            pass_along_trees(builder, trees, segments, own_operand(builder), window, pacer);
           },
           pipeline.detail};
 }

@@ -18,6 +18,10 @@ void require_operand_order(const Problem& problem, const Tree& tree) {
   }
 }
 
+Range own_operand(Builder& builder) {
+  return builder.problem().commutative ? builder.unsaved_input() : builder.input();
+}
+
 Upward::Upward(Builder& builder, const Tree& tree, Segments segments, Range operand, Range total)
     : builder_{builder},
       tree_{tree},
@@ -37,6 +41,10 @@ Upward::Upward(Builder& builder, const Tree& tree, Segments segments, Range oper
   slot_count_ = std::max({std::min(wanted, scratch_budget / segments.size()), Bytes{2},
                           // The running result must outlast every arrival from the left.
                           std::ssize(left_) + 1});
+  // In place, the root's running result is where it belongs from the start, and stays there.
+  if (operand == total && tree.parent(builder.rank()) == no_rank) {
+    std::swap(left_, right_);
+  }
 }
 
 Range Upward::next_slot(Bytes size) {

@@ -10,13 +10,16 @@ namespace collbench {
 // Throws Unsupported if combining along the tree would reorder a non-commutative operation.
 void require_operand_order(const Problem& problem, const Tree& tree);
 
+// The rank's input for Upward. Where the order is free, that needs no copy of an input in place.
+Range own_operand(Builder& builder);
+
 // One rank's part in combining the inputs up a tree into the root's output, a segment at a time.
 //
 // The running result moves into each buffer that a child's data arrives in, so nothing is copied.
 class Upward {
  public:
   Upward(Builder& builder, const Tree& tree, Segments segments)
-      : Upward{builder, tree, segments, builder.input(), builder.output()} {}
+      : Upward{builder, tree, segments, own_operand(builder), builder.output()} {}
   // With `operand` in place of the input and, at a rank without a parent, `total` of the output.
   Upward(Builder& builder, const Tree& tree, Segments segments, Range operand, Range total);
 

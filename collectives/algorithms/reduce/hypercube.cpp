@@ -12,7 +12,7 @@ Hypercube::Hypercube(Builder& builder, Rank root)
       pairs_{builder.problem().ranks - corners_},
       corner_{corner_of(builder.rank())},
       home_{builder.output()},
-      partial_{builder.input()} {
+      partial_{builder.unsaved_input()} {
   if (home_.size == 0 && !sits_out()) {
     home_ = builder.scratch(partial_.size);
   }

@@ -88,6 +88,24 @@ TEST(LongMessages, AreRightOnAnyPlatformOrRefuseByName) {
   EXPECT_GE(checked, 690);
 }
 
+TEST(LongMessages, AnAllreduceInPlaceCopiesNoMoreThanAnotherWould) {
+  const Platform platform = ethernet(6, 3, {400, 100, 400});
+  const auto copied_by = [&](const std::string& name, bool in_place) {
+    Problem problem{allreduce, platform.ranks(), 0, 4 * MiB, 8};
+    problem.in_place = in_place;
+    Bytes copied = 0;
+    for (const Schedule& schedule : schedules_of(plan_of(name, problem, platform), problem)) {
+      for (const Step& step : schedule.steps) {
+        copied += step.action == Action::copy ? step.target.size : 0;
+      }
+    }
+    return copied;
+  };
+  for (const Algorithm& algorithm : algorithm_table(allreduce).algorithms) {
+    EXPECT_LE(copied_by(algorithm.name, true), copied_by(algorithm.name, false)) << algorithm.name;
+  }
+}
+
 TEST(LongMessages, ComeCloseToTheBoundWhereverTheSlowNodesAndTheRootAre) {
   Random random{2};
   for (int trial = 0; trial < 25; ++trial) {
