@@ -1,3 +1,4 @@
+import json
 import re
 import shlex
 from pathlib import Path
@@ -42,6 +43,20 @@ def test_the_preload_forces_segments_on_mixed_datatypes(build, launch, mixed_dat
     done = launch(mixed_datatypes, "bcast", ranks=3, env=env, timeout=30)
     assert done.returncode == 0, done.stdout + done.stderr
     assert "(native-pipeline" in done.stderr
+
+
+def test_a_rule_forces_from_version_2_on(collbench, preloaded, mixed_datatypes, tmp_path):
+    assert collbench("calibrate", "-o", "p.json", ranks=2).returncode == 0
+    rule = {"collective": "bcast", "variant": "native-scatter_allgather", "otherwise": "chain"}
+    tuning = {"format": "collbench-tuning", "rules": [rule]}
+    tuning["platform"] = json.loads((tmp_path / "p.json").read_text())
+    for fields, ranks, planned in (
+        ({"format_version": 1}, 2, "(chain)"),
+        ({"format_version": 2, "steers": ["bcast"]}, 3, "(native-scatter_allgather)"),
+    ):
+        (tmp_path / "t.json").write_text(json.dumps(tuning | fields))
+        settings = {"COLLBENCH_TUNING": "t.json", "COLLBENCH_REPORT": 1}
+        assert planned in preloaded(mixed_datatypes, "bcast", ranks=ranks, **settings).stderr
 
 
 def test_a_silent_fall_back_is_skipped(measure):

@@ -203,6 +203,20 @@ TEST(OmpiSettings, RivalsLeaveTheUsersOwnChoiceOfComponents) {
   EXPECT_EQ(without_rivals_of_tuned("han,tuned,basic"), "tuned,basic");
 }
 
+TEST(FreshCheck, AWinnerThatDoesNotWinAgainGivesWayToTheNextThatDoes) {
+  const auto checked = [](double winner_us, double portable_us) {
+    TunedCell tuned{.winner = "native-ring", .portable = "chain"};
+    Results fresh{
+        {"native", steady(100)}, {"auto", steady(winner_us)}, {"chain", steady(portable_us)}};
+    drop_losers(tuned, fresh);
+    return Names{tuned.winner, tuned.portable};
+  };
+  EXPECT_EQ(checked(50, 60), (Names{"native-ring", "chain"}));
+  EXPECT_EQ(checked(50, 99), (Names{"native-ring", "native"}));
+  EXPECT_EQ(checked(122, 60), (Names{"chain", "chain"}));
+  EXPECT_EQ(checked(122, 101), (Names{"native", "native"}));
+}
+
 TEST(CellsToTune, AllNamesEveryCollectiveThatHasAlgorithms) {
   EXPECT_EQ(cells_to_tune({}).collectives,
             (Names{"bcast", "gather", "gatherv", "reduce", "allreduce", "alltoallv"}));
