@@ -4,6 +4,7 @@
 
 #include "benchmarks/tune/ompi_rules.hpp"
 #include "benchmarks/tune/winner_choice.hpp"
+#include "collectives/runtime/shm/variants.hpp"
 
 namespace collbench {
 namespace {
@@ -54,13 +55,23 @@ std::vector<std::string> variants_to_confirm(const CellRequest& request, Timings
                                              const std::string& previous_winner) {
   std::vector<std::string> leaders =
       leaders_of(screening, previous_winner, request.forced, false, request.bound);
+  const auto add = [&](const std::string& name) {
+    if (std::ranges::find(leaders, name) == leaders.end()) {
+      leaders.push_back(name);
+    }
+  };
+  // A screening's few calls meet the shared ring's slots cold, and so misjudge it.
+  for (const Variant& shared : shared_variants(request.problem.collective)) {
+    if (!shared.needs.two_levels && screening.contains(shared.name())) {
+      add(shared.name());
+      add(native_name);
+    }
+  }
   std::erase_if(screening, [&](const auto& timing) {
     return timing.first != native_name && !request.exportable.contains(timing.first);
   });
   for (const std::string& name : leaders_of(screening, "", request.forced, true, request.bound)) {
-    if (std::ranges::find(leaders, name) == leaders.end()) {
-      leaders.push_back(name);
-    }
+    add(name);
   }
   return leaders;
 }
