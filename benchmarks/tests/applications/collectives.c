@@ -142,8 +142,9 @@ int main(int argc, char** argv) {
   } else if (strcmp(argv[1], "lasting") == 0) {
     MPI_Comm reversed = MPI_COMM_NULL;
     MPI_Comm_split(MPI_COMM_WORLD, 0, -rank, &reversed);
-    for (int round = 0; round < 10000; ++round) {
-      call_each(reversed);
+    static char block[4 << 20];
+    for (int round = 0; round < 50; ++round) {
+      MPI_Bcast(block, sizeof block, MPI_CHAR, 0, reversed);
     }
   } else if (strcmp(argv[1], "changing") == 0) {
     for (int round = 0; round < 2000; ++round) {

@@ -128,7 +128,7 @@ TEST_F(BudgetLab, CalibrationAndPricingWaitUntilTheyArePaidFor) {
   EXPECT_TRUE(fund->has_platform());
   // Another communicator takes those speeds, and its long calls pay for the model's choice.
   handled_of(32, Collective::bcast, world, 1);
-  EXPECT_GT(handled_of(4, Collective::bcast, world, 256 * KiB), 0);
+  EXPECT_GT(handled_of(4, Collective::allreduce, world, 256 * KiB), 0);
 }
 
 }  // namespace
