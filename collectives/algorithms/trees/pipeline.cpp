@@ -15,6 +15,10 @@ constexpr Bytes max_segment = MiB;
 constexpr int segment_tie_permille = 1003;
 constexpr int tree_tie_permille = 1030;
 
+// A forest leaves no rate to spare, so at each hop a segment shares the link with the other trees'
+// in both directions. Its way up and down then takes several times as long as on idle links.
+constexpr int full_links_stretch = 4;
+
 struct Candidate {
   const Forest* forest;
   Bytes segment;
@@ -112,7 +116,8 @@ Pipeline plan_pipeline(const Request& request) {
 
   std::int64_t window = parameters.window.value_or(0);
   if (window == 0) {
-    window = divide_up(cost.fill.count(), cost.period.count()) + 2;
+    const int stretch = parameters.trees ? full_links_stretch : 1;
+    window = divide_up(stretch * cost.fill.count(), cost.period.count()) + 2;
   }
   const std::int64_t pace = parameters.pace.value_or(0);
   const Time period = parameters.trees ? cost.tight_period : cost.period;
