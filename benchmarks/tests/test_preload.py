@@ -133,12 +133,8 @@ def test_only_a_new_tuning_file_steers_the_calls_that_came_later(
     for tuning, steered in (new, FORCED), (old, FIRST_SERVED):
         (tmp_path / "t.json").write_text(json.dumps(tuning))
         report = report_in(preloaded(c_program, COLLBENCH_TUNING="t.json", **REPORT).stderr)
-        # One call of each does not pay for a second communicator's plans, but long ones do.
-        handled = {collective: (2, 2, 2, variant) for collective, variant in steered.items()}
+        handled = {collective: (4, 0, 4, variant) for collective, variant in steered.items()}
         assert report == dict.fromkeys(FORCED, (0, 4, 0, "")) | handled
-    done = preloaded(c_program, "lasting", COLLBENCH_TUNING="t.json", **REPORT)
-    handled, passed_on, plans, variant = report_in(done.stderr)["bcast"]
-    assert (handled > 0, passed_on > 0, plans, variant) == (True, True, 2, "chain")
 
 
 @pytest.mark.parametrize(

@@ -46,7 +46,7 @@ def cell(collective, number):
         "sizes": [[size, 1000]],
         "roots": [[root, 1000]] if root else [],
         "element_size": 16 if "reduce" in collective else 1,
-        "commutative": True,
+        "commutative": collective != "reduce",
         "in_place": collective in ("allreduce", "allgather"),
         "contiguous": True,
         "counts_change": collective == "alltoallv",

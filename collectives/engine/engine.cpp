@@ -7,23 +7,14 @@ namespace collbench {
 
 Engine::Engine(MPI_Comm comm) : ranks_{Communicator::borrow(comm)} {}
 
-void Engine::follow(std::shared_ptr<const Policy> policy, std::vector<Rank> members, Funds funds) {
-  if (policy_) {
-    forget_plans();
-    adaptation_.reset();
-    calibration_.reset();
-    counted_ = {};
-  }
+void Engine::follow(std::shared_ptr<const Policy> policy, const std::vector<Rank>& members) {
+  forget_plans();
+  adaptation_.reset();
+  counted_ = {};
   policy_ = std::move(policy);
-  members_ = std::move(members);
+  platform_ = policy_->platform_of(members);
   checks_for_devices_ = policy_->expects_device_buffers();
-  steers_ = ranks_.size() > 1 ? policy_->steered() : ByCollective<bool>{};
-  estimates_ = CostEstimates{policy_->platform(), members_};
-  if (CalibrationFund* const fund = policy_->calibration_fund();
-      fund != nullptr && estimates_.spans_nodes()) {
-    calibration_.emplace(*fund, policy_->platform(), members_);
-  }
-  open_accounts(funds);
+  steers_ = policy_->steered_on(platform_);
 }
 
 bool Engine::is_any_on_a_device(const ReadyPlan& plan, const Arguments& call,
@@ -43,13 +34,6 @@ CallOutcome Engine::run_staged(const ReadyPlan& plan, const Arguments& call,
 }
 
 CallOutcome Engine::call_uncached(const Arguments& call) {
-  const bool is_chosen = policy_->is_chosen(call.collective);
-  // Only a user's operation takes derived types, and all ranks see whether it is one.
-  if (is_chosen && combines(call.collective) && !is_predefined(call.op) &&
-      estimates_.can_handling_matter()) {
-    dear_ops_[call.collective] = call.op;
-    return pass_on(call, PassReason::arguments);
-  }
   ++calls_;
   const std::optional<CallLayout> layout = layout_of_call(call, ranks_.rank(), ranks_.size());
   if (!layout) {
@@ -59,28 +43,29 @@ CallOutcome Engine::call_uncached(const Arguments& call) {
   if (key.bytes == 0 && has_size(call.collective)) {
     return finish_empty(call);
   }
-  const Time time = is_chosen ? estimates_.library_call(call.collective, key.bytes) : Time::zero();
-  if (pauses_for_handling(call, *layout, time)) {
-    return pass_on(call, PassReason::dear_arguments);
+  ReadyPlan* plan = cache_.find(key);
+  const bool is_unfit = combines(call.collective) && !can_combine(call, *layout);
+  if (is_unfit || (plan == nullptr && !admission_.admits(key, calls_))) {
+    ReadyPlan& none = is_unfit ? unfit_plan_ : unadmitted_plan_;
+    // For a reduction both answers are final.
+    if (combines(call.collective) && layout->has_stable_handles) {
+      call_cache_.add(call, none, *layout);
+    }
+    return pass_on(call, none.why_passed_on);
   }
-  ReadyPlan* const plan = combines(call.collective) && !can_combine(call, *layout)
-                              ? &unfit_plan_
-                              : plan_if_paid_for(key, call, *layout, time);
   if (plan == nullptr) {
-    return pass_on(call, PassReason::not_worth_a_plan);
+    std::unique_ptr<ReadyPlan> made = make_plan(key, problem_of(key, call, *layout, ranks_));
+    if (made->footprint > PlanCache::max_bytes) {
+      return run(*made, call, *layout);
+    }
+    call_cache_.clear();
+    plan = &cache_.insert(std::move(made));
   }
   plan->last_used = calls_;
-  // A review must see each call that is packed.
-  if (layout->has_stable_handles && !plan->monitor &&
-      (layout->is_direct || !reviews_[call.collective].is_on())) {
-    call_cache_.add(call, *plan, *layout, time);
+  if (layout->has_stable_handles && !plan->monitor) {
+    call_cache_.add(call, *plan, *layout);
   }
   return run_monitored(*plan, call, *layout);
-}
-
-ReadyPlan& Engine::keep(std::unique_ptr<ReadyPlan> plan) {
-  call_cache_.clear();
-  return cache_.insert(std::move(plan));
 }
 
 // Not passed on: a library may send for 3 of an empty type what a peer with a count of 0 never
@@ -105,9 +90,7 @@ CallOutcome Engine::run_monitored(ReadyPlan& plan, const Arguments& call,
 }
 
 void Engine::finish_timing() {
-  if (calibration_) {
-    calibration_->finish_timing();
-  } else if (adaptation_->finish_timing(*timed_)) {
+  if (adaptation_->finish_timing(*timed_)) {
     platform_ = adaptation_->platform();
     ++counts_.adaptations;
     forget_plans();

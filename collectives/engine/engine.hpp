@@ -7,9 +7,6 @@
 
 #include "collectives/engine/adaptation/adaptation.hpp"
 #include "collectives/engine/arguments/staging.hpp"
-#include "collectives/engine/budget/cost_estimates.hpp"
-#include "collectives/engine/budget/deferred_calibration.hpp"
-#include "collectives/engine/budget/handling_review.hpp"
 #include "collectives/engine/call_counts.hpp"
 #include "collectives/engine/counts/counted_calls.hpp"
 #include "collectives/engine/plans/admission.hpp"
@@ -24,12 +21,9 @@ class Policy;
 enum class CallOutcome : std::uint8_t {
   served,
   pass_on,
-  // The call is being timed, so Engine::finish_timing must follow it.
+  // Adaptation is timing the call, so Engine::finish_timing must follow it.
   pass_on_and_report,
 };
-
-// What a communicator starts with. One that was configured has paid for that already.
-enum class Funds : std::uint8_t { none, opening_credit };
 
 // Serves the collectives of one communicator, for the library and the preload alike.
 //
@@ -42,29 +36,16 @@ class Engine {
   explicit Engine(MPI_Comm comm);
 
   // `members` are this communicator's ranks as the policy's platform numbers them.
-  void follow(std::shared_ptr<const Policy> policy, std::vector<Rank> members,
-              Funds funds = Funds::opening_credit);
+  void follow(std::shared_ptr<const Policy> policy, const std::vector<Rank>& members);
 
   [[gnu::always_inline]] CallOutcome call(const Arguments& call) {
     if (!steers_[call.collective]) {
       return pass_on(call, PassReason::not_steered);
     }
-    if (is_waiting_[call.collective]) [[unlikely]] {
-      Pause& pause = pauses_[call.collective];
-      if (pause.calls == 0) {
-        return call_waiting(call);
-      }
-      --pause.calls;
-      return pass_on(call, pause.reason);
-    }
-    if (combines(call.collective) && call.op == dear_ops_[call.collective]) {
-      return pass_on(call, PassReason::arguments);
-    }
     if (has_traffic(call.collective)) {
       return call_with_counts(call);
     }
-    if (const CallCache::CachedCall* known = call_cache_.find(call);
-        known != nullptr && pays_without_settling(*known, call.collective)) [[likely]] {
+    if (const CallCache::CachedCall* known = call_cache_.find(call)) [[likely]] {
       known->plan->last_used = ++calls_;
       return run(*known->plan, call, known->layout);
     }
@@ -103,32 +84,12 @@ class Engine {
   // The application's communicator, borrowed.
   Communicator& ranks() { return ranks_; }
   const CallCounts& counts() const { return counts_; }
-  // Once it follows one.
-  const Policy& policy() const { return *policy_; }
   const PlanCache& cache() const { return cache_; }
 
  private:
-  // Calls that are passed on without a look at them.
-  struct Pause {
-    std::int64_t calls;
-    PassReason reason;
-  };
-
   [[gnu::always_inline]] CallOutcome pass_on(const Arguments& call, PassReason why) {
     ++counts_.lines[call.collective].passed_on_for[static_cast<std::size_t>(why)];
     return CallOutcome::pass_on;
-  }
-
-  // Counts the call against its debts, unless it would settle one: that needs the longer path.
-  [[gnu::always_inline]] bool pays_without_settling(const CallCache::CachedCall& known,
-                                                    Collective collective) {
-    Debt& until_vote = reviews_[collective].until_vote();
-    if (!known.plan->debt.outlasts(known.time) || !until_vote.outlasts(known.time)) {
-      return false;
-    }
-    known.plan->debt.pay(known.time);
-    until_vote.pay(known.time);
-    return true;
   }
 
   [[gnu::always_inline]] CallOutcome run(const ReadyPlan& plan, const Arguments& call,
@@ -165,22 +126,6 @@ class Engine {
                                const Arguments& call, const CallLayout& layout);
   std::unique_ptr<ReadyPlan> plan_one_call(const Problem& problem);
 
-  // These are in budget/waiting_calls.cpp. A `time` is the call's in the library, as estimated.
-  void open_accounts(Funds funds);
-  // Works out the communicator's platform, which one that is soon freed never needs.
-  void wake();
-  void adopt(Platform platform);
-  void take_speeds(std::optional<Platform> measured);
-  CallOutcome call_waiting(const Arguments& arguments);
-  bool is_set_up_paid_for(const Arguments& call);
-  bool pauses_for_handling(const Arguments& call, const CallLayout& layout, Time time);
-  // Null for a call that is passed on, but whose next one may not be.
-  ReadyPlan* plan_if_paid_for(const PlanKey& key, const Arguments& call, const CallLayout& layout,
-                              Time time);
-  bool is_pricing_paid_for(ReadyPlan& plan, Time time) const;
-  std::unique_ptr<ReadyPlan> make_priced_plan(const PlanKey& key, const Problem& problem);
-
-  ReadyPlan& keep(std::unique_ptr<ReadyPlan> plan);
   CallOutcome run_staged(const ReadyPlan& plan, const Arguments& call, const CallLayout& layout);
   CallOutcome call_uncached(const Arguments& call);
   CallOutcome run_monitored(ReadyPlan& plan, const Arguments& call, const CallLayout& layout);
@@ -194,24 +139,9 @@ class Engine {
   Communicator ranks_;
   bool checks_for_devices_ = false;
   ByCollective<bool> steers_;
-  // For its set-up or the speeds to be paid for, or for a pause to end.
-  ByCollective<bool> is_waiting_;
   std::int64_t calls_ = 0;
   CallCounts counts_;
   std::shared_ptr<const Policy> policy_;
-  std::vector<Rank> members_;
-  CostEstimates estimates_;
-  Debt set_up_debt_;
-  Debt counts_debt_;
-  ByCollective<HandlingReview> reviews_;
-  ByCollective<Pause> pauses_;
-  // The last of the user's operations that was passed on as such.
-  ByCollective<MPI_Op> dear_ops_;
-  // As last measured.
-  Time pricing_cost_{};
-  // Present until the speeds are known.
-  std::optional<DeferredCalibration> calibration_;
-  bool is_awake_ = false;
   Platform platform_;
   std::optional<Adaptation> adaptation_;
   // Of the call that is being timed.
@@ -222,8 +152,6 @@ class Engine {
   // The call cache points to these for calls that will never get a plan.
   ReadyPlan unfit_plan_{.why_passed_on = PassReason::arguments};
   ReadyPlan unadmitted_plan_{.why_passed_on = PassReason::not_worth_a_plan};
-  // And here for those that have none yet, which together pay for the next.
-  ReadyPlan unplanned_{.why_passed_on = PassReason::not_paid_for};
   Admission admission_;
   ByCollective<std::unique_ptr<CountedCalls>> counted_;
   Staging staging_;

@@ -15,9 +15,6 @@ enum class PassReason : std::uint8_t {
   counts_not_compared,
   arguments,
   device_buffers,
-  not_paid_for,
-  not_calibrated,
-  dear_arguments,
 };
 
 // In the same order. Each follows "N because" in the report.
@@ -29,9 +26,6 @@ inline constexpr auto pass_reason_texts = std::to_array<std::string_view>({
     "recent counts led to no plan of ours",
     "of their datatypes, operation or arguments",
     "a buffer is on a GPU",
-    "the calls so far were too few or too short to pay for a plan",
-    "the program had not run long enough to pay for measuring the speeds",
-    "inspecting or packing their arguments would cost more than a plan gains",
 });
 
 }  // namespace collbench

@@ -1,7 +1,6 @@
 // The engine's part of a PlannedCall.
 #include "collectives/engine/engine.hpp"
 #include "collectives/engine/plans/planning.hpp"
-#include "collectives/engine/policy.hpp"
 
 namespace collbench {
 
@@ -10,15 +9,8 @@ Engine::Pinned& Engine::pin(const void* owner, const Arguments& call) {
     return known->second;
   }
   finish_started();
-  const bool needs_speeds = steers_[call.collective] && policy_->is_chosen(call.collective);
-  if (needs_speeds && calibration_) {
-    take_speeds(calibration_->platform_now(ranks_));
-  }
-  if (steers_[call.collective]) {
-    wake();
-  }
   Pinned made;
-  if (steers_[call.collective] && !(needs_speeds && calibration_)) {
+  if (steers_[call.collective]) {
     made.layout = layout_of_call(call, ranks_.rank(), ranks_.size());
   }
   if (made.layout && !made.is_empty(call) &&

@@ -85,21 +85,10 @@ Policy::Policy(const Settings& settings, Communicator& ranks) {
   } catch (const Unsupported& error) {
     refuse(error);
   }
-  fill_tables();
 }
 
 Policy::Policy(Tuning tuning)
-    : can_force_{true}, chooses_{true}, tuning_{std::move(tuning)}, platform_{tuning_->platform} {
-  fill_tables();
-}
-
-void Policy::fill_tables() {
-  for (const Collective collective : steerable_collectives()) {
-    chosen_[collective] = leaves_choice(collective);
-    steered_[collective] = steers(collective);
-    names_a_variant_ = names_a_variant_ || (steered_[collective] && !chosen_[collective]);
-  }
-}
+    : can_force_{true}, chooses_{true}, tuning_{std::move(tuning)}, platform_{tuning_->platform} {}
 
 void Policy::read(const Settings& settings, const Communicator& ranks) {
   bool wants_report = false;
@@ -177,10 +166,10 @@ void Policy::find_platform(const Communicator& ranks) {
   }
   const Placement placement = find_placement(ranks);
   const auto needs_speeds = [&](Collective collective) {
-    return !leaves_choice(collective) && forced_[collective] && forced_[collective]->needs.speeds;
+    return forced_[collective] && forced_[collective]->needs.speeds;
   };
   if (placement.nodes() > 1 &&
-      (adapts_ || std::ranges::any_of(library_collectives(), needs_speeds))) {
+      (chooses_ || adapts_ || std::ranges::any_of(library_collectives(), needs_speeds))) {
     platform_ = calibrate(ranks, placement);
     return;
   }
@@ -188,12 +177,9 @@ void Policy::find_platform(const Communicator& ranks) {
   for (Rank rank = 0; rank < ranks.size(); ++rank) {
     platform_.speeds[rank].node = placement.node_of[rank];
   }
-  if (placement.nodes() > 1) {
-    calibration_fund_ = std::make_unique<CalibrationFund>();
-  }
 }
 
-bool Policy::leaves_choice(Collective collective) const {
+bool Policy::is_chosen(Collective collective) const {
   if (forced_[collective]) {
     return forced_[collective]->kind == VariantKind::automatic;
   }
@@ -228,7 +214,7 @@ ByCollective<bool> Policy::steered_on(const Platform& platform) const {
   }
   ByCollective<bool> steered;
   for (const Collective collective : steerable_collectives()) {
-    steered[collective] = platform.ranks() > 1 && steered_[collective] &&
+    steered[collective] = platform.ranks() > 1 && steers(collective) &&
                           (!needs_rule || !is_chosen(collective) || has_rule[collective]);
   }
   return steered;
@@ -249,24 +235,16 @@ std::optional<Variant> Policy::choose_for_any_counts(Collective collective,
              : std::nullopt;
 }
 
-SelectionMode Policy::selection_mode() const {
-  return can_force_ ? SelectionMode::forcing_application : SelectionMode::application;
-}
-
-bool Policy::needs_pricing(const Problem& problem, const Platform& platform) const {
-  return is_chosen(problem.collective) && platform.nodes() > 1 &&
-         (!tuning_ || is_left_to_model(problem, platform, *tuning_, selection_mode()));
-}
-
 std::optional<Variant> Policy::choose(const Problem& problem, const Platform& platform) const {
   if (expects_device_buffers_ && is_chosen(problem.collective) &&
       busiest_rank(problem) < min_size_to_check_for_devices) {
     return std::nullopt;
   }
-  Variant variant =
-      is_chosen(problem.collective)
-          ? choose_variant(problem, platform, tuning_ ? &*tuning_ : nullptr, selection_mode())
-          : *forced_[problem.collective];
+  Variant variant = is_chosen(problem.collective)
+                        ? choose_variant(problem, platform, tuning_ ? &*tuning_ : nullptr,
+                                         can_force_ ? SelectionMode::forcing_application
+                                                    : SelectionMode::application)
+                        : *forced_[problem.collective];
   return variant.kind == VariantKind::library ? std::nullopt : std::optional{std::move(variant)};
 }
 

@@ -3,10 +3,8 @@
 #include <optional>
 #include <vector>
 
-#include "collectives/engine/budget/deferred_calibration.hpp"
 #include "collectives/engine/call_counts.hpp"
 #include "collectives/engine/settings.hpp"
-#include "collectives/selection/choice.hpp"
 #include "collectives/selection/tuning.hpp"
 #include "collectives/selection/variants.hpp"
 
@@ -29,20 +27,10 @@ class Policy {
   // If so, the ranks must agree at each call that all its buffers are in host memory.
   bool expects_device_buffers() const { return expects_device_buffers_; }
   // False where every call would go to the MPI library.
-  const ByCollective<bool>& steered() const { return steered_; }
+  bool steers(Collective collective) const;
   // The same for one communicator, by its platform.
   ByCollective<bool> steered_on(const Platform& platform) const;
 
-  // By rules or by the model, as against a variant that the user has named.
-  bool is_chosen(Collective collective) const { return chosen_[collective]; }
-  // True if no call is to be served at once.
-  bool only_chooses() const { return chooses_ && !refused_ && !names_a_variant_; }
-  // Whether choosing for this call would play candidates through the cost model.
-  bool needs_pricing(const Problem& problem, const Platform& platform) const;
-
-  // Null unless the platform's speeds are still to be measured.
-  CalibrationFund* calibration_fund() const { return calibration_fund_.get(); }
-  const Platform& platform() const { return platform_; }
   // Nothing unless a file gave it.
   std::optional<Platform> given_platform() const;
   Platform platform_of(const std::vector<Rank>& members) const;
@@ -56,13 +44,9 @@ class Policy {
   void read(const Settings& settings, const Communicator& ranks);
   void read_forced(const std::string& list, bool has_threads);
   void find_platform(const Communicator& ranks);
-  void fill_tables();
-  SelectionMode selection_mode() const;
-  bool leaves_choice(Collective collective) const;
-  bool steers(Collective collective) const;
+  bool is_chosen(Collective collective) const;
 
   bool refused_ = false;
-  bool names_a_variant_ = false;
   bool reports_ = false;
   bool adapts_ = false;
   bool can_force_ = false;
@@ -72,9 +56,6 @@ class Policy {
   ByCollective<std::optional<Variant>> forced_;
   std::optional<Tuning> tuning_;
   Platform platform_;
-  ByCollective<bool> chosen_;
-  ByCollective<bool> steered_;
-  std::unique_ptr<CalibrationFund> calibration_fund_;
 };
 
 }  // namespace collbench

@@ -5,9 +5,7 @@
 #include <mutex>
 #include <numeric>
 
-#include "collectives/engine/budget/newcomer.hpp"
 #include "collectives/engine/policy.hpp"
-#include "collectives/runtime/mpi/channel.hpp"
 #include "collectives/runtime/mpi/clock.hpp"
 
 namespace collbench {
@@ -22,14 +20,6 @@ std::atomic<bool> is_ending = false;
 std::atomic<bool> frees_are_reported = false;
 constinit thread_local const FreeInProgress* innermost_free = nullptr;
 
-// Like RecentEngines, it holds only while nothing has been freed since.
-struct RecentNewcomer {
-  MPI_Comm comm{};
-  Newcomer* newcomer = nullptr;
-  std::uint64_t engines_freed = 0;
-};
-[[gnu::tls_model("initial-exec")]] constinit thread_local RecentNewcomer recent_newcomer;
-
 int on_comm_freed(MPI_Comm comm, int key, void* serial, void* extra);
 
 struct Attached {
@@ -43,10 +33,7 @@ struct Process {
   std::atomic<EngineSerial> last_serial = no_serial;
   std::mutex mutex;
   std::map<MPI_Comm, Attached> engines;
-  std::map<MPI_Comm, Newcomer> newcomers;
   std::shared_ptr<const Policy> world_policy;
-  // Whether a communicator begins as a Newcomer.
-  std::atomic<bool> has_newcomers = false;
   // How often MPI_COMM_WORLD has been configured.
   std::int64_t world_version = 0;
   bool has_reported = false;
@@ -62,10 +49,6 @@ struct Process {
 
   void drop(MPI_Comm comm) {
     std::unique_lock lock{mutex};
-    if (const auto newcomer = newcomers.extract(comm)) {
-      ++engines_freed;
-      newcomer.mapped().add_to(of_freed_engines);
-    }
     const auto removed = engines.extract(comm);
     if (!removed.empty()) {
       ++engines_freed;
@@ -95,9 +78,6 @@ void report_if_asked() {
   CallCounts counts = process().of_freed_engines;
   for (const auto& [comm, attached] : process().engines) {
     counts.add(attached.engine->counts());
-  }
-  for (const auto& [comm, newcomer] : process().newcomers) {
-    newcomer.add_to(counts);
   }
   lock.unlock();
   print_report(counts, Communicator::borrow(MPI_COMM_WORLD));
@@ -138,29 +118,8 @@ std::vector<Rank> members_in_world(MPI_Comm comm) {
   if (inter != 0) {
     return {};
   }
-  std::vector<Rank> members = translate_ranks(comm, MPI_COMM_WORLD);
-  if (std::ranges::count(members, MPI_UNDEFINED) > 0) {
-    members.clear();
-  }
-  return members;
-}
-
-// Null for a communicator that has an engine, or is to get one at once.
-[[gnu::noinline]] Newcomer* find_newcomer(MPI_Comm comm) {
-  int inter = 0;
-  if (!process().has_newcomers || !can_have_engine(comm) ||
-      PMPI_Comm_test_inter(comm, &inter) != MPI_SUCCESS || inter != 0) {
-    return nullptr;
-  }
-  const Communicator ranks = Communicator::borrow(comm);
-  const std::lock_guard lock{process().mutex};
-  if (ranks.size() == 1 || process().engines.contains(comm)) {
-    return nullptr;
-  }
-  Newcomer& newcomer =
-      process().newcomers.try_emplace(comm, ranks.rank(), ranks.size()).first->second;
-  recent_newcomer = {comm, &newcomer, engines_freed};
-  return &newcomer;
+  const std::vector<Rank> members = translate_ranks(comm, MPI_COMM_WORLD);
+  return std::ranges::count(members, MPI_UNDEFINED) > 0 ? std::vector<Rank>{} : members;
 }
 
 // It has no policy yet.
@@ -174,7 +133,7 @@ std::shared_ptr<Engine> attach_engine(MPI_Comm comm) {
 }
 
 void give_first_policy(Engine& engine, MPI_Comm comm) {
-  std::vector<Rank> members = members_in_world(comm);
+  const std::vector<Rank> members = members_in_world(comm);
   if (members.size() < 2) {
     return;
   }
@@ -187,7 +146,7 @@ void give_first_policy(Engine& engine, MPI_Comm comm) {
     check_mpi(PMPI_Allreduce(MPI_IN_PLACE, versions, 2, MPI_INT64_T, MPI_MAX, comm));
   }
   if (policy && versions[0] == -versions[1]) {
-    engine.follow(std::move(policy), std::move(members), Funds::none);
+    engine.follow(std::move(policy), members);
   } else {
     configure(comm, Settings::from_environment(Idle::choose));
   }
@@ -205,7 +164,7 @@ bool configure(MPI_Comm comm, const Settings& settings) {
   reserve_datatype_handles();
   std::vector<Rank> own_numbers(engine->ranks().size());
   std::iota(own_numbers.begin(), own_numbers.end(), 0);
-  engine->follow(policy, std::move(own_numbers));
+  engine->follow(policy, own_numbers);
   if (comm == MPI_COMM_WORLD) {
     if (policy->reports()) {
       calls_are_timed = true;
@@ -214,8 +173,6 @@ bool configure(MPI_Comm comm, const Settings& settings) {
     const std::lock_guard lock{process().mutex};
     process().world_policy = policy;
     ++process().world_version;
-    process().has_newcomers =
-        frees_are_reported && policy->only_chooses() && policy->platform().nodes() == 1;
   }
   return !policy->was_refused();
 }
@@ -244,15 +201,7 @@ std::shared_ptr<Engine> existing_engine(MPI_Comm comm) {
   return known.engine && known.serial == serial_on(comm) ? known.engine : nullptr;
 }
 
-Engine* remember_engine(const Arguments& call) {
-  MPI_Comm comm = call.comm;
-  const bool is_recent =
-      recent_newcomer.comm == comm &&
-      recent_newcomer.engines_freed == engines_freed.load(std::memory_order_relaxed);
-  if (Newcomer* const newcomer = is_recent ? recent_newcomer.newcomer : find_newcomer(comm);
-      newcomer != nullptr && newcomer->passes_on(call)) {
-    return nullptr;
-  }
+Engine* remember_engine(MPI_Comm comm) {
   Engine* const engine = engine_of(comm).get();
   RecentEngines& recent = recent_engines;
   if (const std::uint64_t freed = engines_freed; recent.engines_freed != freed) {
@@ -293,7 +242,6 @@ void shut_down_engines() {
 
 void promise_to_report_frees() {
   frees_are_reported = true;
-  promise_to_note_duplications();
 }
 
 FreeInProgress::FreeInProgress(MPI_Comm comm)

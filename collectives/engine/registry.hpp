@@ -37,8 +37,7 @@ std::optional<Platform> given_platform();
 // Collective, for just before MPI_Finalize. Prints the report and frees all engines.
 void shut_down_engines();
 
-// A promise to hold a FreeInProgress across every call that frees a communicator, and to note
-// every non-blocking duplication.
+// A promise to hold a FreeInProgress across every call that frees a communicator.
 void promise_to_report_frees();
 
 // Drops the communicator's engine. While it lasts, callbacks' calls on it go to the MPI library.
@@ -78,11 +77,9 @@ struct RecentEngines {
 
 [[gnu::tls_model("initial-exec")]] extern constinit thread_local RecentEngines recent_engines;
 [[gnu::visibility("hidden")]] extern std::atomic<std::uint64_t> engines_freed;
-// Null if the call is to be passed on.
-Engine* remember_engine(const Arguments& call);
+Engine* remember_engine(MPI_Comm comm);
 
-[[gnu::always_inline]] inline Engine* find_engine(const Arguments& call) {
-  MPI_Comm comm = call.comm;
+[[gnu::always_inline]] inline Engine* find_engine(MPI_Comm comm) {
   if (recent_engines.engines_freed == engines_freed.load(std::memory_order_relaxed)) [[likely]] {
     for (const auto& [known, engine, to_confirm] : recent_engines.entries) {
       if (known == comm && (to_confirm == no_serial || to_confirm == serial_on(comm))) {
@@ -90,7 +87,7 @@ Engine* remember_engine(const Arguments& call);
       }
     }
   }
-  return remember_engine(call);
+  return remember_engine(comm);
 }
 
 // Does what the engine has left to do, and returns the call's code.
@@ -108,7 +105,7 @@ template <class PassOn>
 template <class PassOn>
 [[gnu::always_inline]] inline int serve(const Arguments& call, PassOn pass_on) {
   try {
-    Engine* const engine = find_engine(call);
+    Engine* const engine = find_engine(call.comm);
     const CallOutcome outcome = engine != nullptr ? engine->call(call) : CallOutcome::pass_on;
     if (outcome != CallOutcome::pass_on) {
       return complete(outcome, *engine, pass_on);

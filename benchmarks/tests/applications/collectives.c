@@ -139,13 +139,6 @@ int main(int argc, char** argv) {
     call_each(MPI_COMM_WORLD);
     // Left for MPI_Finalize, as programs do.
     call_each(reversed);
-  } else if (strcmp(argv[1], "lasting") == 0) {
-    MPI_Comm reversed = MPI_COMM_NULL;
-    MPI_Comm_split(MPI_COMM_WORLD, 0, -rank, &reversed);
-    static char block[4 << 20];
-    for (int round = 0; round < 50; ++round) {
-      MPI_Bcast(block, sizeof block, MPI_CHAR, 0, reversed);
-    }
   } else if (strcmp(argv[1], "changing") == 0) {
     for (int round = 0; round < 2000; ++round) {
       exchange(MPI_COMM_WORLD, round);

@@ -115,23 +115,6 @@ std::optional<CallLayout> layout_of_call(const Arguments& call, Rank rank, int r
   return layout;
 }
 
-std::optional<Bytes> bytes_of_call(const Arguments& call, Rank rank, int ranks) {
-  CallLayout layout{.used = used_sides(call, rank == call.root)};
-  if (!is_valid(call, layout.used, ranks)) {
-    return std::nullopt;
-  }
-  const auto size_of = [](MPI_Datatype type) {
-    MPI_Count size = 0;
-    check_mpi(PMPI_Type_size_x(type, &size));
-    return size;
-  };
-  layout.send.size = layout.used.send ? size_of(call.send.type) : 0;
-  layout.receive.size = layout.used.receive ? size_of(call.receive.type) : 0;
-  has_shares(call.collective) ? measure_shares(call, layout, rank, ranks)
-                              : measure_blocks(call, layout);
-  return layout.bytes;
-}
-
 Bytes block_size(const Side& side, const TypeShape& shape, Rank peer) {
   const int count = count_for(side, peer);
   MPI_Count element = shape.size;

@@ -26,9 +26,6 @@ struct CallLayout {
 // Nothing for arguments that are in error, which the MPI library should get to report.
 std::optional<CallLayout> layout_of_call(const Arguments& call, Rank rank, int ranks);
 
-// The layout's bytes alone, which are far quicker to find. Not where counts differ by pair.
-std::optional<Bytes> bytes_of_call(const Arguments& call, Rank rank, int ranks);
-
 // The size of a peer's block on a side that has this shape.
 Bytes block_size(const Side& side, const TypeShape& shape, Rank peer);
 

@@ -15,19 +15,11 @@ constexpr std::int64_t calls_per_plan = 64;
 constexpr std::int64_t max_burst_of_plans = 32;
 constexpr std::size_t reductions_per_magnitude = 24;
 
-std::pair<Collective, int> magnitude_of(const PlanKey& key) {
-  return {key.collective, std::bit_width(static_cast<std::uint64_t>(key.bytes))};
-}
-
 }  // namespace
 
 bool Admission::admits(const PlanKey& key, std::int64_t calls) {
   if (combines(key.collective)) {
-    const std::optional<bool> verdict = final_verdict(key);
-    if (!verdict) {
-      reductions_by_magnitude_[magnitude_of(key)].push_back(key.digest());
-    }
-    return verdict.value_or(true);
+    return admits_reduction(key);
   }
   if (int& admitted = admitted_at_first_sight_[key.collective];
       admitted < (has_traffic(key.collective) ? free_pattern_plans : free_size_plans)) {
@@ -38,16 +30,18 @@ bool Admission::admits(const PlanKey& key, std::int64_t calls) {
 }
 
 // Another algorithm would round differently, so the first answer for a reduction is final.
-std::optional<bool> Admission::final_verdict(const PlanKey& key) const {
-  const auto found = reductions_by_magnitude_.find(magnitude_of(key));
-  if (found == reductions_by_magnitude_.end()) {
-    return std::nullopt;
-  }
-  const std::vector<std::uint64_t>& admitted = found->second;
-  if (std::ranges::find(admitted, key.digest()) != admitted.end()) {
+bool Admission::admits_reduction(const PlanKey& key) {
+  const auto magnitude = static_cast<int>(std::bit_width(static_cast<std::uint64_t>(key.bytes)));
+  std::vector<std::uint64_t>& admitted = reductions_by_magnitude_[{key.collective, magnitude}];
+  const std::uint64_t digest = key.digest();
+  if (std::ranges::find(admitted, digest) != admitted.end()) {
     return true;
   }
-  return admitted.size() == reductions_per_magnitude ? std::optional{false} : std::nullopt;
+  if (admitted.size() == reductions_per_magnitude) {
+    return false;
+  }
+  admitted.push_back(digest);
+  return true;
 }
 
 bool Admission::admits_repeat(std::uint64_t digest, std::int64_t calls) {

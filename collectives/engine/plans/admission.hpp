@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <map>
-#include <optional>
 #include <utility>
 #include <vector>
 
@@ -17,10 +16,9 @@ class Admission {
  public:
   // `calls` counts the communicator's calls so far.
   bool admits(const PlanKey& key, std::int64_t calls);
-  // Nothing while the answer may still change, as it always may unless the call is a reduction.
-  std::optional<bool> final_verdict(const PlanKey& key) const;
 
  private:
+  bool admits_reduction(const PlanKey& key);
   bool admits_repeat(std::uint64_t digest, std::int64_t calls);
 
   ByCollective<int> admitted_at_first_sight_;

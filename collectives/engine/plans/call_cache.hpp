@@ -29,8 +29,6 @@ class CallCache {
   struct CachedCall {
     Signature signature;
     ReadyPlan* plan = nullptr;
-    // What the call counts for against debts.
-    Time time{};
     CallLayout layout;
   };
 
@@ -45,10 +43,10 @@ class CallCache {
     return set[1].signature == wanted ? &set[1] : nullptr;
   }
 
-  void add(const Arguments& call, ReadyPlan& plan, const CallLayout& layout, Time time) {
+  void add(const Arguments& call, ReadyPlan& plan, const CallLayout& layout) {
     const Signature signature = signature_of(call);
     Set& set = sets_[index_of(signature)];
-    set = {CachedCall{signature, &plan, time, layout}, set[0]};
+    set = {CachedCall{signature, &plan, layout}, set[0]};
   }
 
   void clear() { sets_.fill({}); }

@@ -18,7 +18,7 @@ ReadyPlan* PlanCache::find(const PlanKey& key) const {
 }
 
 ReadyPlan& PlanCache::insert(std::unique_ptr<ReadyPlan> plan) {
-  while (!plans_.empty() && (plans_.size() >= max_plans || bytes_ + plan->footprint > max_bytes)) {
+  while (plans_.size() >= max_plans || bytes_ + plan->footprint > max_bytes) {
     const auto oldest = std::ranges::min_element(
         plans_, {}, [](const auto& entry) { return entry.second->last_used; });
     bytes_ -= oldest->second->footprint;

@@ -8,7 +8,6 @@
 #include <vector>
 
 #include "collectives/engine/adaptation/call_time_monitor.hpp"
-#include "collectives/engine/budget/debt.hpp"
 #include "collectives/engine/pass_reason.hpp"
 #include "collectives/runtime/native/library_variants.hpp"
 #include "collectives/schedule/problem.hpp"
@@ -44,12 +43,9 @@ struct ReadyPlan {
   std::vector<Block> received;
   // Where in its output the plan expects this rank's input, if it does.
   std::optional<Bytes> input_in_output;
-  // The most memory that it holds on any rank. Scratch space is the pool's.
+  // The most memory that it needs on any rank.
   Bytes footprint = 0;
   std::int64_t last_used = 0;
-  // Where the choice waits to be paid for, and what it has been taken to cost so far.
-  Debt debt;
-  Time pricing_charged{};
   // Present where adaptation times it.
   std::unique_ptr<CallTimeMonitor> monitor;
 };
@@ -61,7 +57,7 @@ class PlanCache {
   static constexpr Bytes max_bytes = 256 * MiB;
 
   ReadyPlan* find(const PlanKey& key) const;
-  // It may replace one that has no footprint. Pointers to other plans are void afterwards.
+  // The plan must be no larger than the cache. Pointers to other plans are void afterwards.
   ReadyPlan& insert(std::unique_ptr<ReadyPlan> plan);
   void clear();
 

@@ -57,7 +57,7 @@ Bytes memory_needed_by(const ReadyPlan& plan) {
   constexpr Bytes per_step = 2 * sizeof(Step);
   Bytes needed = (std::ssize(plan.sent) + std::ssize(plan.received)) * Bytes{sizeof(Block)};
   if (const auto& compiled = plan.compiled) {
-    needed += std::ssize(compiled->schedule.steps) * per_step;
+    needed += compiled->schedule.scratch_size + std::ssize(compiled->schedule.steps) * per_step;
   }
   return needed;
 }

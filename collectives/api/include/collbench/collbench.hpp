@@ -126,7 +126,7 @@ struct Options {
   bool report = false;
 };
 
-// Collective. Drops the communicator's plans, and what it knew of the speeds unless a tuning file
+// Collective. Drops the communicator's plans, and measures the speeds again unless a tuning file
 // gives them. MPI_COMM_WORLD's options also go to communicators whose first call comes later.
 // False if the options were refused: rank 0 has said why, and calls go to the MPI library.
 bool reconfigure(MPI_Comm comm, const Options& options);
