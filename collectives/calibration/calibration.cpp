@@ -150,12 +150,6 @@ Platform calibrate(const Communicator& communicator, const Placement& placement,
   return platform;
 }
 
-// Nodes take turns, and a turn's length is set by the probes and hardly by the network.
-Time quick_calibration_time(int nodes) {
-  using namespace std::chrono_literals;
-  return 500ms + nodes * 200ms;
-}
-
 Platform measure_links(const Communicator& ranks, Platform known) {
   if (known.nodes() == 1) {
     return known;

@@ -14,9 +14,6 @@ namespace collbench {
 Platform calibrate(const Communicator& ranks, const Placement& placement,
                    Effort effort = Effort::full);
 
-// About how long that takes with Effort::quick. It involves no other rank.
-Time quick_calibration_time(int nodes);
-
 // The same platform with fresh rates for its nodes' links and its uplinks. No other message may be
 // under way on `ranks`.
 Platform measure_links(const Communicator& ranks, Platform known);

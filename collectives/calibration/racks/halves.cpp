@@ -26,7 +26,7 @@ Halves choose_halves(int way, const Topology& tree, Random& random) {
   std::iota(order.begin(), order.end(), 0);
   std::ptrdiff_t senders = nodes / 2;
   if (way < consecutive_ways) {
-    std::ranges::rotate(order, order.begin() + way * nodes / 4);
+    std::rotate(order.begin(), order.begin() + way * nodes / 4, order.end());
   } else if (way < consecutive_ways + dealt_ways) {
     const int racks = rack_counts[way - consecutive_ways];
     std::ranges::stable_sort(order, {}, [&](int node) { return node % racks; });
@@ -34,14 +34,16 @@ Halves choose_halves(int way, const Topology& tree, Random& random) {
   } else {
     random.shuffle(order);
     if (way % 4 == (consecutive_ways + dealt_ways) % 4 && tree.has_uplinks()) {
-      senders = nodes - std::ssize(std::ranges::stable_partition(
-                            order, [&](int node) { return tree[node].parent == no_link; }));
+      senders = std::stable_partition(order.begin(), order.end(),
+                                      [&](int node) { return tree[node].parent == no_link; }) -
+                order.begin();
       senders = senders == 0 ? nodes / 2 : senders;
     }
   }
   Halves halves{{order.begin(), order.begin() + senders}, {order.begin() + senders, order.end()}};
   // Under a limit on the load only the first senders get a flow.
-  std::ranges::rotate(halves.senders, halves.senders.begin() + random.below(senders));
+  std::rotate(halves.senders.begin(), halves.senders.begin() + random.below(senders),
+              halves.senders.end());
   random.shuffle(halves.receivers);
   return halves;
 }

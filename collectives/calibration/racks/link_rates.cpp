@@ -63,8 +63,8 @@ Flows flows_across(NetworkMap map, std::size_t cut) {
   }
   // The nearest come first, since the uplink above may be thinner than the map knows.
   Nodes outside = spread_over_racks(tree, map.all_but(inside));
-  std::ranges::stable_partition(outside,
-                                [&](int node) { return tree.is_below(node, tree[uplink].parent); });
+  std::stable_partition(outside.begin(), outside.end(),
+                        [&](int node) { return tree.is_below(node, tree[uplink].parent); });
   return fill_links(tree, spread_over_racks(tree, inside), outside, {overload * known, known});
 }
 

@@ -71,8 +71,9 @@ std::shared_ptr<const Traffic> own_traffic(const Arguments& call, const CallLayo
 }
 
 Problem problem_with(const PlanKey& key, std::shared_ptr<const Traffic> traffic) {
+  const int ranks = traffic->ranks();
   return {.collective = key.collective,
-          .ranks = traffic->ranks(),
+          .ranks = ranks,
           .root = key.root,
           .traffic = std::move(traffic)};
 }

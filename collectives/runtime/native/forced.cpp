@@ -149,20 +149,20 @@ Communicator force(const ForcedAlgorithm& algorithm, Bytes segment, int fanout,
 
 // Plans that force the same share a communicator, since each takes one of MPI's context ids.
 struct LastForced {
-  // A program's rules may name another algorithm for each range of sizes.
-  static constexpr std::size_t kept = 3;
+  // A program's rules may name several algorithms, but a process may hold only a few communicators.
+  static constexpr std::size_t kept = 6;
 
   struct Copy {
-    std::tuple<int, Bytes, int> settings;
+    std::tuple<Collective, int, Bytes, int> settings;
     std::shared_ptr<const Communicator> communicator;
   };
-  std::map<Collective, std::deque<Copy>> copies;
+  std::deque<Copy> copies;
 };
 
 std::shared_ptr<const Communicator> forced_copy(const ForcedAlgorithm& algorithm, Bytes segment,
                                                 int fanout, const Communicator& parent) {
-  auto& copies = parent.attachment<LastForced>().copies[algorithm.collective];
-  const std::tuple settings{algorithm.id, segment, fanout};
+  auto& copies = parent.attachment<LastForced>().copies;
+  const std::tuple settings{algorithm.collective, algorithm.id, segment, fanout};
   if (const auto known = std::ranges::find(copies, settings, &LastForced::Copy::settings);
       known != copies.end()) {
     return known->communicator;
