@@ -50,6 +50,10 @@ def test_all_are_simulated_bounded_and_predicted(collbench, rows, build):
     found = rows("sim.csv")
     assert {row["collective"] for row in found} == set(schemes)
     for row in found:
+        # The simulator has no shared memory.
+        if row["kind"] == "shared-memory":
+            assert row["status"] == "skipped"
+            continue
         assert row["status"] == "ok"
         assert 0 < float(row["bound_us"]) <= float(row["median_us"]) * 1.001, row
         assert row["predicted_us"] or row["variant"] in ("native", "auto")

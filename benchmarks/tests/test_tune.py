@@ -112,7 +112,7 @@ def native_edges(needs_open_mpi, measure, tmp_path):
 
     def watch(collective, size, ranks, with_rules, rules=OMPI_RULES):
         settings = {"pml_monitoring_enable": 1, "pml_monitoring_enable_output": 3}
-        settings["pml_monitoring_filename"] = "seen"
+        settings |= {"pml": "ob1,monitoring", "pml_monitoring_filename": "seen"}
         if with_rules:
             settings["coll_tuned_dynamic_rules_filename"] = rules
         env = {f"OMPI_MCA_{name}": value for name, value in settings.items()}

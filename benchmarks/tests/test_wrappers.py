@@ -26,7 +26,7 @@ new_communicator 0 0 0 1 1
 barrier 2 0 0 1 1
 bcast 2 1 16 1 1
 allreduce 2 0 12 4 1
-alltoallv 0 0 0 1 1 0 8 1 8
+alltoallw 0 0 0 1 1 0 8 1 8
 unmodelled MPI_File_open
 unmodelled MPI_File_close
 """.splitlines()
