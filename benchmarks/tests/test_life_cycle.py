@@ -37,7 +37,7 @@ def linked_program(tmp_path_factory, build):
         ("attribute-order", MESSAGES, 2),
         ("free-order", SHARED, 2),
         ("idup", MESSAGES, 3),
-        ("idup", SHARED, 3),
+        ("idup", SHARED, 5),
         ("finalize", SHARED, 2),
         ("contexts", MESSAGES, 2),
         ("contexts", SHARED, 2),

@@ -122,6 +122,10 @@ static void first_call_during_idup(void) {
     MPI_Comm copy;
     MPI_Request request;
     MPI_Comm_idup(comm, &copy, &request);
+    /* At once, since check_collective's own exchange would let the duplication finish. */
+    int value = world_rank;
+    MPI_Bcast(&value, 1, MPI_INT, 0, comm);
+    require(value == 0, "wrong bcast");
     check_collective(comm, round);
     MPI_Wait(&request, MPI_STATUS_IGNORE);
     MPI_Comm_free(&copy);
