@@ -12,6 +12,7 @@
 #include "collectives/preload/profiler.hpp"
 #include "collectives/profile/merge/ceiling.hpp"
 #include "collectives/profile/merge/cells.hpp"
+#include "collectives/profile/packed_log.hpp"
 #include "collectives/profile/summary.hpp"
 #include "collectives/runtime/mpi/clock_offset.hpp"
 
@@ -21,10 +22,13 @@ bool is_profiling = false;
 
 namespace {
 
+// Arrivals matter only where they differ by more than a message's time, which a few trips resolve.
+constexpr int clock_round_trips = 3;
+
 struct Profiling {
   Communicator ranks = Communicator::duplicate(MPI_COMM_WORLD);
   std::string path = ranks.first_text(profile_setting());
-  ClockOffset first_offset = measure_clock_offset(ranks.handle(), now);
+  ClockOffset first_offset = measure_clock_offset(ranks.handle(), now, clock_round_trips);
   Profiler profiler{ranks.size()};
 };
 
@@ -34,7 +38,7 @@ Profiling* profiling = nullptr;
 // Collective. The clocks are taken to drift steadily from the start to the end.
 void move_to_first_ranks_clock(RankLog& log, const Profiling& ended) {
   const ClockOffset first = ended.first_offset;
-  const ClockOffset last = measure_clock_offset(ended.ranks.handle(), now);
+  const ClockOffset last = measure_clock_offset(ended.ranks.handle(), now, clock_round_trips);
   const double drift =
       to_us(last.offset - first.offset) / std::max(to_us(last.local - first.local), 1.0);
   const Time origin = ended.profiler.started() + first.offset;
@@ -47,16 +51,13 @@ void move_to_first_ranks_clock(RankLog& log, const Profiling& ended) {
   }
 }
 
-// Only when rank 0 asks, so that it never holds more than one.
-void send_log_twice(const std::string& packed, const Communicator& ranks) {
-  for (int pass = 0; pass < 2; ++pass) {
-    check_mpi(PMPI_Recv(nullptr, 0, MPI_BYTE, 0, 0, ranks.handle(), MPI_STATUS_IGNORE));
-    check_mpi(
-        PMPI_Send(packed.data(), to_count(std::ssize(packed)), MPI_BYTE, 0, 0, ranks.handle()));
-  }
+// Only when rank 0 asks, so that its port's queue cannot overflow.
+void send_log(const std::string& packed, const Communicator& ranks) {
+  check_mpi(PMPI_Recv(nullptr, 0, MPI_BYTE, 0, 0, ranks.handle(), MPI_STATUS_IGNORE));
+  check_mpi(PMPI_Send(packed.data(), to_count(std::ssize(packed)), MPI_BYTE, 0, 0, ranks.handle()));
 }
 
-RankLog fetch_log(Rank from, const Communicator& ranks) {
+std::string fetch_log(Rank from, const Communicator& ranks) {
   check_mpi(PMPI_Send(nullptr, 0, MPI_BYTE, from, 0, ranks.handle()));
   MPI_Status status;
   int size = 0;
@@ -64,7 +65,7 @@ RankLog fetch_log(Rank from, const Communicator& ranks) {
   check_mpi(PMPI_Get_count(&status, MPI_BYTE, &size));
   std::string packed(size, '\0');
   check_mpi(PMPI_Recv(packed.data(), size, MPI_BYTE, from, 0, ranks.handle(), MPI_STATUS_IGNORE));
-  return unpack_log(packed);
+  return packed;
 }
 
 // An earlier profile stays until the new one is whole. Returns a line for the user.
@@ -123,10 +124,14 @@ void finish_profiling() {
   RankLog own = ended->profiler.finish();
   move_to_first_ranks_clock(own, *ended);
   if (!ranks.is_first()) {
-    send_log_twice(pack_log(own), ranks);
+    send_log(pack_log(own), ranks);
     return;
   }
-  const auto log_of = [&](Rank rank) { return rank == 0 ? own : fetch_log(rank, ranks); };
+  std::vector<std::string> logs{pack_log(own)};
+  for (Rank rank = 1; rank < ranks.size(); ++rank) {
+    logs.push_back(fetch_log(rank, ranks));
+  }
+  const auto log_of = [&](Rank rank) { return unpack_log(logs[rank]); };
   write_profile(merge_logs(ranks.size(), log_of), ended->path);
 }
 

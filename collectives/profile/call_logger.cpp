@@ -49,7 +49,7 @@ std::optional<std::size_t> CallLogger::index_of(const SeriesKey& key, const Memb
     return std::nullopt;
   }
   log_.series.push_back({{key, member.rank, member.ranks}});
-  ticket_limits_.push_back(std::numeric_limits<std::uint64_t>::max());
+  sampling_limits_.push_back(std::numeric_limits<std::uint64_t>::max());
   return indices_[key] = log_.series.size() - 1;
 }
 
@@ -66,10 +66,10 @@ void CallLogger::add(const Membership& member, Collective collective, LoggedCall
   series.totals.time += call.left - call.entered;
   series.totals.input += call.input;
   series.totals.traits.add(traits);
-  // Not every n-th call, which could fall in step with the program's own loops.
-  call.ticket = scramble(++series.totals.calls);
+  call.number = ++series.totals.calls;
   call.gap = std::max(call.entered - std::exchange(last_left_, call.left), Time::zero());
-  if (call.ticket > ticket_limits_[*index]) {
+  // Not every n-th call, which could fall in step with the program's own loops.
+  if (scramble(call.number) > sampling_limits_[*index]) {
     return;
   }
   sampled_bytes_ += static_cast<Bytes>(sizeof call + counts.size_bytes());
@@ -93,11 +93,11 @@ void CallLogger::add_unlisted(Time entered, Time left) {
 
 void CallLogger::halve_sample(std::size_t index) {
   LoggedSeries& series = log_.series[index];
-  const std::uint64_t limit = ticket_limits_[index] /= 2;
+  const std::uint64_t limit = sampling_limits_[index] /= 2;
   const std::size_t width = series.counts.size() / series.calls.size();
   LoggedSeries kept{series.totals};
   for (std::size_t call = 0; call < series.calls.size(); ++call) {
-    if (series.calls[call].ticket <= limit) {
+    if (scramble(series.calls[call].number) <= limit) {
       kept.calls.push_back(series.calls[call]);
       const auto row = std::span{series.counts}.subspan(call * width, width);
       kept.counts.insert(kept.counts.end(), row.begin(), row.end());

@@ -31,7 +31,7 @@ class CallLogger {
   // Nothing once there are too many kinds of communicator.
   std::optional<Membership> join(const std::vector<Rank>& members, Rank rank);
 
-  // It fills in the call's gap and ticket. `counts` are as in LoggedSeries.
+  // It fills in the call's gap and number. `counts` are as in LoggedSeries.
   void add(const Membership& member, Collective collective, LoggedCall call,
            const CallTraits& traits, std::span<const Bytes> counts);
   void add_unlisted(Time entered, Time left);
@@ -53,8 +53,8 @@ class CallLogger {
   RankLog log_;
   std::map<std::uint64_t, Membership> memberships_;
   std::unordered_map<SeriesKey, std::size_t, Hash> indices_;
-  // By series, the highest ticket that is kept.
-  std::vector<std::uint64_t> ticket_limits_;
+  // By series, the highest scrambled number that is kept.
+  std::vector<std::uint64_t> sampling_limits_;
 };
 
 }  // namespace collbench

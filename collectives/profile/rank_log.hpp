@@ -1,7 +1,6 @@
 #pragma once
 
 #include <compare>
-#include <string>
 #include <vector>
 
 #include "collectives/base/units.hpp"
@@ -42,8 +41,8 @@ struct LoggedCall {
   Bytes input = 0;
   // Since this rank left its previous collective.
   Time gap{};
-  // Drawn from the call's number in its series, so it names the same call on all ranks.
-  std::uint64_t ticket = 0;
+  // In its series, so it names the same call on all ranks.
+  std::int64_t number = 0;
 };
 
 struct SeriesTotals {
@@ -59,8 +58,8 @@ struct SeriesTotals {
 
 struct LoggedSeries {
   SeriesTotals totals;
-  // Those whose tickets are below some limit. Limits may differ between ranks, but the lowest
-  // one's calls are then on all of them.
+  // Those whose scrambled numbers are below some limit. Limits may differ between ranks, but the
+  // lowest one's calls are then on all of them.
   std::vector<LoggedCall> calls;
   // If irregular, `ranks` sizes for each of these calls: the shares, or what this rank sends.
   std::vector<Bytes> counts;
@@ -81,9 +80,5 @@ struct RankLog {
   // The members of the communicators in which this rank is the first.
   std::vector<std::vector<Rank>> communicators;
 };
-
-// For sending between ranks of one launch.
-std::string pack_log(const RankLog& log);
-RankLog unpack_log(std::string_view packed);
 
 }  // namespace collbench

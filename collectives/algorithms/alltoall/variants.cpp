@@ -10,6 +10,8 @@ AlgorithmTable alltoall_algorithms() {
       textbook("pairwise", "One send and one receive a round", pairwise_alltoallv),
       textbook("bruck", "Blocks hop together in log P rounds", bruck_alltoall),
       speed_aware("delay", delay_description, delay_plan, delay_defaults),
+      speed_aware("paced-rotated", paced_rotated_description, paced_rotated_alltoallv,
+                  paced_rotated_defaults, {.speeds = true}),
       speed_aware("receiver-driven", receiver_driven_description, receiver_driven_alltoallv,
                   receiver_driven_defaults, {}),
   };

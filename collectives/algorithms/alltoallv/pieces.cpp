@@ -110,6 +110,19 @@ void exchange_pieces(Builder& builder, const std::vector<Piece>& pieces, Bytes c
   copy_own_block(builder);
 }
 
+std::vector<Transfer> own_blocks(const Builder& builder) {
+  const Problem& problem = builder.problem();
+  const Rank rank = builder.rank();
+  std::vector<Transfer> blocks;
+  for (Rank peer = 0; peer < problem.ranks; ++peer) {
+    if (peer != rank) {
+      blocks.push_back({rank, peer, problem.sent_block(rank, peer).size});
+      blocks.push_back({peer, rank, problem.received_block(peer, rank).size});
+    }
+  }
+  return blocks;
+}
+
 void copy_own_block(Builder& builder) {
   const Rank rank = builder.rank();
   const Problem& problem = builder.problem();

@@ -31,6 +31,9 @@ struct Piece {
 void exchange_pieces(Builder& builder, const std::vector<Piece>& pieces, Bytes credit,
                      Bytes send_credit = 0);
 
+// What the builder's rank sends to other ranks and receives from them.
+std::vector<Transfer> own_blocks(const Builder& builder);
+
 void copy_own_block(Builder& builder);
 
 }  // namespace collbench

@@ -26,7 +26,12 @@ Plan phases_alltoallv(const Request& request);
 Plan backoff_alltoallv(const Request& request);
 Plan fixed_gap_alltoallv(const Request& request);
 
-// Also for alltoall.
+// These two are also for alltoall.
+Plan paced_rotated_alltoallv(const Request& request);
+inline constexpr Parameters paced_rotated_defaults{.segment = 0, .pace = 100};
+inline constexpr const char* paced_rotated_description =
+    "Peers take turns at one rate that all links can carry; needs only a rank's own counts";
+
 Plan receiver_driven_alltoallv(const Request& request);
 inline constexpr Parameters receiver_driven_defaults{.segment = 0, .queue = from_platform};
 inline constexpr const char* receiver_driven_description =

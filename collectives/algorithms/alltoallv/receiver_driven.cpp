@@ -56,21 +56,16 @@ class ReceiverDriven {
   }
 
   void build(Builder& builder) const {
-    const Problem& problem = builder.problem();
-    const Rank rank = builder.rank();
     std::vector<Placed> placed;
-    for (Rank peer = 0; peer < ranks_; ++peer) {
-      if (peer != rank) {
-        add_block({rank, peer, problem.sent_block(rank, peer).size}, placed);
-        add_block({peer, rank, problem.received_block(peer, rank).size}, placed);
-      }
+    for (const Transfer& block : own_blocks(builder)) {
+      add_block(block, placed);
     }
     std::ranges::sort(placed, {}, [](const Placed& one) {
       return std::tuple{one.place, one.piece.from, one.piece.to, one.piece.offset};
     });
     std::vector<Piece> pieces(placed.size());
     std::ranges::transform(placed, pieces.begin(), &Placed::piece);
-    const Bytes credit = credits_[topology_.node_of(rank)];
+    const Bytes credit = credits_[topology_.node_of(builder.rank())];
     exchange_pieces(builder, pieces, credit, /*send_credit=*/credit);
   }
 

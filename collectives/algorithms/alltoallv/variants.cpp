@@ -18,6 +18,8 @@ AlgorithmTable alltoallv_algorithms() {
                   {.speeds = true}),
       speed_aware("fixed-gap", "The same pause between all sends", fixed_gap_alltoallv, {.gap = 0},
                   {.speeds = true}),
+      speed_aware("paced-rotated", paced_rotated_description, paced_rotated_alltoallv,
+                  paced_rotated_defaults, {.speeds = true}),
       speed_aware("receiver-driven", receiver_driven_description, receiver_driven_alltoallv,
                   receiver_driven_defaults, {}),
   };
@@ -32,6 +34,7 @@ AlgorithmTable alltoallw_algorithms() {
   AlgorithmTable table = alltoallv_algorithms();
   std::erase_if(table.algorithms, [](const Algorithm& algorithm) {
     return algorithm.kind == VariantKind::speed_aware && algorithm.planner != delay_plan &&
+           algorithm.planner != paced_rotated_alltoallv &&
            algorithm.planner != receiver_driven_alltoallv;
   });
   table.library_stand_ins = {"rotated"};

@@ -49,7 +49,7 @@ double ratio_of(std::int64_t part, std::int64_t whole) {
 // The least of the calls whose counts are known.
 double wire_time_per_byte(const SeriesKey& key, const MergedSeries& series, const Links& links) {
   std::optional<double> least;
-  for (const auto& [ticket, call] : series.sample) {
+  for (const auto& [number, call] : series.sample) {
     if (call.detail && holds_all_ranks(key.collective, call)) {
       const Group group{problem_of({.collective = key.collective}, *call.detail), series.members};
       const double own = ratio_of(link_bound({&group, 1}, links.topology).count(), call.input);
@@ -63,7 +63,7 @@ void add_avoidable(AvoidableTime& avoidable, const SeriesKey& key, const MergedS
                    const std::optional<Links>& links) {
   const double per_byte = links ? wire_time_per_byte(key, series, *links) : 0;
   Time sampled{};
-  for (const auto& [ticket, call] : series.sample) {
+  for (const auto& [number, call] : series.sample) {
     sampled += call.time;
     Time from = call.first_ready;
     // Early ranks may exchange data while others are late, and in other collectives they may even
@@ -90,7 +90,7 @@ Time busiest_link_time(const MergedLaunch& launch, const Links& links) {
       continue;
     }
     std::map<Rank, Bytes> by_root;
-    for (const auto& [ticket, call] : series.sample) {
+    for (const auto& [number, call] : series.sample) {
       by_root[call.root] += call.size;
     }
     const double scale = ratio_of(series.calls, std::ssize(series.sample));

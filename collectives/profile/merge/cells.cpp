@@ -78,7 +78,7 @@ void describe_calls(ProfileCell& cell, Calls sample) {
 
 void add_drafts(std::vector<CellDraft>& drafts, Collective collective, const MergedSeries& series) {
   SampleSums all;
-  for (const auto& [ticket, call] : series.sample) {
+  for (const auto& [number, call] : series.sample) {
     all.add(call);
   }
   for (const auto& [from, sample] : by_size_class(series)) {

@@ -50,7 +50,7 @@ void add_totals(MergedSeries& series, const LoggedSeries& own) {
   series.time += own.totals.time;
   series.traits.add(own.totals.traits);
   for (std::size_t index = 0; index < own.calls.size(); ++index) {
-    add_entry(series.sample[own.calls[index].ticket], own, index);
+    add_entry(series.sample[own.calls[index].number], own, index);
   }
 }
 
@@ -130,7 +130,7 @@ bool holds_all_ranks(Collective collective, const MergedCall& call) {
 
 std::map<Bytes, std::vector<const MergedCall*>> by_size_class(const MergedSeries& series) {
   std::map<Bytes, std::vector<const MergedCall*>> classes;
-  for (const auto& [ticket, call] : series.sample) {
+  for (const auto& [number, call] : series.sample) {
     classes[size_class_of(call.size)].push_back(&call);
   }
   for (auto& [from, calls] : classes) {
@@ -166,7 +166,7 @@ MergedLaunch merge_logs(int ranks, const std::function<RankLog(Rank)>& log_of) {
       }
       auto& sample = series->second.sample;
       for (std::size_t index = 0; index < own.calls.size(); ++index) {
-        if (const auto call = sample.find(own.calls[index].ticket); call != sample.end()) {
+        if (const auto call = sample.find(own.calls[index].number); call != sample.end()) {
           add_waiting(call->second, own, index);
         }
       }

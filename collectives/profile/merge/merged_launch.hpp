@@ -47,7 +47,7 @@ struct MergedSeries {
   Bytes input = 0;
   Time time{};
   CallTraits traits;
-  // By ticket. All ranks have each, and there is at least one.
+  // By number. All ranks have each, and there is at least one.
   std::map<std::uint64_t, MergedCall> sample;
 };
 

@@ -8,6 +8,7 @@
 #include "collectives/profile/call_logger.hpp"
 #include "collectives/profile/merge/ceiling.hpp"
 #include "collectives/profile/merge/cells.hpp"
+#include "collectives/profile/packed_log.hpp"
 #include "collectives/profile/summary.hpp"
 
 namespace collbench {

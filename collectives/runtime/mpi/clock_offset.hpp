@@ -24,7 +24,7 @@ struct ClockOffset {
 
 namespace clock_tree {
 
-inline constexpr int round_trips = 24;
+inline constexpr int usual_round_trips = 24;
 
 struct Answer {
   std::chrono::nanoseconds time;
@@ -40,7 +40,8 @@ inline void check(int code) {
 // The parent read its clock between our question and its answer, which bounds the offset from both
 // sides. The tightest bounds need not come from the same round trip.
 template <class Clock>
-ClockOffset ask_parent(MPI_Comm comm, unsigned rank, const Clock& local) {
+ClockOffset ask_parent(MPI_Comm comm, unsigned rank, const Clock& local,
+                       int round_trips = usual_round_trips) {
   using std::chrono::nanoseconds;
   const auto parent = static_cast<int>(rank - std::bit_floor(rank));
   nanoseconds lower = nanoseconds::min();
@@ -65,7 +66,7 @@ ClockOffset ask_parent(MPI_Comm comm, unsigned rank, const Clock& local) {
 // `shared` is this rank's reading of rank 0's clock, which is right to within `error`.
 template <class Clock>
 void answer_children(MPI_Comm comm, unsigned rank, const Clock& shared,
-                     std::chrono::nanoseconds error) {
+                     std::chrono::nanoseconds error, int round_trips = usual_round_trips) {
   int size = 0;
   check(PMPI_Comm_size(comm, &size));
   for (unsigned step = std::bit_ceil(rank + 1); std::cmp_less(rank + step, size); step *= 2) {
@@ -82,12 +83,14 @@ void answer_children(MPI_Comm comm, unsigned rank, const Clock& shared,
 
 // Collective. It holds for a few seconds; SyncedClock also follows the drift.
 template <class Clock>
-ClockOffset measure_clock_offset(MPI_Comm comm, const Clock& local) {
+ClockOffset measure_clock_offset(MPI_Comm comm, const Clock& local,
+                                 int round_trips = clock_tree::usual_round_trips) {
   int rank = 0;
   clock_tree::check(PMPI_Comm_rank(comm, &rank));
-  const ClockOffset own = rank > 0 ? clock_tree::ask_parent(comm, rank, local) : ClockOffset{};
+  const ClockOffset own =
+      rank > 0 ? clock_tree::ask_parent(comm, rank, local, round_trips) : ClockOffset{};
   clock_tree::answer_children(
-      comm, rank, [&] { return local() + own.offset; }, own.error);
+      comm, rank, [&] { return local() + own.offset; }, own.error, round_trips);
   return own;
 }
 
