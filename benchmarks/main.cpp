@@ -34,7 +34,9 @@ int main(int argc, char** argv) {
   }
   // MPI starts before parsing, so that bad usage gets one message and not one a rank.
   std::optional<Session> session;
-  const std::vector<Subcommand> subcommands = all_subcommands(arguments);
+  // Setting up the flags of all the others would delay each rank of the program by milliseconds.
+  const std::vector<Subcommand> subcommands =
+      is_exec(arguments) ? std::vector{exec_subcommand()} : all_subcommands(arguments);
   if (!is_exec(arguments) && needs_mpi(arguments, subcommands)) {
     launch_as_ompi_rules_need(arguments);
     session.emplace();

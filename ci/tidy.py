@@ -1,8 +1,9 @@
 """Runs clang-tidy on every source of a build: tidy.py BUILD_FOLDER.
 
-Nearly all of clang-tidy's time goes into system headers, so sources with the same flags are checked
-as one translation unit. Any source that draws a message there, perhaps only because its private
-names clash with a neighbour's, is checked again by itself, and only that verdict counts.
+Nearly all of clang-tidy's time goes into system headers, so sources are checked together: in the
+units that the build compiles, and the others by their flags. Any source that draws a message there,
+perhaps only because its private names clash with a neighbour's, is checked again by itself, and
+only that verdict counts.
 """
 
 import json
@@ -29,8 +30,10 @@ def sources_of(unit: str) -> list[str]:
     return re.findall(r'^#include "(.+)"', Path(unit).read_text(), re.MULTILINE)
 
 
-def sources_by_flags(build: Path) -> dict[Flags, list[str]]:
-    groups = defaultdict(list)
+def batches_of(build: Path) -> list[tuple[list[str], Flags]]:
+    """The largest first, so that no core is left alone with one at the end."""
+    batches = []
+    loose = defaultdict(list)
     for entry in json.loads((build / "compile_commands.json").read_text()):
         words = shlex.split(entry["command"])
         # CMake ends each command with "-o OBJECT -c SOURCE".
@@ -38,8 +41,16 @@ def sources_by_flags(build: Path) -> dict[Flags, list[str]]:
         if "-Winvalid-pch" in flags:
             # The flags for the compiler's precompiled header come last; clang-tidy cannot read it.
             flags = flags[: flags.index("-Winvalid-pch")]
-        groups[tuple(flags)].extend(sources_of(entry["file"]))
-    return groups
+        if len(sources := sources_of(entry["file"])) > 1:
+            batches.append((sources, tuple(flags)))
+        else:
+            loose[tuple(flags)].extend(sources)
+    batches += [
+        (sources[start : start + BATCH_SIZE], shared_flags)
+        for shared_flags, sources in loose.items()
+        for start in range(0, len(sources), BATCH_SIZE)
+    ]
+    return sorted(batches, key=lambda batch: -len(batch[0]))
 
 
 def tidy(source: str, flags: Flags) -> str:
@@ -78,15 +89,10 @@ def check(sources: list[str], flags: Flags) -> str:
 
 
 def main() -> int:
-    groups = sources_by_flags(Path(sys.argv[1]))
+    batches = batches_of(Path(sys.argv[1]))
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        batches = [
-            pool.submit(check, sources[start : start + BATCH_SIZE], flags)
-            for flags, sources in groups.items()
-            for start in range(0, len(sources), BATCH_SIZE)
-        ]
-        findings = "".join(batch.result() for batch in batches)
-    print(f"{findings}{sum(map(len, groups.values()))} sources checked")
+        findings = "".join(pool.map(lambda batch: check(*batch), batches))
+    print(f"{findings}{sum(len(sources) for sources, _ in batches)} sources checked")
     return 1 if findings else 0
 
 

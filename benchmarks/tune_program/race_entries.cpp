@@ -16,6 +16,10 @@ constexpr int hopeless_factor = 4;
 // screening tries different algorithms and not one with different parameters.
 constexpr int sibling_percent = 25;
 
+bool paces_itself(const Variant& variant) {
+  return variant.is_local() && (variant.defaults.pace || variant.defaults.queue);
+}
+
 std::string ranked_names(const ProgramCell& cell, const Tuning& tuning,
                          const std::vector<Variant>& offered, Time forcing_cost) {
   const Collective collective = cell.scope.collective;
@@ -35,13 +39,14 @@ std::string ranked_names(const ProgramCell& cell, const Tuning& tuning,
   const Time cheapest = candidates.empty() ? Time{} : candidates[0].price;
   std::erase_if(candidates,
                 [&](const Candidate& one) { return one.price > hopeless_factor * cheapest; });
-  // The model keeps ranks in step and loses no packets, so it underrates what paces itself.
-  const std::string& paced = algorithm_table(collective).local_variant;
   std::map<std::string, int> siblings;
   for (auto& [name, price] : candidates) {
-    price = name == paced ? Time{}
-                          : price + price / 100 * sibling_percent *
-                                        siblings[name.substr(0, name.find(':'))]++;
+    const int earlier = siblings[name.substr(0, name.find(':'))]++;
+    price += price / 100 * sibling_percent * earlier;
+    // The model keeps ranks in step and loses no packets, so it underrates what paces itself.
+    if (earlier == 0 && paces_itself(find_variant(collective, name))) {
+      price /= hopeless_factor;
+    }
   }
   std::ranges::stable_sort(candidates, {}, &Candidate::price);
   std::string names;

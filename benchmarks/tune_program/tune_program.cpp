@@ -24,7 +24,7 @@ namespace {
 using namespace std::chrono_literals;
 
 // Without --time-limit: for the whole tuning, and for measuring however long calibration took.
-constexpr Time usual_limit = 22s;
+constexpr Time usual_limit = 24s;
 constexpr Time min_time_to_measure = 8s;
 
 Profile share_profile(const std::string& path, const Communicator& ranks) {

@@ -6,6 +6,8 @@
 #include "collectives/algorithms/alltoallv/timetable.hpp"
 #include "collectives/algorithms/registry.hpp"
 #include "collectives/base/random.hpp"
+#include "collectives/model/bounds.hpp"
+#include "collectives/model/predictor/predictor.hpp"
 #include "collectives/schedule/checker/checker.hpp"
 
 namespace collbench {
@@ -225,6 +227,27 @@ TEST(ReceiverDriven, TheRanksOfARackShareItsUplinksQueueInBothDirections) {
     }
     EXPECT_GT(8 * before_any_arrives, *platform.port_queue / 2);
     EXPECT_LE(8 * before_any_arrives, *platform.port_queue);
+  }
+}
+
+TEST(PacedRotated, EvenBlocksReachTheBoundThroughShortQueuesWithoutTokens) {
+  const Problem problem{.collective = Collective::alltoall, .ranks = 12, .bytes = 150'000};
+  const Algorithm& algorithm = find_algorithm(problem.collective, "paced-rotated");
+  for (const int racks : {0, 3}) {
+    Platform platform = nominal_platform(problem.ranks);
+    platform.port_queue = 64 * KiB;
+    platform.racks.assign(racks, {Rate::of_mbit(70)});
+    for (Rank rank = 0; rank < problem.ranks; ++rank) {
+      platform.speeds[rank].link = Rate::of_mbit(rank % 4 == 0 ? 60 : 300);
+      platform.speeds[rank].rack = racks == 0 ? no_rack : rank % racks;
+    }
+    const Plan plan = algorithm.planner({problem, platform, algorithm.defaults});
+    const Prediction prediction = predict(schedules_of(plan, problem), platform);
+    EXPECT_FALSE(prediction.overflows_a_queue) << racks;
+    EXPECT_LT(prediction.finish, lower_bound(problem, platform) * 105 / 100) << racks;
+    for (const Step& send : steps_of(plan, problem, 1, Action::send)) {
+      EXPECT_GT(send.source.size, 0);
+    }
   }
 }
 

@@ -16,6 +16,24 @@ namespace {
 
 using namespace std::chrono_literals;
 
+TEST(PackedLog, KeepsAnyNumbersAndShrinksLikeCalls) {
+  RankLog log{.series = {{.counts = {0, 5 * GiB, 1, 0, 64, 63}}}, .communicators = {{7, 0, 3}, {}}};
+  for (int call = 0; call < 1000; ++call) {
+    const Time entered = call * 900us - 1ms;
+    log.series[0].calls.push_back({entered, entered + 700us, call % 3, 384, 6 * KiB, 20us, call});
+  }
+  const std::string packed = pack_log(log);
+  EXPECT_LT(packed.size(), 14'000);
+  const RankLog back = unpack_log(packed);
+  EXPECT_EQ(back.communicators, log.communicators);
+  EXPECT_EQ(back.series.at(0).counts, log.series[0].counts);
+  const auto fields = [](const LoggedCall& call) {
+    return std::tuple{call.entered, call.left, call.root,  call.size,
+                      call.input,   call.gap,  call.number};
+  };
+  EXPECT_TRUE(std::ranges::equal(back.series[0].calls, log.series[0].calls, {}, fields, fields));
+}
+
 // A program on made-up clocks.
 struct Launch {
   std::vector<CallLogger> loggers;
