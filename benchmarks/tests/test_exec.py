@@ -55,6 +55,17 @@ def test_the_profile_holds_the_calls_as_they_were_made(collbench, program, tmp_p
     assert re.search(r"seconds a rank: 0\.0+ handled, [\d.]*[1-9]\d* passed on", done.stderr)
 
 
+def test_without_a_file_a_short_run_between_nodes_measures_nothing(collbench, program, tmp_path):
+    cluster = {"format": "collbench-cluster", "format_version": 1, "link_mbit": [1000] * 4}
+    (tmp_path / "c.json").write_text(json.dumps(cluster))
+    done = collbench("lab", "--cluster", "c.json", "--", "exec", "--report", "--", program)
+    if "the lab cannot run" in done.stderr or "the lab needs" in done.stderr:
+        pytest.skip(done.stderr.splitlines()[-1])
+    assert done.returncode == 0, done.stderr
+    assert report_in(done.stderr)["alltoallv"] == (0, 24, 0, "")
+    assert "24 passed on because the run has been too short" in done.stderr
+
+
 def test_fortran_calls_are_profiled_once(collbench, tmp_path):
     compile_fortran(tmp_path / "a", "collectives.F90", "MPI_F08")
     done = collbench("exec", "--profile", "p.json", "--", "a", ranks=2)

@@ -35,10 +35,12 @@ def test_odd_calls_and_adaptation_on_several_nodes(build, collbench, tmp_path):
     platform = json.loads((tmp_path / "p.json").read_text())
     (tmp_path / "t.json").write_text(json.dumps(tuning | {"platform": platform}))
     chosen = "--gtest_filter=Arguments.*:*Wildcard*:*KeepsTheApplications*:*StandIn:Lab.*"
+    chosen += ":UnmeasuredLab.*"
     tests = build / "bin" / "api_tests"
     env = {"COLLBENCH_TUNING": "t.json"}
     done = succeeded(collbench(*lab, tests, chosen, "--gtest_color=no", env=env))
     assert "OK ] Lab.AllRanksAdaptAtTheSameCall" in done.stdout
+    assert "OK ] UnmeasuredLab." in done.stdout
 
 
 def test_adaptation_blames_an_uplink(build, collbench, tmp_path):

@@ -51,6 +51,14 @@ def test_a_legal_program_is_served(preloaded, program, case, variants, ranks):
     assert calls(done)[0] > 0
 
 
+@pytest.mark.parametrize("case", ["freed-unseen", "random"])
+def test_communicators_that_wait_for_an_engine_keep_to_the_life_cycle(preloaded, program, case):
+    done = preloaded(program, case, ranks=3, COLLBENCH_AUTO=1, COLLBENCH_REPORT=1)
+    assert done.stdout.count("ok") == 3
+    assert calls(done)[0] > 0
+    assert "passed on because too few have come to pay" in done.stderr
+
+
 @pytest.mark.parametrize("binding", FORTRAN_BINDINGS)
 def test_a_fortran_delete_callback_may_make_a_collective_call(preloaded, tmp_path, binding):
     program = compile_fortran(tmp_path / "a", "life_cycle.F90", binding)

@@ -126,15 +126,14 @@ bool reconfigure(MPI_Comm comm) {
 }
 
 Statistics statistics(MPI_Comm comm) {
-  const std::shared_ptr<const Engine> engine = existing_engine(comm);
-  if (engine == nullptr) {
-    return {};
+  const CallCounts counts = counts_on(comm);
+  Statistics sums{.adaptations = counts.adaptations};
+  if (const std::shared_ptr<const Engine> engine = existing_engine(comm)) {
+    sums.cached_plans = std::ssize(engine->cache());
+    sums.cached_bytes = engine->cache().bytes();
   }
-  Statistics sums{.adaptations = engine->counts().adaptations,
-                  .cached_plans = std::ssize(engine->cache()),
-                  .cached_bytes = engine->cache().bytes()};
   for (const Collective collective : library_collectives()) {
-    const CallCounts::Line& line = engine->counts().lines[collective];
+    const CallCounts::Line& line = counts.lines[collective];
     sums.handled += line.handled;
     sums.passed_on += line.passed_on();
     sums.plans_made += line.plans;

@@ -105,8 +105,11 @@ void give_all_the_median(Platform& platform, Value RankSpeed::*field) {
 
 }  // namespace
 
-Platform calibrate(const Communicator& communicator, const Placement& placement, Effort effort) {
-  const Communicator ranks = communicator.private_copy();
+Platform calibrate(const Communicator& ranks, const Placement& placement, Effort effort) {
+  return calibrate_on(ranks.private_copy(), placement, effort);
+}
+
+Platform calibrate_on(const Communicator& ranks, const Placement& placement, Effort effort) {
   Platform platform = nominal_platform(ranks.size());
   platform.node_kind = describe_node_kind(ranks, placement);
   const std::vector<Time> combining = ranks.allgather(probe_combine(combine_probe));

@@ -13,6 +13,8 @@ namespace collbench {
 // of the switches' queues it makes them drop packets, if it can.
 Platform calibrate(const Communicator& ranks, const Placement& placement,
                    Effort effort = Effort::full);
+// The same on a private communicator that carries nothing else, so that none has to be made.
+Platform calibrate_on(const Communicator& ranks, const Placement& placement, Effort effort);
 
 // The same platform with fresh rates for its nodes' links and its uplinks. No other message may be
 // under way on `ranks`.

@@ -15,6 +15,10 @@ enum class PassReason : std::uint8_t {
   counts_not_compared,
   arguments,
   device_buffers,
+  not_paid_for,
+  not_calibrated,
+  dear_arguments,
+  rounding,
 };
 
 // In the same order. Each follows "N because" in the report.
@@ -26,6 +30,10 @@ inline constexpr auto pass_reason_texts = std::to_array<std::string_view>({
     "recent counts led to no plan of ours",
     "of their datatypes, operation or arguments",
     "a buffer is on a GPU",
+    "too few have come to pay for setting up and choosing",
+    "the run has been too short to pay for measuring the speeds",
+    "inspecting and packing their arguments would cost more than it gains",
+    "a reduction that began with the library stays there, to keep its bits",
 });
 
 }  // namespace collbench

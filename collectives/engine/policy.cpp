@@ -57,7 +57,7 @@ Collective parse_offered(std::string_view name) {
   return collective;
 }
 
-bool has_threads(const Communicator& ranks) {
+bool allows_threads(const Communicator& ranks) {
   int level = MPI_THREAD_SINGLE;
   PMPI_Query_thread(&level);
   return ranks.any(level == MPI_THREAD_MULTIPLE);
@@ -79,16 +79,27 @@ Policy::Policy(const Settings& settings, Communicator& ranks) {
   try {
     connect(ranks);
     read(settings, ranks);
-    find_platform(ranks);
+    find_platform(settings, ranks);
   } catch (const InputError& error) {
     refuse(error);
   } catch (const Unsupported& error) {
     refuse(error);
   }
+  fill_tables();
 }
 
 Policy::Policy(Tuning tuning)
-    : can_force_{true}, chooses_{true}, tuning_{std::move(tuning)}, platform_{tuning_->platform} {}
+    : can_force_{true}, chooses_{true}, tuning_{std::move(tuning)}, platform_{tuning_->platform} {
+  fill_tables();
+}
+
+void Policy::fill_tables() {
+  for (const Collective collective : steerable_collectives()) {
+    steered_[collective] = steers(collective);
+    may_wait_[collective] = is_chosen(collective) && !adapts_;
+    lets_calls_wait_ = lets_calls_wait_ && (may_wait_[collective] || !steered_[collective]);
+  }
+}
 
 void Policy::read(const Settings& settings, const Communicator& ranks) {
   bool wants_report = false;
@@ -118,10 +129,11 @@ void Policy::read(const Settings& settings, const Communicator& ranks) {
 
   expects_device_buffers_ = ranks.any(!keeps_to_host && mpi_takes_device_buffers());
 
-  const bool threaded = has_threads(ranks);
-  can_force_ = is_tuned && !threaded && !ranks.any(forced_algorithms(Collective::bcast).empty());
+  has_threads_ = allows_threads(ranks);
+  can_force_ =
+      is_tuned && !has_threads_ && !ranks.any(forced_algorithms(Collective::bcast).empty());
   ranks.agree_on_input([&] {
-    read_forced(settings.force, threaded);
+    read_forced(settings.force);
     if (is_tuned) {
       tuning_ = parse_tuning(text, settings.tuning_file);
     } else if (has_platform) {
@@ -132,7 +144,7 @@ void Policy::read(const Settings& settings, const Communicator& ranks) {
              (settings.force.empty() && (adapts_ || is_automatic || settings.idle == Idle::choose));
 }
 
-void Policy::read_forced(const std::string& list, bool has_threads) {
+void Policy::read_forced(const std::string& list) {
   for (const std::string& item : split(list, ',')) {
     if (item.empty()) {
       continue;
@@ -149,7 +161,7 @@ void Policy::read_forced(const std::string& list, bool has_threads) {
       }
       // Forcing changes a setting of the whole process for a moment, which a communicator that
       // another thread makes would pick up on some ranks only.
-      if (has_threads && names_forced_variant(name)) {
+      if (has_threads_ && names_forced_variant(name)) {
         throw InputError("Open MPI's algorithms cannot be forced under MPI_THREAD_MULTIPLE");
       }
       forced_[collective] = find_variant(collective, name);
@@ -159,7 +171,7 @@ void Policy::read_forced(const std::string& list, bool has_threads) {
   }
 }
 
-void Policy::find_platform(const Communicator& ranks) {
+void Policy::find_platform(const Settings& settings, const Communicator& ranks) {
   if (tuning_) {
     platform_ = fit_tuning(*tuning_, ranks);
     return;
@@ -168,8 +180,11 @@ void Policy::find_platform(const Communicator& ranks) {
   const auto needs_speeds = [&](Collective collective) {
     return forced_[collective] && forced_[collective]->needs.speeds;
   };
-  if (placement.nodes() > 1 &&
-      (chooses_ || adapts_ || std::ranges::any_of(library_collectives(), needs_speeds))) {
+  // A caller of the library has asked for our calls by name, and may plan one at any time.
+  if (placement.nodes() > 1 && chooses_ && !adapts_ && settings.idle == Idle::pass_on) {
+    deferred_calibration_ = std::make_unique<DeferredCalibration>(ranks, placement);
+  } else if (placement.nodes() > 1 &&
+             (chooses_ || adapts_ || std::ranges::any_of(library_collectives(), needs_speeds))) {
     platform_ = calibrate(ranks, placement);
     return;
   }
@@ -207,14 +222,14 @@ std::optional<Platform> Policy::given_platform() const {
 }
 
 ByCollective<bool> Policy::steered_on(const Platform& platform) const {
-  const bool needs_rule = tuning_ && !tuning_->asks_model;
+  const bool needs_rule = has_only_rules();
   ByCollective<bool> has_rule;
   for (const Rule* rule : needs_rule ? rules_for(*tuning_, platform) : std::vector<const Rule*>{}) {
     has_rule[rule->collective] |= rule->variant != library_variant_name;
   }
   ByCollective<bool> steered;
   for (const Collective collective : steerable_collectives()) {
-    steered[collective] = platform.ranks() > 1 && steers(collective) &&
+    steered[collective] = platform.ranks() > 1 && steered_[collective] &&
                           (!needs_rule || !is_chosen(collective) || has_rule[collective]);
   }
   return steered;
@@ -235,16 +250,24 @@ std::optional<Variant> Policy::choose_for_any_counts(Collective collective,
              : std::nullopt;
 }
 
+SelectionMode Policy::selection_mode() const {
+  return can_force_ ? SelectionMode::forcing_application : SelectionMode::application;
+}
+
+bool Policy::needs_pricing(const Problem& problem, const Platform& platform) const {
+  return platform.nodes() > 1 &&
+         (!tuning_ || is_left_to_model(problem, platform, *tuning_, selection_mode()));
+}
+
 std::optional<Variant> Policy::choose(const Problem& problem, const Platform& platform) const {
   if (expects_device_buffers_ && is_chosen(problem.collective) &&
       busiest_rank(problem) < min_size_to_check_for_devices) {
     return std::nullopt;
   }
-  Variant variant = is_chosen(problem.collective)
-                        ? choose_variant(problem, platform, tuning_ ? &*tuning_ : nullptr,
-                                         can_force_ ? SelectionMode::forcing_application
-                                                    : SelectionMode::application)
-                        : *forced_[problem.collective];
+  Variant variant =
+      is_chosen(problem.collective)
+          ? choose_variant(problem, platform, tuning_ ? &*tuning_ : nullptr, selection_mode())
+          : *forced_[problem.collective];
   return variant.kind == VariantKind::library ? std::nullopt : std::optional{std::move(variant)};
 }
 

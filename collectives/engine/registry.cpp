@@ -5,6 +5,7 @@
 #include <mutex>
 #include <numeric>
 
+#include "collectives/engine/payback/set_up_credit.hpp"
 #include "collectives/engine/policy.hpp"
 #include "collectives/runtime/mpi/clock.hpp"
 
@@ -25,6 +26,17 @@ int on_comm_freed(MPI_Comm comm, int key, void* serial, void* extra);
 struct Attached {
   EngineSerial serial = no_serial;
   std::shared_ptr<Engine> engine;
+  // While there is one, it gets the calls.
+  std::shared_ptr<WaitingCommunicator> waiting;
+
+  void add_to(CallCounts& counts) const {
+    if (engine) {
+      counts.add(engine->counts());
+    }
+    if (waiting) {
+      waiting->add_to(counts);
+    }
+  }
 };
 
 // Never locked across an MPI call: another thread may be what that call waits for.
@@ -38,6 +50,7 @@ struct Process {
   std::int64_t world_version = 0;
   bool has_reported = false;
   CallCounts of_freed_engines;
+  SetUpCredit credit;
 
   Process() { PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, on_comm_freed, &engine_key, nullptr); }
 
@@ -47,12 +60,18 @@ struct Process {
     return found == engines.end() ? Attached{} : found->second;
   }
 
+  void replace(MPI_Comm comm, Attached attached) {
+    const std::lock_guard lock{mutex};
+    ++engines_freed;
+    std::swap(engines[comm], attached);
+  }
+
   void drop(MPI_Comm comm) {
     std::unique_lock lock{mutex};
     const auto removed = engines.extract(comm);
     if (!removed.empty()) {
       ++engines_freed;
-      of_freed_engines.add(removed.mapped().engine->counts());
+      removed.mapped().add_to(of_freed_engines);
     }
     lock.unlock();
   }
@@ -77,7 +96,7 @@ void report_if_asked() {
   }
   CallCounts counts = process().of_freed_engines;
   for (const auto& [comm, attached] : process().engines) {
-    counts.add(attached.engine->counts());
+    attached.add_to(counts);
   }
   lock.unlock();
   print_report(counts, Communicator::borrow(MPI_COMM_WORLD));
@@ -110,9 +129,22 @@ bool can_have_engine(MPI_Comm comm) {
          comm != MPI_Comm{} && !FreeInProgress::covers(comm);
 }
 
+std::vector<Rank> own_numbers(MPI_Comm comm) {
+  int size = 0;
+  check_mpi(PMPI_Comm_size(comm, &size));
+  std::vector<Rank> numbers(size);
+  std::iota(numbers.begin(), numbers.end(), 0);
+  return numbers;
+}
+
 // Each rank's number in MPI_COMM_WORLD. Nothing for a communicator that is never served: processes
 // of another job need not run collbench at all, and each job sees that the other is there.
 std::vector<Rank> members_in_world(MPI_Comm comm) {
+  int likeness = MPI_UNEQUAL;
+  check_mpi(PMPI_Comm_compare(comm, MPI_COMM_WORLD, &likeness));
+  if (likeness == MPI_IDENT || likeness == MPI_CONGRUENT) {
+    return own_numbers(comm);
+  }
   int inter = 0;
   check_mpi(PMPI_Comm_test_inter(comm, &inter));
   if (inter != 0) {
@@ -122,21 +154,23 @@ std::vector<Rank> members_in_world(MPI_Comm comm) {
   return std::ranges::count(members, MPI_UNDEFINED) > 0 ? std::vector<Rank>{} : members;
 }
 
-// It has no policy yet.
-std::shared_ptr<Engine> attach_engine(MPI_Comm comm) {
+Attached attach(MPI_Comm comm, Attached made) {
   process().drop(comm);
-  const Attached made{++process().last_serial, std::make_shared<Engine>(comm)};
+  made.serial = ++process().last_serial;
   check_mpi(PMPI_Comm_set_attr(comm, process().engine_key, reinterpret_cast<void*>(made.serial)));
   const std::lock_guard lock{process().mutex};
-  process().engines[comm] = made;
-  return made.engine;
+  return process().engines[comm] = std::move(made);
 }
 
-void give_first_policy(Engine& engine, MPI_Comm comm) {
-  const std::vector<Rank> members = members_in_world(comm);
-  if (members.size() < 2) {
-    return;
-  }
+// Without a serial before the communicator's first call.
+Attached attached_to(MPI_Comm comm) {
+  Attached known = process().find(comm);
+  return known.serial != no_serial && known.serial == serial_on(comm) ? std::move(known)
+                                                                      : Attached{};
+}
+
+// Null unless all ranks have the same.
+std::shared_ptr<const Policy> agree_on_world_policy(MPI_Comm comm) {
   std::unique_lock lock{process().mutex};
   auto policy = process().world_policy;
   std::int64_t versions[] = {process().world_version, -process().world_version};
@@ -145,11 +179,34 @@ void give_first_policy(Engine& engine, MPI_Comm comm) {
   if (!frees_are_reported) {
     check_mpi(PMPI_Allreduce(MPI_IN_PLACE, versions, 2, MPI_INT64_T, MPI_MAX, comm));
   }
-  if (policy && versions[0] == -versions[1]) {
-    engine.follow(std::move(policy), members);
-  } else {
-    configure(comm, Settings::from_environment(Idle::choose));
+  return versions[0] == -versions[1] ? std::move(policy) : nullptr;
+}
+
+Attached attach_at_first_call(MPI_Comm comm) {
+  if (Attached known = attached_to(comm); known.serial != no_serial) {
+    return known;
   }
+  std::vector<Rank> members = members_in_world(comm);
+  if (members.size() < 2) {
+    return attach(comm, {.engine = std::make_shared<Engine>(comm)});
+  }
+  if (auto policy = agree_on_world_policy(comm)) {
+    return attach(comm, {.waiting = std::make_shared<WaitingCommunicator>(
+                             comm, std::move(policy), std::move(members), process().credit)});
+  }
+  configure(comm, Settings::from_environment(Idle::choose));
+  return attached_to(comm);
+}
+
+Attached with_engine(MPI_Comm comm, Attached attached) {
+  if (const auto waiting = std::exchange(attached.waiting, nullptr)) {
+    if (!attached.engine) {
+      attached.engine = std::make_shared<Engine>(comm);
+    }
+    waiting->hand_over_to(*attached.engine);
+    process().replace(comm, attached);
+  }
+  return attached;
 }
 
 }  // namespace
@@ -158,13 +215,19 @@ bool configure(MPI_Comm comm, const Settings& settings) {
   if (!can_have_engine(comm) || members_in_world(comm).empty()) {
     return false;
   }
-  const std::shared_ptr<Engine> known = existing_engine(comm);
-  const std::shared_ptr<Engine> engine = known ? known : attach_engine(comm);
-  const auto policy = std::make_shared<const Policy>(settings, engine->ranks());
+  Attached attached = with_engine(comm, attached_to(comm));
+  if (!attached.engine) {
+    attached = attach(comm, {.engine = std::make_shared<Engine>(comm)});
+  }
+  const auto policy = std::make_shared<const Policy>(settings, attached.engine->ranks());
   reserve_datatype_handles();
-  std::vector<Rank> own_numbers(engine->ranks().size());
-  std::iota(own_numbers.begin(), own_numbers.end(), 0);
-  engine->follow(policy, own_numbers);
+  if (policy->deferred_calibration() != nullptr) {
+    attached.waiting =
+        std::make_shared<WaitingCommunicator>(comm, policy, own_numbers(comm), process().credit);
+    process().replace(comm, attached);
+  } else {
+    attached.engine->follow(policy, own_numbers(comm));
+  }
   if (comm == MPI_COMM_WORLD) {
     if (policy->reports()) {
       calls_are_timed = true;
@@ -178,12 +241,11 @@ bool configure(MPI_Comm comm, const Settings& settings) {
 }
 
 std::shared_ptr<Engine> engine_of(MPI_Comm comm) {
-  std::shared_ptr<Engine> engine = existing_engine(comm);
-  if (!engine && can_have_engine(comm)) {
-    engine = attach_engine(comm);
-    give_first_policy(*engine, comm);
-  }
-  return engine;
+  return can_have_engine(comm) ? with_engine(comm, attach_at_first_call(comm)).engine : nullptr;
+}
+
+Engine* end_waiting(MPI_Comm comm) {
+  return with_engine(comm, process().find(comm)).engine.get();
 }
 
 EngineSerial serial_on(MPI_Comm comm) {
@@ -194,25 +256,31 @@ EngineSerial serial_on(MPI_Comm comm) {
 }
 
 std::shared_ptr<Engine> existing_engine(MPI_Comm comm) {
-  if (!can_have_engine(comm)) {
-    return nullptr;
-  }
-  const Attached known = process().find(comm);
-  return known.engine && known.serial == serial_on(comm) ? known.engine : nullptr;
+  return can_have_engine(comm) ? attached_to(comm).engine : nullptr;
 }
 
-Engine* remember_engine(MPI_Comm comm) {
-  Engine* const engine = engine_of(comm).get();
+CallCounts counts_on(MPI_Comm comm) {
+  CallCounts counts;
+  if (can_have_engine(comm)) {
+    attached_to(comm).add_to(counts);
+  }
+  return counts;
+}
+
+const RecentEngines::Entry& remember_engine(MPI_Comm comm) {
+  static constexpr RecentEngines::Entry none;
+  if (!can_have_engine(comm)) {
+    return none;
+  }
+  const Attached attached = attach_at_first_call(comm);
   RecentEngines& recent = recent_engines;
   if (const std::uint64_t freed = engines_freed; recent.engines_freed != freed) {
     recent = {.engines_freed = freed};
   }
-  if (engine != nullptr) {
-    const bool is_trusted = frees_are_reported || is_predefined_communicator(comm);
-    recent.entries[recent.next++ % recent.entries.size()] = {
-        comm, engine, is_trusted ? no_serial : serial_on(comm)};
-  }
-  return engine;
+  const bool is_trusted = frees_are_reported || is_predefined_communicator(comm);
+  return recent.entries[recent.next++ % recent.entries.size()] = {
+             comm, attached.waiting ? nullptr : attached.engine.get(), attached.waiting.get(),
+             is_trusted ? no_serial : attached.serial};
 }
 
 int serve_and_time(const Arguments& call, const std::function<int()>& pass_on) {

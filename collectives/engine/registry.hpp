@@ -9,11 +9,13 @@
 #include "collectives/engine/arguments/mpi_signatures.hpp"
 #include "collectives/engine/engine.hpp"
 #include "collectives/engine/errors.hpp"
+#include "collectives/engine/payback/waiting_communicator.hpp"
 #include "collectives/engine/settings.hpp"
 #include "collectives/runtime/native/library_calls.hpp"
 
-// The engines of a process. Each is made at its communicator's first call, and freed with the
-// communicator. Freeing one involves no other rank.
+// The engines of a process. Each is made at its communicator's first call, or once it has waited
+// for its calls to pay for one, and freed with the communicator. Freeing one involves no other
+// rank.
 //
 // An attribute ties an engine to its communicator. But a delete callback may make collective calls
 // on a communicator that is being freed, MPI never deletes an attribute set that late, and the next
@@ -26,10 +28,12 @@ namespace collbench {
 bool configure(MPI_Comm comm, const Settings& settings);
 
 // Null for a null communicator, one that is being freed, and once MPI is ending. May be collective
-// the first time.
+// the first time, and ends the communicator's waiting.
 std::shared_ptr<Engine> engine_of(MPI_Comm comm);
-// Null also before the communicator's first call. Never collective.
+// Null also before the communicator has one. Never collective.
 std::shared_ptr<Engine> existing_engine(MPI_Comm comm);
+// Also of a communicator that is still waiting. Never collective.
+CallCounts counts_on(MPI_Comm comm);
 
 // That of MPI_COMM_WORLD's tuning or platform file, as it fits this job.
 std::optional<Platform> given_platform();
@@ -65,25 +69,29 @@ EngineSerial serial_on(MPI_Comm comm);
 struct RecentEngines {
   struct Entry {
     MPI_Comm comm{};
+    // At most one of the two.
     Engine* engine = nullptr;
+    WaitingCommunicator* waiting = nullptr;
     // Unless the handle is trusted: what its attribute must still be.
     EngineSerial to_confirm = no_serial;
   };
   std::array<Entry, 4> entries;
-  // The entries hold only while no engine has been freed since.
+  // The entries hold only while no engine has been freed, and no wait has ended, since.
   std::uint64_t engines_freed = 0;
   std::size_t next = 0;
 };
 
 [[gnu::tls_model("initial-exec")]] extern constinit thread_local RecentEngines recent_engines;
 [[gnu::visibility("hidden")]] extern std::atomic<std::uint64_t> engines_freed;
-Engine* remember_engine(MPI_Comm comm);
+const RecentEngines::Entry& remember_engine(MPI_Comm comm);
+Engine* end_waiting(MPI_Comm comm);
 
-[[gnu::always_inline]] inline Engine* find_engine(MPI_Comm comm) {
+[[gnu::always_inline]] inline const RecentEngines::Entry& find_engine(MPI_Comm comm) {
   if (recent_engines.engines_freed == engines_freed.load(std::memory_order_relaxed)) [[likely]] {
-    for (const auto& [known, engine, to_confirm] : recent_engines.entries) {
-      if (known == comm && (to_confirm == no_serial || to_confirm == serial_on(comm))) {
-        return engine;
+    for (const RecentEngines::Entry& known : recent_engines.entries) {
+      if (known.comm == comm &&
+          (known.to_confirm == no_serial || known.to_confirm == serial_on(comm))) {
+        return known;
       }
     }
   }
@@ -105,7 +113,14 @@ template <class PassOn>
 template <class PassOn>
 [[gnu::always_inline]] inline int serve(const Arguments& call, PassOn pass_on) {
   try {
-    Engine* const engine = find_engine(call.comm);
+    const RecentEngines::Entry& known = find_engine(call.comm);
+    Engine* engine = known.engine;
+    if (WaitingCommunicator* const waiting = known.waiting) [[unlikely]] {
+      if (waiting->passes_on(call)) {
+        return waiting->complete(call.collective, pass_on);
+      }
+      engine = end_waiting(call.comm);
+    }
     const CallOutcome outcome = engine != nullptr ? engine->call(call) : CallOutcome::pass_on;
     if (outcome != CallOutcome::pass_on) {
       return complete(outcome, *engine, pass_on);

@@ -11,6 +11,7 @@
 #include "collectives/base/text.hpp"
 #include "collectives/engine/registry.hpp"
 #include "collectives/preload/wrap.hpp"
+#include "collectives/runtime/mpi/channel.hpp"
 #include "collectives/runtime/mpi/launcher.hpp"
 #include "collectives/runtime/native/forced.hpp"
 #include "collectives/selection/tuning.hpp"
@@ -81,6 +82,7 @@ int start_up() {
     const auto [wants_engine, wants_trace, wants_profile] = wanted;
     if (wants_engine != 0) {
       promise_to_report_frees();
+      promise_to_note_duplications();
       configure(MPI_COMM_WORLD, settings);
       is_active = true;
     }

@@ -143,6 +143,11 @@ Choice make_choice(const Problem& problem, const Platform& platform, const Tunin
           "model"};
 }
 
+bool is_left_to_model(const Problem& problem, const Platform& platform, const Tuning& tuning,
+                      SelectionMode mode) {
+  return tuning.asks_model && !by_rules(problem, platform, tuning, mode);
+}
+
 std::vector<const Rule*> rules_for(const Tuning& tuning, const Platform& platform) {
   return nearest_rules(tuning, platform).rules;
 }

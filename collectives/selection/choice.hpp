@@ -40,6 +40,10 @@ inline Variant choose_variant(const Problem& problem, const Platform& platform,
   return make_choice(problem, platform, tuning, mode).variant;
 }
 
+// Whether that choice would be the cost model's, which takes far longer than a rule's.
+bool is_left_to_model(const Problem& problem, const Platform& platform, const Tuning& tuning,
+                      SelectionMode mode);
+
 // Those that may decide a call on a communicator with this platform, in the file's order.
 std::vector<const Rule*> rules_for(const Tuning& tuning, const Platform& platform);
 

@@ -92,6 +92,20 @@ static void handle_used_again(void) {
   }
 }
 
+/* Past the preload, and on some ranks only, so that they differ in which handle comes again. */
+static void freed_unseen(void) {
+  for (int round = 0; round < 150; ++round) {
+    MPI_Comm comm;
+    MPI_Comm_split(MPI_COMM_WORLD, round % 3 == 0 && world_rank == 0, round % 2 * -world_rank,
+                   &comm);
+    check_collective(comm, round);
+    check_collective(comm, round + 1);
+    if (world_rank != 1) {
+      PMPI_Comm_free(&comm);
+    }
+  }
+}
+
 /* MPI then deletes the program's attribute and ours in an order that differs between ranks. */
 static void attribute_set_at_different_times(void) {
   MPI_Comm comm = copy_of(MPI_COMM_WORLD);
@@ -250,6 +264,7 @@ static const struct {
   void (*run)(void);
 } cases[] = {
     {"handle-used-again", handle_used_again},
+    {"freed-unseen", freed_unseen},
     {"attribute-order", attribute_set_at_different_times},
     {"free-order", freed_in_different_orders},
     {"idup", first_call_during_idup},

@@ -8,10 +8,6 @@
 namespace collbench {
 namespace {
 
-bool is_a_type(MPI_Datatype type) {
-  return type != MPI_DATATYPE_NULL && type != MPI_Datatype{};
-}
-
 bool is_valid(const Side& side, Collective collective, bool has_block_per_peer, int ranks) {
   const CollectiveSpec& spec = spec_of(collective);
   if (side.buffer == MPI_IN_PLACE ||
@@ -43,15 +39,11 @@ bool is_valid(const Arguments& call, UsedSides used, int ranks) {
 }
 
 // These two set the layout's bytes, and tell whether the blocks fill both sides without a gap.
-//
-// MPI forbids a receiver more room than is sent, but libraries let it pass. So a rank goes by what
-// it sends, except that a scatter's root has to agree with those that only receive.
 bool measure_blocks(const Arguments& call, CallLayout& layout) {
   const UsedSides used = layout.used;
   const Bytes sent = used.send ? call.send.count * layout.send.size : 0;
   const Bytes room = used.receive ? call.receive.count * layout.receive.size : 0;
-  const bool peers_only_receive = spec_of(call.collective).sources == Sources::root;
-  layout.bytes = !used.send || (used.receive && peers_only_receive) ? room : sent;
+  layout.bytes = goes_by_send_side(call.collective, used) ? sent : room;
   return !used.send || !used.receive || sent == room;
 }
 
@@ -108,11 +100,20 @@ std::optional<CallLayout> layout_of_call(const Arguments& call, Rank rank, int r
     check_mpi(PMPI_Op_commutative(call.op, &commutative));
     layout.commutative = commutative != 0;
     layout.element_size = std::max(layout.send.size, layout.receive.size);
-    layout.has_stable_handles = layout.has_stable_handles && is_predefined(call.op);
+    layout.arithmetic = arithmetic_of(call.send.type, call.op, ranks);
+    layout.has_stable_handles =
+        layout.has_stable_handles && layout.arithmetic != Arithmetic::user_defined;
   }
   layout.is_direct = is_dense && layout.send.is_plain() && layout.receive.is_plain() &&
                      buffers_suit_a_plan(call, used);
   return layout;
+}
+
+bool has_derived_type(const Arguments& call, Rank rank) {
+  const UsedSides used = used_sides(call, rank == call.root);
+  const auto is_derived = [](MPI_Datatype type) { return is_a_type(type) && !is_predefined(type); };
+  return (used.send && is_derived(call.send.type)) ||
+         (used.receive && is_derived(call.receive.type));
 }
 
 Bytes block_size(const Side& side, const TypeShape& shape, Rank peer) {

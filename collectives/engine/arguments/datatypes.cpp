@@ -212,11 +212,34 @@ void unpack(const std::byte* packed, Bytes size, void* elements, int count, MPI_
                         comm_returning_errors()));
 }
 
+bool is_predefined(MPI_Datatype type) {
+  return Envelope{type}.is_predefined();
+}
+
 bool is_predefined(MPI_Op op) {
   static const MPI_Op all[] = {MPI_SUM,    MPI_MAX,    MPI_MIN,     MPI_PROD, MPI_LAND,
                                MPI_BAND,   MPI_LOR,    MPI_BOR,     MPI_LXOR, MPI_BXOR,
                                MPI_MINLOC, MPI_MAXLOC, MPI_REPLACE, MPI_NO_OP};
   return std::ranges::find(all, op) != std::end(all);
+}
+
+Arithmetic arithmetic_of(MPI_Datatype type, MPI_Op op, int ranks) {
+  if (op != MPI_SUM && op != MPI_PROD) {
+    return is_predefined(op) ? Arithmetic::exact : Arithmetic::user_defined;
+  }
+  // Two numbers have one sum. A complex product's rounding depends on their order.
+  if (op == MPI_SUM && ranks == 2) {
+    return Arithmetic::exact;
+  }
+  // Without the shorter ones, whose sums Open MPI saturates.
+  static const MPI_Datatype integers[] = {MPI_INT,           MPI_LONG,      MPI_UNSIGNED,
+                                          MPI_UNSIGNED_LONG, MPI_INTEGER,   MPI_INTEGER4,
+                                          MPI_INTEGER8,      MPI_LONG_LONG, MPI_UNSIGNED_LONG_LONG,
+                                          MPI_INT32_T,       MPI_UINT32_T,  MPI_INT64_T,
+                                          MPI_UINT64_T,      MPI_AINT,      MPI_OFFSET,
+                                          MPI_COUNT};
+  return std::ranges::find(integers, type) != std::end(integers) ? Arithmetic::exact
+                                                                 : Arithmetic::floating_point;
 }
 
 bool can_reduce(MPI_Datatype type, MPI_Op op) {

@@ -31,7 +31,13 @@ TypeShape shape_of(MPI_Datatype type);
 void pack(const void* elements, int count, MPI_Datatype type, Bytes size, std::byte* packed);
 void unpack(const std::byte* packed, Bytes size, void* elements, int count, MPI_Datatype type);
 
+bool is_predefined(MPI_Datatype type);
 bool is_predefined(MPI_Op op);
+
+// Only an exact reduction has the same bits whichever algorithm computes it.
+enum class Arithmetic : std::uint8_t { exact, floating_point, user_defined };
+Arithmetic arithmetic_of(MPI_Datatype type, MPI_Op op, int ranks);
+
 // Whether the MPI library would reduce this type with this operation. No error handler is called.
 bool can_reduce(MPI_Datatype type, MPI_Op op);
 

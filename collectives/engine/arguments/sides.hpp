@@ -32,7 +32,7 @@ struct UsedSides {
   bool keeps_its_block = false;
 };
 
-inline UsedSides used_sides(const Arguments& call, bool is_root) {
+[[gnu::always_inline]] inline UsedSides used_sides(const Arguments& call, bool is_root) {
   const CollectiveSpec& spec = spec_of(call.collective);
   if (!has_size(call.collective)) {
     return {};
@@ -44,6 +44,17 @@ inline UsedSides used_sides(const Arguments& call, bool is_root) {
   const bool keeps = spec.in_place == InPlace::root_keeps_its_block && is_root &&
                      call.receive.buffer == MPI_IN_PLACE;
   return {gives && !in_output, gets && !keeps, in_output, keeps};
+}
+
+// Which side tells a block's size. MPI forbids a receiver more room than is sent, but libraries let
+// it pass. So a rank goes by what it sends, except that a scatter's root has to agree with those
+// that only receive.
+constexpr bool goes_by_send_side(Collective collective, UsedSides used) {
+  return used.send && !(used.receive && spec_of(collective).sources == Sources::root);
+}
+
+inline bool is_a_type(MPI_Datatype type) {
+  return type != MPI_DATATYPE_NULL && type != MPI_Datatype{};
 }
 
 inline int count_for(const Side& side, Rank peer) {

@@ -11,13 +11,16 @@ constexpr std::size_t refusals_remembered = PlanCache::max_plans / 2;
 // So many calls of each collective get a plan at first sight; later ones must come again.
 constexpr int free_size_plans = 64;
 constexpr int free_pattern_plans = 8;
-constexpr std::int64_t calls_per_plan = 64;
 constexpr std::int64_t max_burst_of_plans = 32;
 constexpr std::size_t reductions_per_magnitude = 24;
 
+std::pair<Collective, int> magnitude_of(const PlanKey& key) {
+  return {key.collective, static_cast<int>(std::bit_width(static_cast<std::uint64_t>(key.bytes)))};
+}
+
 }  // namespace
 
-bool Admission::admits(const PlanKey& key, std::int64_t calls) {
+bool Admission::admits(const PlanKey& key, std::int64_t calls, std::int64_t price) {
   if (combines(key.collective)) {
     return admits_reduction(key);
   }
@@ -26,31 +29,40 @@ bool Admission::admits(const PlanKey& key, std::int64_t calls) {
     ++admitted;
     return true;
   }
-  return admits_repeat(key.digest(), calls);
+  return admits_repeat(key.digest(), calls, price);
+}
+
+bool Admission::has_admitted(const PlanKey& key) const {
+  const auto admitted = reductions_by_magnitude_.find(magnitude_of(key));
+  return admitted != reductions_by_magnitude_.end() &&
+         std::ranges::count(admitted->second, key.digest()) > 0;
+}
+
+void Admission::withdraw(const PlanKey& key) {
+  std::erase(reductions_by_magnitude_[magnitude_of(key)], key.digest());
+  library_reductions_.add(key.collective, key.bytes, key.arithmetic);
 }
 
 // Another algorithm would round differently, so the first answer for a reduction is final.
 bool Admission::admits_reduction(const PlanKey& key) {
-  const auto magnitude = static_cast<int>(std::bit_width(static_cast<std::uint64_t>(key.bytes)));
-  std::vector<std::uint64_t>& admitted = reductions_by_magnitude_[{key.collective, magnitude}];
-  const std::uint64_t digest = key.digest();
-  if (std::ranges::find(admitted, digest) != admitted.end()) {
+  if (has_admitted(key)) {
     return true;
   }
-  if (admitted.size() == reductions_per_magnitude) {
+  auto& admitted = reductions_by_magnitude_[magnitude_of(key)];
+  if (admitted.size() == reductions_per_magnitude || began_with_library(key)) {
     return false;
   }
-  admitted.push_back(digest);
+  admitted.push_back(key.digest());
   return true;
 }
 
-bool Admission::admits_repeat(std::uint64_t digest, std::int64_t calls) {
+bool Admission::admits_repeat(std::uint64_t digest, std::int64_t calls, std::int64_t price) {
   recently_refused_.resize(refusals_remembered);
   if (std::exchange(recently_refused_[digest % refusals_remembered], digest) != digest ||
-      bucket_full_at_ - calls >= max_burst_of_plans * calls_per_plan) {
+      bucket_full_at_ - calls >= max_burst_of_plans * min_calls_per_plan) {
     return false;
   }
-  bucket_full_at_ = std::max(bucket_full_at_, calls) + calls_per_plan;
+  bucket_full_at_ = std::max(bucket_full_at_, calls) + price;
   return true;
 }
 

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "collectives/engine/adaptation/call_time_monitor.hpp"
+#include "collectives/engine/arguments/datatypes.hpp"
 #include "collectives/engine/pass_reason.hpp"
 #include "collectives/runtime/native/library_variants.hpp"
 #include "collectives/schedule/problem.hpp"
@@ -24,12 +25,15 @@ struct PlanKey {
   bool in_place = false;
   // A digest of all ranks' counts, where they differ by rank or by pair.
   std::uint64_t pattern = 0;
+  Arithmetic arithmetic = Arithmetic::exact;
 
   std::uint64_t digest() const;
   bool operator==(const PlanKey&) const = default;
 };
 
 struct ReadyPlan {
+  static constexpr std::int64_t never = INT64_MAX;
+
   PlanKey key;
   // Null where the MPI library's own collective was chosen.
   std::unique_ptr<Runnable> runnable;
@@ -46,6 +50,14 @@ struct ReadyPlan {
   // The most memory that it needs on any rank.
   Bytes footprint = 0;
   std::int64_t last_used = 0;
+  // After so many more calls, the next one decides anew between us and the MPI library.
+  std::int64_t calls_until_review = never;
+  // Until then it only stands in for the plan.
+  bool awaits_choice = false;
+  // On this rank, since the last review.
+  bool had_dear_arguments = false;
+  // Holds the runnable while the calls' arguments are dear.
+  std::unique_ptr<Runnable> paused;
   // Present where adaptation times it.
   std::unique_ptr<CallTimeMonitor> monitor;
 };
@@ -56,9 +68,12 @@ class PlanCache {
   static constexpr std::size_t max_plans = 1024;
   static constexpr Bytes max_bytes = 256 * MiB;
 
-  ReadyPlan* find(const PlanKey& key) const;
+  [[gnu::always_inline]] ReadyPlan* find(const PlanKey& key) {
+    return last_found_ != nullptr && last_found_->key == key ? last_found_ : look_up(PlanKey{key});
+  }
   // The plan must be no larger than the cache. Pointers to other plans are void afterwards.
   ReadyPlan& insert(std::unique_ptr<ReadyPlan> plan);
+  void erase(PlanKey key);
   void clear();
 
   std::size_t size() const { return plans_.size(); }
@@ -69,6 +84,9 @@ class PlanCache {
     std::size_t operator()(const PlanKey& key) const { return key.digest(); }
   };
 
+  ReadyPlan* look_up(const PlanKey& key);
+
+  ReadyPlan* last_found_ = nullptr;
   std::unordered_map<PlanKey, std::unique_ptr<ReadyPlan>, Hash> plans_;
   Bytes bytes_ = 0;
 };

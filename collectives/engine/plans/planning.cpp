@@ -68,6 +68,7 @@ PlanKey key_of(const Arguments& call, const CallLayout& layout, int ranks) {
   const bool in_place = is_planned_in_place(call.collective) && layout.used.input_is_in_output;
   PlanKey key{call.collective,     call.root,          layout.bytes,
               layout.element_size, layout.commutative, in_place};
+  key.arithmetic = layout.arithmetic;
   for (Rank rank = 0; has_shares(call.collective) && rank < ranks; ++rank) {
     key.pattern = scramble(key.pattern + block_size(call.receive, layout.receive, rank) + 1);
   }

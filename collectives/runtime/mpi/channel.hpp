@@ -11,4 +11,8 @@ namespace collbench {
 // ranks hold, or on a new one. Throws Unsupported, on all ranks, if neither can be had.
 void connect(Communicator& ranks);
 
+// A promise to call note_nonblocking_duplication for every one. A private copy then need not wait
+// for those that it might not know of.
+void promise_to_note_duplications();
+
 }  // namespace collbench

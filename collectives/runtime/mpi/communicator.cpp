@@ -5,6 +5,7 @@
 #include <climits>
 
 #include "collectives/base/errors.hpp"
+#include "collectives/runtime/mpi/channel.hpp"
 #include "collectives/runtime/mpi/clock.hpp"
 #include "collectives/runtime/mpi/handles.hpp"
 
@@ -21,6 +22,7 @@ std::string describe_error(int code) {
 // Each takes one of the context ids that the application could have had.
 constexpr int max_handles_held = 16;
 std::atomic<int> handles_held = 0;
+std::atomic<bool> duplications_are_noted = false;
 std::atomic<bool> saw_nonblocking_duplication = false;
 
 class PrivateHandle {
@@ -100,7 +102,9 @@ Communicator Communicator::private_copy(MPI_Info hints) const {
   if (any(saw_nonblocking_duplication || handles_held >= max_handles_held)) {
     throw Unsupported("no further private communicator can be made safely");
   }
-  finish_unseen_duplications(*this);
+  if (!duplications_are_noted) {
+    finish_unseen_duplications(*this);
+  }
   // A duplicate of the original would run the application's attribute callbacks.
   Communicator bare = split(0);
   return hints == MPI_INFO_NULL ? std::move(bare) : duplicate(bare.handle(), hints);
@@ -179,6 +183,10 @@ std::vector<Rank> translate_ranks(MPI_Comm from, MPI_Comm to) {
   check_mpi(PMPI_Group_translate_ranks(group_of(from).get(), size, own.data(), group_of(to).get(),
                                        translated.data()));
   return translated;
+}
+
+void promise_to_note_duplications() {
+  duplications_are_noted = true;
 }
 
 void note_nonblocking_duplication() {
