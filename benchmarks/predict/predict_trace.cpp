@@ -74,6 +74,12 @@ void report_replay(const trace::Trace& trace, const std::optional<Tuning>& tunin
     fmt::print("with {}: {}, a gain of {:.2f}x\n", options.sweep.tuning, format_time(tuned->finish),
                tuned->finish > Time::zero() ? to_us(plain.finish) / to_us(tuned->finish) : 1.0);
   }
+  if (plain.finish_range) {
+    fmt::print(
+        "the ranks take turns on {}, by the platform's shared_cores; {} replays took {} to {}\n",
+        counted(target.platform.shared_cores.value_or(0), "core"), shared_core_replays,
+        format_time(plain.finish_range->first), format_time(plain.finish_range->second));
+  }
   fmt::print("{}", format_replays(replays));
   std::vector<std::string> warnings = trace.warnings;
   for (const auto& [name, count, time] : trace.unmodelled) {

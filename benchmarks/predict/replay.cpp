@@ -17,6 +17,9 @@ namespace {
 using trace::EventId;
 using trace::Kind;
 
+// A socket's window shows only in packets that are smaller than it. These take under a second.
+constexpr std::int64_t packet_budget = 500'000;
+
 // The reader has matched all messages, so a tag only has to name one. A probe is a token that
 // leaves just before its message.
 int message_tag(EventId send) {
@@ -228,18 +231,9 @@ std::map<trace::Operation, Time> time_by_operation(const RankReplay& replay,
   return times;
 }
 
-}  // namespace
-
-Time TimeSplit::point_to_point() const {
-  Time rest = overhead + waiting;
-  for (const auto& [operation, time] : collectives) {
-    rest -= time;
-  }
-  return rest;
-}
-
-Replay replay(const trace::Trace& trace, ReplayedCollectives& collectives, const Platform& platform,
-              Model model, double compute_factor) {
+Replay replay_once(const trace::Trace& trace, ReplayedCollectives& collectives,
+                   const Platform& platform, Model model, double compute_factor,
+                   std::uint64_t turn_seed) {
   const std::vector<std::vector<int>> probes = count_probes(trace);
   std::vector<RankReplay> replays;
   StepGraph::Draft steps;
@@ -249,8 +243,11 @@ Replay replay(const trace::Trace& trace, ReplayedCollectives& collectives, const
   }
   Prediction prediction;
   try {
-    prediction =
-        predict_steps(std::move(steps), platform, {.model = model, .record_step_ends = true});
+    prediction = predict_steps(std::move(steps), platform,
+                               {.model = model,
+                                .record_step_ends = true,
+                                .packet_budget = packet_budget,
+                                .turn_seed = turn_seed});
   } catch (const Deadlock& deadlock) {
     const auto stuck = std::ranges::find_if(deadlock.stuck_at, [](StepId id) { return id >= 0; });
     const auto rank = static_cast<Rank>(stuck - deadlock.stuck_at.begin());
@@ -267,10 +264,37 @@ Replay replay(const trace::Trace& trace, ReplayedCollectives& collectives, const
     split.overhead =
         std::min(prediction.rank_cpu[rank].overhead, prediction.rank_finish[rank] - split.total());
     split.waiting = prediction.rank_finish[rank] - split.total();
+    split.wait_for_core = prediction.rank_cpu[rank].wait_for_core;
     split.collectives = time_by_operation(replays[rank], step_ends);
     step_ends = step_ends.subspan(replays[rank].positions.size());
   }
   return result;
+}
+
+}  // namespace
+
+Time TimeSplit::point_to_point() const {
+  Time rest = overhead + waiting - wait_for_core;
+  for (const auto& [operation, time] : collectives) {
+    rest -= time;
+  }
+  return rest;
+}
+
+Replay replay(const trace::Trace& trace, ReplayedCollectives& collectives, const Platform& platform,
+              Model model, double compute_factor) {
+  if (!platform.shares_cores()) {
+    return replay_once(trace, collectives, platform, model, compute_factor, 0);
+  }
+  std::vector<Replay> replays;
+  replays.reserve(shared_core_replays);
+  for (int seed = 0; seed < shared_core_replays; ++seed) {
+    replays.push_back(replay_once(trace, collectives, platform, model, compute_factor, seed));
+  }
+  std::ranges::stable_sort(replays, {}, &Replay::finish);
+  Replay& middle = replays[replays.size() / 2];
+  middle.finish_range = {replays.front().finish, replays.back().finish};
+  return std::move(middle);
 }
 
 }  // namespace collbench

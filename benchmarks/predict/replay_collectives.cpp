@@ -6,6 +6,7 @@
 #include <bit>
 
 #include "benchmarks/predict/cell_prediction.hpp"
+#include "benchmarks/predict/library_choices.hpp"
 #include "benchmarks/predict/predictions.hpp"
 #include "collectives/base/errors.hpp"
 #include "collectives/selection/choice.hpp"
@@ -109,6 +110,9 @@ ReplayedCollectives::Priced ReplayedCollectives::plan_untuned(const trace::Colle
     } catch (const Unsupported&) {
       continue;
     }
+  }
+  if (const std::optional<Variant> known = known_library_choice(problem)) {
+    return build(*known, problem, members);
   }
   const GuessKey key{call.communicator, problem.collective, problem.commutative,
                      std::bit_width(static_cast<std::uint64_t>(rule_size(problem)))};

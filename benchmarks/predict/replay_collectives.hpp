@@ -14,7 +14,7 @@ namespace collbench {
 using AlgorithmUses = std::map<trace::Operation, std::map<std::string, std::int64_t>>;
 
 // The schedules that stand in for a trace's collective calls. The library's own algorithm is
-// unknown, so a guess at it takes its place unless a tuning or the user names another.
+// mostly unknown, so a guess at it takes its place unless a tuning or the user names another.
 class ReplayedCollectives {
  public:
   // What `tuning` leaves to the library, or all if it is null, goes to the first of `chosen` that

@@ -45,8 +45,9 @@ struct Activity {
   std::function<Time(const TimeSplit&)> time_of;
 };
 
-// Point to point, and each operation that the program calls.
-std::vector<Activity> mpi_activities(const Replay& result) {
+// What overhead and waiting divide into: point to point, each operation that the program calls,
+// and the wait for a shared core.
+std::vector<Activity> waiting_activities(const Replay& result) {
   std::vector<Activity> activities{{"point_to_point", &TimeSplit::point_to_point}};
   for (const auto& used : result.uses) {
     const trace::Operation operation = used.first;
@@ -54,6 +55,9 @@ std::vector<Activity> mpi_activities(const Replay& result) {
                             const auto found = split.collectives.find(operation);
                             return found == split.collectives.end() ? Time{} : found->second;
                           }});
+  }
+  if (result.finish_range) {
+    activities.push_back({"wait_for_core", &TimeSplit::wait_for_core});
   }
   return activities;
 }
@@ -69,7 +73,7 @@ Time mean_over_ranks(const Replay& result, const Activity& activity) {
 std::string format_activities(const Replays& replays) {
   const auto& [plain, tuned] = replays;
   const Activity total{"total", &TimeSplit::total};
-  std::vector<Activity> activities = mpi_activities(plain);
+  std::vector<Activity> activities = waiting_activities(plain);
   activities.push_back({"compute", &TimeSplit::compute});
   activities.push_back({"unmodelled", &TimeSplit::unmodelled});
   const auto plain_mean = [&](const Activity& activity) {
@@ -117,7 +121,7 @@ std::string replays_as_csv(const Replays& replays, Model model) {
                                 {"overhead", &TimeSplit::overhead},
                                 {"waiting", &TimeSplit::waiting},
                                 {"unmodelled", &TimeSplit::unmodelled}};
-  std::ranges::move(mpi_activities(replays.plain), std::back_inserter(columns));
+  std::ranges::move(waiting_activities(replays.plain), std::back_inserter(columns));
   std::vector<std::pair<const char*, const Replay*>> runs{{"", &replays.plain}};
   if (replays.tuned) {
     runs.emplace_back("tuned_", &*replays.tuned);

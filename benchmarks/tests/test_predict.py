@@ -204,6 +204,30 @@ def test_collectives_of_version_2_are_replayed_as_themselves(predict, trace, clu
     assert times(found, "reduce_scatter_block_us") == pytest.approx([128] * 2, abs=1)
 
 
+def test_ranks_wait_for_the_cores_that_the_platform_shares(predict, trace, tmp_path):
+    platform = json.loads((ROOT / "collectives/model/tests/platform_v1.json").read_text())
+    ranks = len(platform["ranks"])
+    replay = ["--trace", trace(*[["barrier 0 0 0 1 1 300000000 0"]] * ranks), "--platform", "p"]
+    (tmp_path / "p").write_text(json.dumps(platform))
+    apart, said = predict(*replay)
+    assert "wait_for_core_us" not in apart[0] and "shared_cores" not in said
+    (tmp_path / "p").write_text(json.dumps(platform | {"shared_cores": 1}))
+    shared, said = predict(*replay)
+    assert "take turns on 1 core" in said
+    assert times(shared, "compute_us") == times(apart, "compute_us")
+    assert times(shared, "total_us") == pytest.approx([ranks * 300_000] * ranks, rel=0.03)
+    assert min(times(shared, "wait_for_core_us")) > (ranks - 1) * 290_000
+
+
+@pytest.mark.usefixtures("needs_open_mpi")
+@pytest.mark.parametrize(("size", "algorithm"), [(2**18, "Open MPI's linear"), (2**19, "pairwise")])
+def test_an_alltoall_is_replayed_as_open_mpi_runs_it(predict, trace, cluster, size, algorithm):
+    folder = trace(*[[f"alltoall 0 0 {size} 1 1 0 0"]] * 4)
+    found, said = predict("--trace", folder, "--cluster", cluster(nodes=4))
+    assert f"1 x alltoall as {algorithm}\n" in said
+    assert max(times(found, "total_us")) == pytest.approx(3 * size / 12.5, rel=0.05)
+
+
 def test_only_loggpo_sees_that_a_long_send_does_not_overlap(predict, trace, cluster):
     folder = trace(
         ["send 0 1 9 1250000 0 1 0 0", "sent 1 100000000 0"],

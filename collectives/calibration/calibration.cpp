@@ -112,6 +112,10 @@ Platform calibrate(const Communicator& ranks, const Placement& placement, Effort
 Platform calibrate_on(const Communicator& ranks, const Placement& placement, Effort effort) {
   Platform platform = nominal_platform(ranks.size());
   platform.node_kind = describe_node_kind(ranks, placement);
+  // Linux schedules the ranks of a single node in another way than a replay does.
+  if (placement.nodes() > 1) {
+    platform.shared_cores = count_shared_cores(ranks);
+  }
   const std::vector<Time> combining = ranks.allgather(probe_combine(combine_probe));
   for (Rank rank = 0; rank < ranks.size(); ++rank) {
     platform.speeds[rank].combine = Rate::of(combine_probe, combining[rank]);

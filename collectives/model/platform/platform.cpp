@@ -51,7 +51,8 @@ Platform Platform::subset(const std::vector<Rank>& members) const {
                 .node_overheads = node_overheads,
                 .port_queue = port_queue,
                 .racks = racks,
-                .fits_a_tree = fits_a_tree};
+                .fits_a_tree = fits_a_tree,
+                .shared_cores = shared_cores};
   std::map<int, int> renumbered;
   for (const Rank member : members) {
     RankSpeed& speed = part.speeds.emplace_back(speeds[member]);

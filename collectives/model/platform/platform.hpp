@@ -119,9 +119,12 @@ struct Platform {
   // False if calibration saw traffic held up in a way that no tree of links explains. The links
   // then give no bound.
   bool fits_a_tree = true;
+  // If all nodes take turns on the cores of one machine, as in the lab: how many those are.
+  std::optional<int> shared_cores;
 
   int ranks() const { return static_cast<int>(speeds.size()); }
   int nodes() const;
+  bool shares_cores() const { return shared_cores && *shared_cores < ranks(); }
   const RankSpeed& operator[](Rank rank) const { return speeds[rank]; }
   bool share_node(Rank one, Rank other) const { return speeds[one].node == speeds[other].node; }
 

@@ -18,6 +18,7 @@ constexpr double longest_us = 1e7;
 constexpr double slowest_mbit = 0.001;
 constexpr double fastest_mbit = 1e9;
 constexpr int max_rack_depth = 64;
+constexpr int max_shared_cores = 1'000'000;
 
 std::int64_t whole_from(const JsonField& field) {
   return field.whole_number(0, GiB);
@@ -168,6 +169,9 @@ Platform platform_from(const JsonField& file, std::optional<int> expected_ranks)
   file.read_optional("node_overheads", platform.node_overheads, overheads_from);
   file.read_optional("port_queue_bytes", platform.port_queue, whole_from);
   file.read_optional("fits_a_tree", platform.fits_a_tree, &JsonField::truth);
+  file.read_optional("shared_cores", platform.shared_cores, [](const JsonField& field) {
+    return static_cast<int>(field.whole_number(1, max_shared_cores));
+  });
   read_racks(file, platform);
   if (file.has("pairs")) {
     for (const JsonField& row : item_per_rank(file["pairs"], platform.ranks())) {

@@ -94,6 +94,9 @@ std::string format_platform(const Platform& platform) {
   if (!platform.fits_a_tree) {
     fields.emplace_back(R"("fits_a_tree": false)");
   }
+  if (platform.shared_cores) {
+    fields.push_back(fmt::format(R"("shared_cores": {})", *platform.shared_cores));
+  }
   if (!platform.racks.empty()) {
     fields.push_back(list_of_lines("racks", static_cast<int>(platform.racks.size()), [&](int rack) {
       return format_rack(rack, platform.racks[rack]);

@@ -41,6 +41,8 @@ Platform resized(const Platform& measured, const Scaling& scaling) {
   }
   const Topology topology{measured};
   Platform platform = measured.subset({});
+  // Other nodes than the measured ones stand for a real cluster's.
+  platform.shared_cores.reset();
   for (Rank rank = 0; rank < ranks; ++rank) {
     if (const std::optional<int> each = scaling.ranks_per_node) {
       const std::vector<Rank>& like = topology.ranks_on(rank / *each % topology.nodes());

@@ -23,6 +23,7 @@ enum class EventKind : std::uint8_t {
   drained,       // an instalment of a long message has left its sender
   hand_over,     // the next one may follow
   arrival,       // of a send step's last byte
+  turn,          // a shared core is free for what comes next
 };
 
 struct Event {

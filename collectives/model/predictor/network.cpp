@@ -11,6 +11,8 @@ constexpr Bytes backlog = 64 * KiB;
 // With sockets, as in TCP's slow start: the window grows by what is acknowledged.
 constexpr Bytes first_window = 16 * KiB;
 constexpr Bytes largest_window = MiB;
+// A connection that has sent nothing for so long halves its window, as Linux's do.
+constexpr Time idle_timeout = std::chrono::milliseconds{200};
 // What one connection may have waiting for its own node's link.
 constexpr Bytes sender_queue = 16 * KiB;
 
@@ -48,6 +50,10 @@ Time Network::work_at(const Port& port, const Packet& packet) const {
                   packet.size == packet_size_ ? port.full_packet : port.rate.time_for(packet.size));
 }
 
+Bytes Network::smallest_window() const {
+  return std::max(first_window, 2 * packet_size_);
+}
+
 Network::ConnectionId Network::connect(Rank from, Rank to) {
   const Path path = platform_.path(from, to);
   std::int32_t first_uplink = 0;
@@ -63,7 +69,7 @@ Network::ConnectionId Network::connect(Rank from, Rank to) {
        .to_node = platform_[to].node,
        .first_uplink = first_uplink,
        .own = platform_.share_node(from, to) ? Port{path.rate} : port_of(path.rate),
-       .window = std::max(first_window, 2 * packet_size_)});
+       .window = smallest_window()});
   return static_cast<ConnectionId>(connections_.size()) - 1;
 }
 
@@ -79,6 +85,7 @@ std::optional<Network::Delivery> Network::send(ConnectionId id, Piece piece, Tim
   (connection.first == none ? connection.first : queued_[connection.last].behind) = place;
   connection.last = place;
   if (has_sockets_) {
+    shrink_idle_window(connection, now);
     fill_window(id, now);
   } else if (!std::exchange(connection.is_sending, true)) {
     if (connection.resumes <= now) {
@@ -127,6 +134,16 @@ std::optional<Network::Delivery> Network::next_packet(ConnectionId id, Time now)
   return std::nullopt;
 }
 
+void Network::shrink_idle_window(Connection& connection, Time now) const {
+  if (connection.unacknowledged > 0) {
+    return;
+  }
+  for (Time idle = now - connection.last_sent;
+       idle > idle_timeout && connection.window > smallest_window(); idle -= idle_timeout) {
+    connection.window = std::max(connection.window / 2, smallest_window());
+  }
+}
+
 void Network::fill_window(ConnectionId id, Time now) {
   Connection& connection = connections_[id];
   Port& port = ports_[up_port(connection.from_node)];
@@ -135,6 +152,7 @@ void Network::fill_window(ConnectionId id, Time now) {
     Packet packet = cut_packet(id);
     connection.unacknowledged += packet.size;
     connection.at_sender += packet.size;
+    connection.last_sent = now;
     const Time starts = now + port.wait(now);
     packet.left_sender = port.serve(work_at(port, packet), now);
     events_.add(starts, EventKind::at_switch, keep(packet));

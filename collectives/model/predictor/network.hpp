@@ -84,6 +84,7 @@ class Network {
     Bytes window = 0;
     Bytes unacknowledged = 0;
     Bytes at_sender = 0;
+    Time last_sent{};
     // Without sockets: when the next packet may follow the last.
     Time resumes{};
     bool is_sending = false;
@@ -107,6 +108,8 @@ class Network {
   Port port_of(Rate rate) const;
   Time work_at(const Port& port, const Packet& packet) const;
   Packet cut_packet(ConnectionId id);
+  Bytes smallest_window() const;
+  void shrink_idle_window(Connection& connection, Time now) const;
   void fill_window(ConnectionId id, Time now);
   PacketId keep(const Packet& packet);
   Time pass_port(Port& port, const Packet& packet, Time now);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "collectives/model/predictor/shared_cores.hpp"
 #include "collectives/model/predictor/transport.hpp"
 
 namespace collbench {
@@ -22,7 +23,12 @@ class Simulation {
         transport_{graph_, platform, options, events_, cpus_},
         waits_for_{graph_.predecessor_counts()},
         prediction_{.rank_finish = std::vector<Time>(platform.ranks()),
-                    .step_ends = std::vector<Time>(options.record_step_ends ? graph_.size() : 0)} {}
+                    .step_ends = std::vector<Time>(options.record_step_ends ? graph_.size() : 0)} {
+    if (options.turn_seed && platform.shares_cores()) {
+      cores_.emplace(platform, *options.turn_seed, events_, cpus_,
+                     [this](const Event& event) { handle(event); });
+    }
+  }
 
   Prediction run() && {
     for (Rank rank = 0; rank < platform_.ranks(); ++rank) {
@@ -33,13 +39,7 @@ class Simulation {
     }
     while (!events_.empty()) {
       const Event event = events_.take_earliest();
-      if (event.kind == EventKind::step_done) {
-        finish(event.subject, event.time);
-      } else if (event.kind == EventKind::entry) {
-        enter(event.subject, event.time);
-      } else {
-        transport_.handle(event);
-      }
+      cores_ ? handle_in_turn(*cores_, event) : handle(event);
     }
     if (steps_done_ < graph_.size()) {
       throw Deadlock{fmt::format("the schedules deadlock after {} of their {} steps", steps_done_,
@@ -59,6 +59,30 @@ class Simulation {
   }
 
   void done_at(Time time, Index index) { events_.add(time, EventKind::step_done, index); }
+
+  void handle(const Event& event) {
+    if (event.kind == EventKind::step_done) {
+      finish(event.subject, event.time);
+    } else if (event.kind == EventKind::entry) {
+      enter(event.subject, event.time);
+    } else {
+      transport_.handle(event);
+    }
+  }
+
+  void handle_in_turn(SharedCores& cores, const Event& event) {
+    if (event.kind == EventKind::turn) {
+      cores.turn(event.subject, event.time);
+    } else if (event.kind == EventKind::step_done) {
+      cores.hold_step(graph_.rank(event.subject), event);
+    } else if (event.kind == EventKind::entry) {
+      cores.hold_step(event.subject, event);
+    } else if (const Rank reader = transport_.reader_of(event); reader != no_rank) {
+      cores.hold_message(reader, event);
+    } else {
+      transport_.handle(event);
+    }
+  }
 
   void enter(Rank rank, Time now) {
     prediction_.rank_finish[rank] = now;
@@ -86,7 +110,8 @@ class Simulation {
       case Action::copy:
         return work_at(platform_.within_node.rate);
       case Action::compute:
-        return done_at(cpus_.compute(rank, step.delay, now), index);
+        return cores_ ? cores_->compute(rank, index, step.delay, now)
+                      : done_at(cpus_.compute(rank, step.delay, now), index);
       case Action::hold_until:
         return done_at(std::max(now, entry_of(rank) + step.delay), index);
       case Action::hold_for:
@@ -130,6 +155,7 @@ class Simulation {
   EventQueue events_;
   Cpus cpus_;
   Transport transport_;
+  std::optional<SharedCores> cores_;
   std::vector<std::int32_t> waits_for_;
   Index steps_done_ = 0;
   Prediction prediction_;

@@ -31,6 +31,11 @@ struct PredictOptions {
   std::optional<Bytes> eager_limit;
   // When each rank enters the call, from 0 on. Empty: all at once.
   std::vector<Time> entries;
+  // Long messages may be cut into so many packets in all, where that is finer than usual.
+  std::int64_t packet_budget = 0;
+  // If given, ranks take turns on the platform's shared cores, in an order drawn from this seed.
+  // Otherwise each has a core.
+  std::optional<std::uint64_t> turn_seed;
 };
 
 // What a rank's CPU did between its entry and its finish. For the rest it waited.
@@ -39,6 +44,8 @@ struct CpuUse {
   Time compute{};
   // On messages, copies and combines.
   Time overhead{};
+  // The part of its waiting in which a compute step was ready, but another rank had the core.
+  Time wait_for_core{};
 };
 
 struct Prediction {

@@ -8,14 +8,15 @@ namespace {
 using Part = Network::Part;
 
 // Links are shared in packets. They grow with the messages, so that the work per step is bounded.
-Bytes packet_size_for(const StepGraph& graph) {
+Bytes packet_size_for(const StepGraph& graph, std::int64_t packet_budget) {
   constexpr Bytes smallest_packet = 8 * KiB;
   constexpr std::int64_t packets_per_message = 8;
   Bytes total = 0;
   for (const StepGraph::Index send : graph.sends()) {
     total += graph.step(send).size;
   }
-  return std::max(smallest_packet, total / (packets_per_message * std::ssize(graph.sends()) + 1));
+  const std::int64_t packets = packets_per_message * std::ssize(graph.sends()) + 1;
+  return std::max(smallest_packet, total / std::max(packets, packet_budget));
 }
 
 }  // namespace
@@ -27,7 +28,7 @@ Transport::Transport(const StepGraph& graph, const Platform& platform,
       options_{options},
       events_{events},
       cpus_{cpus},
-      network_{platform, events, packet_size_for(graph)},
+      network_{platform, events, packet_size_for(graph, options.packet_budget)},
       flights_(graph.size()),
       next_send_(platform.ranks()) {
   network_.reserve(graph.sends().size());
@@ -132,7 +133,7 @@ void Transport::handle(const Event& event) {
     case EventKind::acknowledged:
       return network_.acknowledged(subject, now);
     case EventKind::injection:
-      return inject(subject, now);
+      return waits_for_socket(event, flights_[subject].connection) ? void() : inject(subject, now);
     case EventKind::announcement:
       if (is_noticed(event, receiver_of(subject), protocol_of(subject).needs_receiver)) {
         flights_[subject].announced = true;
@@ -140,7 +141,10 @@ void Transport::handle(const Event& event) {
       }
       break;
     case EventKind::answer:
-      return follow(network_.send(way_back(subject), {subject, Part::answer}, now));
+      if (const Network::ConnectionId back = way_back(subject); !waits_for_socket(event, back)) {
+        follow(network_.send(back, {subject, Part::answer}, now));
+      }
+      break;
     case EventKind::clearance:
       return is_noticed(event, sender_of(subject), protocol_of(subject).needs_sender)
                  ? clear(subject, now)
@@ -148,13 +152,52 @@ void Transport::handle(const Event& event) {
     case EventKind::drained:
       return await_progress(subject, now);
     case EventKind::hand_over:
-      return hand_over(subject, now);
+      return waits_for_socket(event, flights_[subject].connection) ? void()
+                                                                   : hand_over(subject, now);
     case EventKind::arrival:
       flights_[subject].arrived = true;
       return flights_[subject].expected ? accept(subject, now) : void();
     case EventKind::entry:
     case EventKind::step_done:
+    case EventKind::turn:
       break;
+  }
+}
+
+Rank Transport::reader_of(const Event& event) const {
+  const Index send = event.subject;
+  if (event.kind == EventKind::arrival) {
+    return receiver_of(send);
+  }
+  if (options_.model != Model::loggpo) {
+    return no_rank;
+  }
+  if (event.kind == EventKind::announcement) {
+    return protocol_of(send).needs_receiver ? receiver_of(send) : no_rank;
+  }
+  const bool is_for_sender = event.kind == EventKind::clearance || event.kind == EventKind::drained;
+  return is_for_sender && protocol_of(send).needs_sender ? sender_of(send) : no_rank;
+}
+
+bool Transport::waits_for_socket(const Event& event, Network::ConnectionId connection) {
+  const auto found = writing_.find(connection);
+  if (found == writing_.end() || found->second.send == event.subject) {
+    return false;
+  }
+  found->second.behind.push_back(event);
+  return true;
+}
+
+void Transport::track_writing(Index send, Time now) {
+  const Flight& flight = flights_[send];
+  if (flight.handed_over < size_of(send)) {
+    if (protocol_of(send).buffer > 0 && !platform_.share_node(sender_of(send), receiver_of(send))) {
+      writing_.try_emplace(flight.connection, Writing{send});
+    }
+  } else if (const auto written = writing_.extract(flight.connection)) {
+    for (const Event& event : written.mapped().behind) {
+      events_.add(now, event.kind, event.subject);
+    }
   }
 }
 
@@ -217,6 +260,7 @@ void Transport::hand_over(Index send, Time now) {
   if (up_to == flights_[send].unbuffered && up_to < size_of(send)) {
     transmit(send, Part::buffered, size_of(send), now);
   }
+  track_writing(send, now);
 }
 
 void Transport::transmit(Index send, Part part, Bytes up_to, Time now) {

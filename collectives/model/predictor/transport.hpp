@@ -24,8 +24,10 @@ class Transport {
 
   void start_send(Index send, Time now);
   void start_receive(Index receive, Time now);
-  // Any event but an entry or a step's end.
+  // Any event but an entry, a step's end or a turn.
   void handle(const Event& event);
+  // The rank that must poll for such an event to take effect, or no_rank.
+  Rank reader_of(const Event& event) const;
 
   Time started(Index send) const { return flights_[send].started; }
   bool overflows_a_queue() const { return network_.overflows_a_queue(); }
@@ -49,6 +51,12 @@ class Transport {
     bool arrived = false;
   };
 
+  // A socket is a stream of bytes, so nothing passes a message of which a part is written.
+  struct Writing {
+    Index send;
+    std::vector<Event> behind;
+  };
+
   Rank sender_of(Index send) const { return graph_.rank(send); }
   Rank receiver_of(Index send) const { return graph_.step(send).peer; }
   Bytes size_of(Index send) const { return graph_.step(send).size; }
@@ -62,6 +70,8 @@ class Transport {
   Network::ConnectionId way_back(Index send);
   bool is_noticed(const Event& word, Rank rank, bool is_needed);
   Time take_turn(Rank rank, Rank peer, bool is_needed, Time now);
+  bool waits_for_socket(const Event& event, Network::ConnectionId connection);
+  void track_writing(Index send, Time now);
 
   void inject(Index send, Time now);
   void answer(Index send, Time now);
@@ -84,6 +94,7 @@ class Transport {
   std::vector<Ends> ends_;
   // Pairs that exchange nothing but answers.
   std::map<Ends, Network::ConnectionId> answer_connections_;
+  std::map<Network::ConnectionId, Writing> writing_;
 };
 
 }  // namespace collbench

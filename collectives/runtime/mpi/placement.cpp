@@ -22,6 +22,18 @@ std::string boot_id() {
   return id;
 }
 
+// Where a rank may run.
+struct Seat {
+  std::size_t machine;
+  cpu_set_t cores;
+};
+
+Seat own_seat() {
+  Seat mine{std::hash<std::string>{}(boot_id())};
+  sched_getaffinity(0, sizeof mine.cores, &mine.cores);
+  return mine;
+}
+
 bool has_rdma_device() {
   glob_t found{};
   const bool has = glob("/sys/class/infiniband/*", 0, nullptr, &found) == 0;
@@ -55,12 +67,7 @@ bool detect_oversubscription(const Communicator& ranks) {
   if (time_is_simulated()) {
     return false;
   }
-  struct Seat {
-    std::size_t machine;
-    cpu_set_t cores;
-  };
-  Seat mine{std::hash<std::string>{}(boot_id())};
-  sched_getaffinity(0, sizeof mine.cores, &mine.cores);
+  const Seat mine = own_seat();
   // Ranks that are confined to this rank's cores compete with it.
   int competitors = 0;
   for (Seat& seat : ranks.allgather(mine)) {
@@ -68,6 +75,21 @@ bool detect_oversubscription(const Communicator& ranks) {
     competitors += seat.machine == mine.machine && CPU_EQUAL(&seat.cores, &mine.cores) ? 1 : 0;
   }
   return ranks.any(competitors > CPU_COUNT(&mine.cores));
+}
+
+std::optional<int> count_shared_cores(const Communicator& ranks) {
+  if (time_is_simulated()) {
+    return std::nullopt;
+  }
+  Seat all = own_seat();
+  for (const Seat& seat : ranks.allgather(all)) {
+    if (seat.machine != all.machine) {
+      return std::nullopt;
+    }
+    CPU_OR(&all.cores, &all.cores, &seat.cores);
+  }
+  const int cores = CPU_COUNT(&all.cores);
+  return cores > 0 && cores < ranks.size() ? std::optional{cores} : std::nullopt;
 }
 
 std::string describe_node_kind(const Communicator& ranks, const Placement& placement) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -23,6 +24,10 @@ Placement find_placement(const Communicator& ranks);
 // Collective: whether some machine has more ranks than they have cores to run on. Nodes that are
 // containers on one machine count as that machine.
 bool detect_oversubscription(const Communicator& ranks);
+
+// Collective: the cores that the ranks have between them, if those are fewer than the ranks and all
+// in one machine.
+std::optional<int> count_shared_cores(const Communicator& ranks);
 
 // Collective. What the hosts are without their names, which change from job to job.
 std::string describe_node_kind(const Communicator& ranks, const Placement& placement);
