@@ -10,8 +10,9 @@ target_compile_definitions(collbench_cli PRIVATE COLLBENCH_VERSION="${PROJECT_VE
 
 # These only set work up and report on it, but for a replay, which has millions of steps.
 collbench_layer(commands UNOPTIMISED EXCEPT predict/replay.cpp predict/replay_collectives.cpp
-  FOLDERS common sweep run list calibrate tune exec predict explain print_pattern testbeds
-  LINKS collbench_cli collbench_patterns collbench_results collbench_profile collbench_trace)
+  FOLDERS common sweep run list calibrate check tune exec predict explain print_pattern testbeds
+  LINKS collbench_cli collbench_patterns collbench_results collbench_health collbench_profile
+        collbench_trace)
 # It runs the engine, and so is no part of the simulator's module.
 collbench_layer(tune_program UNOPTIMISED LINKS collbench_commands collbench_engine collbench_profile)
 target_link_libraries(collbench_commands PUBLIC collbench_tune_program)
@@ -22,6 +23,10 @@ target_link_libraries(collbench PRIVATE collbench_commands)
 collbench_link_first(collbench ${optimised_layers} patterns trace engine profile)
 
 if(COLLBENCH_TESTS)
-  add_library(faulty_gather MODULE tests/faulty_gather.cpp)
-  target_link_libraries(faulty_gather PRIVATE MPI::MPI_CXX ${CMAKE_DL_LIBS})
+  foreach(library faulty_gather faulty_rank)
+    add_library(${library} MODULE tests/${library}.cpp)
+    target_link_libraries(${library} PRIVATE MPI::MPI_CXX ${CMAKE_DL_LIBS})
+  endforeach()
+  add_executable(mpich_rules_sample tests/mpich_rules_sample.cpp)
+  target_link_libraries(mpich_rules_sample PRIVATE collbench_commands)
 endif()

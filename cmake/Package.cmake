@@ -3,7 +3,7 @@ include(CMakePackageConfigHelpers)
 
 # Always lib/, as in the build folder: the program looks there for the simulator's module.
 set(package_folder lib/cmake/collbench)
-install(TARGETS collbench collbench-application collbench_preload
+install(TARGETS collbench collbench-application collbench_preload collbench_yield
         RUNTIME DESTINATION bin LIBRARY DESTINATION lib)
 install(TARGETS collbench_library EXPORT collbench_targets
         LIBRARY DESTINATION lib INCLUDES DESTINATION include)

@@ -11,8 +11,8 @@ find_program(SIMGRID_SMPIMAIN smpimain HINTS "${simgrid_library_folder}/simgrid"
 function(collbench_sim_module)
   set(folder ${PROJECT_SOURCE_DIR}/harness/testbed/sim/module)
   add_library(collbench_sim MODULE ${PROJECT_SOURCE_DIR}/benchmarks/main.cpp ${folder}/entry.cpp)
-  set(layers collbench_commands collbench_results collbench_harness collbench_selection
-             collbench_calibration collbench_runtime)
+  set(layers collbench_commands collbench_results collbench_health collbench_harness
+             collbench_selection collbench_calibration collbench_runtime)
   foreach(layer ${layers})
     get_target_property(sources ${layer} SOURCES)
     target_sources(collbench_sim PRIVATE ${sources})

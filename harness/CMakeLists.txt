@@ -12,5 +12,8 @@ collbench_layer(harness FOLDERS timing validation supervision
 # Files are written between cells. Resuming may read millions of samples.
 collbench_layer(results UNOPTIMISED EXCEPT results/csv_columns.cpp results/csv_reader.cpp
   LINKS collbench_harness collbench_commit benchmark::benchmark nlohmann_json::nlohmann_json)
+collbench_layer(health UNOPTIMISED EXCEPT health/latency_check.cpp health/outliers.cpp
+  LINKS collbench_harness)
+collbench_tests(health health/tests LINKS collbench_health)
 collbench_mpi_tests(harness tests RANKS 1 2 4 LINKS collbench_results)
 collbench_mpi_tests(every_mode validation/tests RANKS 9 LINKS collbench_harness)

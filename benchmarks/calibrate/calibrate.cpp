@@ -17,27 +17,10 @@ namespace {
 
 // P^2 measurements of about 0.1 s each take half an hour here.
 constexpr int max_ranks_for_all_pairs = 128;
-constexpr std::size_t max_names = 16;
-
-std::string first_few(std::vector<std::string> names) {
-  if (names.size() > max_names) {
-    names.resize(max_names);
-    names.emplace_back("...");
-  }
-  return join(names, ",");
-}
 
 std::vector<std::string> ranks_and_hosts(const std::vector<Rank>& members,
                                          const std::vector<std::string>& hosts) {
-  std::vector<std::string> ranks;
-  std::vector<std::string> names;
-  for (const Rank rank : members) {
-    ranks.push_back(std::to_string(rank));
-    if (std::ranges::find(names, hosts[rank]) == names.end()) {
-      names.push_back(hosts[rank]);
-    }
-  }
-  return {first_few(ranks), first_few(names)};
+  return {first_few(members), first_few(distinct_hosts(members, hosts), ",")};
 }
 
 template <class Value>
@@ -47,17 +30,22 @@ Value median_of(const Platform& platform, std::vector<Rank> ranks, Value RankSpe
 }
 
 std::string format_classes(const Platform& platform, const std::vector<std::string>& hosts) {
-  Table table{
-      {"class", "count", "link", "send", "receive", "gap", "latency", "combine", "ranks", "hosts"}};
+  Table table{{"class", "count", "link", "send", "receive", "gap", "latency", "one way", "combine",
+               "ranks", "hosts"}};
   int number = 0;
   for (const std::vector<Rank>& members : speed_classes(platform)) {
     const std::vector<std::string> names = ranks_and_hosts(members, hosts);
     const auto typical = [&](auto field) { return median_of(platform, members, field); };
+    const Time latency = typical(&RankSpeed::latency);
+    const Time one_way =
+        typical(&RankSpeed::send_overhead) + 2 * latency + typical(&RankSpeed::receive_overhead);
     table.add({std::to_string(++number), std::to_string(members.size()),
                fmt::format("{:.1f} Mbit/s", typical(&RankSpeed::link).mbit()),
                format_time(typical(&RankSpeed::send_overhead)),
                format_time(typical(&RankSpeed::receive_overhead)),
-               format_time(typical(&RankSpeed::gap)), format_time(typical(&RankSpeed::latency)),
+               format_time(typical(&RankSpeed::gap)),
+               // Over TCP, the calls at the two ends can take all of a message's time.
+               latency > Time::zero() ? format_time(latency) : "in the calls", format_time(one_way),
                fmt::format("{:.3g} GB/s", typical(&RankSpeed::combine).mbit() / 8000), names[0],
                names[1]});
   }

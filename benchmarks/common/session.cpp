@@ -24,11 +24,16 @@ Time time_to_open_forcing() {
   return opening_time;
 }
 
-Session::Session() {
+Session::Session(bool with_threads) {
   const auto begun = std::chrono::steady_clock::now();
   forcing_.emplace();
   opening_time = std::chrono::steady_clock::now() - begun;
-  MPI_Init(nullptr, nullptr);
+  int provided = 0;
+  if (with_threads && !time_is_simulated()) {
+    MPI_Init_thread(nullptr, nullptr, MPI_THREAD_MULTIPLE, &provided);
+  } else {
+    MPI_Init(nullptr, nullptr);
+  }
   set_oversubscribed(detect_oversubscription(Communicator::duplicate(MPI_COMM_WORLD)));
 }
 

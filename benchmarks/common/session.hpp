@@ -12,7 +12,8 @@ namespace collbench {
 // MPI, from its start to its end.
 class Session {
  public:
-  Session();
+  // Threads cost each call a little, so they are only for what needs them.
+  explicit Session(bool with_threads);
   Session(const Session&) = delete;
   Session& operator=(const Session&) = delete;
   ~Session();

@@ -8,6 +8,7 @@ namespace collbench {
 Subcommand run_subcommand(const Arguments& arguments);
 Subcommand list_subcommand();
 Subcommand calibrate_subcommand();
+Subcommand check_subcommand(const Arguments& arguments);
 Subcommand tune_subcommand();
 Subcommand exec_subcommand();
 Subcommand predict_subcommand(const Arguments& arguments);

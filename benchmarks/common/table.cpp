@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "collectives/base/text.hpp"
+
 namespace collbench {
 
 std::string Table::text() const {
@@ -25,6 +27,24 @@ std::string Table::text() const {
     text += line.substr(0, line.find_last_not_of(' ') + 1) + '\n';
   }
   return text;
+}
+
+std::string first_few(std::vector<std::string> names, std::string_view separator) {
+  constexpr std::size_t max_names = 16;
+  if (names.size() > max_names) {
+    names.resize(max_names);
+    names.emplace_back("...");
+  }
+  return join(names, separator);
+}
+
+std::string first_few(const std::vector<int>& numbers) {
+  std::vector<std::string> names;
+  names.reserve(numbers.size());
+  for (const int number : numbers) {
+    names.push_back(std::to_string(number));
+  }
+  return first_few(names, ",");
 }
 
 }  // namespace collbench

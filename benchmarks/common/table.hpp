@@ -17,4 +17,8 @@ class Table {
   std::vector<std::vector<std::string>> lines_;
 };
 
+// For a cell or a sentence: a long list ends in dots.
+std::string first_few(std::vector<std::string> names, std::string_view separator);
+std::string first_few(const std::vector<int>& numbers);
+
 }  // namespace collbench

@@ -30,7 +30,7 @@ Target as_given(const PredictCommandOptions& options) {
   }
   const Cluster cluster = load_cluster(options.cluster);
   Target target{simulated_platform(cluster), cluster.name};
-  target.platform.port_queue = cluster.port_queue;
+  target.platform.port_queue = std::ranges::min(cluster.port_queue);
   return target;
 }
 

@@ -16,6 +16,7 @@ SAMPLE = ROOT / "plots" / "tests" / "data" / "results_v1.csv"
 # Writes one row for each launch. TIME is a shell expression, which may look at $file.
 PROGRAM = """#!/bin/bash
 [[ $* != *' calibrate '* ]] || exit "${CALIBRATION_OF_SIDE:-0}"
+[[ $* != *' check '* ]] || exit "${CHECK_STATUS:-0}"
 [[ " $*" == *' run '* && ${OMPI_COMM_WORLD_RANK:-${PMI_RANK:-0}} == 0 ]] || exit 0
 file=${*: -1}
 echo SIDE >>LOG
@@ -199,3 +200,17 @@ def test_a_slurm_sweep_reads_its_end_in_any_time_format(tmp_path, time_format, e
 def test_bad_usage_measures_nothing(nightly, tmp_path, flags):
     assert nightly("echo 100", *flags).returncode == 2
     assert not (tmp_path / "turns").exists()
+
+
+def test_a_failed_check_of_the_nodes_ends_the_night_undecided(nightly, tmp_path, monkeypatch):
+    monkeypatch.setenv("CHECK_STATUS", "1")
+    done = nightly("echo 100", "--check", "like")
+    assert (done.returncode, done.stderr.count("did not pass their check")) == (2, 1)
+    assert not (tmp_path / "turns").exists()
+
+
+def test_the_slurm_check_names_its_file_after_the_job():
+    variables = {"PATH": os.environ["PATH"], "SLURM_JOB_ID": "7", "COLLBENCH_LAUNCHER": "echo"}
+    command = ["bash", ROOT / "ci/slurm/check.sbatch", "collbench", "--faults-only"]
+    said = subprocess.check_output(command, env=variables, text=True, timeout=60)
+    assert said == "collbench check --json collbench-check-7.json --faults-only\n"

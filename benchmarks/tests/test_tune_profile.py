@@ -25,7 +25,8 @@ def cell(collective, number):
     """On the world in reverse, or on two of its ranks, alone or back to back."""
     communicator = number % 2
     ranks = range(RANKS - communicator)
-    size = 0 if collective == "barrier" else 48
+    # On one node, a short call with a user's operation always stays with the library.
+    size = {"barrier": 0, "reduce": 12288}.get(collective, 48)
     root = 1 if re.fullmatch("bcast|gatherv?|scatterv?|reduce", collective) else 0
     sample = {"root": root, "size": size, "arrivals_us": [10 * rank for rank in ranks]}
     senders = [root] if collective == "scatterv" else ranks
@@ -37,7 +38,7 @@ def cell(collective, number):
     return {
         "collective": collective,
         "communicator": communicator,
-        "from": size and 32,
+        "from": size * 2 // 3,
         "concurrent_set": number,
         "calls": 1000,
         "bytes": 1000 * size,

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "benchmarks/tune/ompi_rules.hpp"
+#include "benchmarks/tune/library_rules.hpp"
 #include "benchmarks/tune/winner_choice.hpp"
 #include "collectives/runtime/shm/variants.hpp"
 
@@ -99,7 +99,7 @@ Screening variants_to_screen(const TuningSession& session, const CellRequest& re
   // Ours and the forced ones each get their places, since applications can use only the one kind
   // and Open MPI's rules only the other.
   std::map<std::pair<bool, bool>, std::size_t> seen;
-  const bool wants_all_forced = has_one_ompi_rule(request.problem.collective);
+  const bool wants_all_forced = has_one_library_rule(request.problem.collective);
   const bool is_open = request.previous == nullptr || !request.previous->at_bound;
   for (const auto& [name, price] : request.candidates) {
     const bool forced = request.forced.contains(name);

@@ -15,7 +15,7 @@ struct CellRequest {
   // What the cell should take, and what it may at most, its later check included.
   Time fair_share{};
   Time limit{};
-  // The MPI library's forced algorithms, and those of them that Open MPI's rules may name.
+  // The MPI library's forced algorithms, and those of them that its own rules may name.
   VariantNames forced;
   VariantNames exportable;
 };

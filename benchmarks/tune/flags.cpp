@@ -35,6 +35,10 @@ Flags tune_flags(TuneOptions& tune) {
        "profile",
        {.limits = {{0.001, max_seconds_in_flags}}, .is_time = true}},
       {"--ompi-rules", &tune.ompi_rules, "Also write Open MPI's dynamic rules to this file"},
+      {"--mpich-rules",
+       &tune.mpich_rules,
+       "Also write MPICH's selection file under this name",
+       {.excludes = {"--ompi-rules"}}},
       {"--unsafe-ompi-rules",
        &tune.unsafe_ompi_rules,
        "Allow rules that break on mixed datatypes or non-commutative operations",
@@ -47,7 +51,7 @@ Flags tune_flags(TuneOptions& tune) {
                        "Tune the calls of the program that `exec --profile` recorded",
                        {.not_empty = true,
                         .excludes = {"collective", "-m", "--pattern", "--root", "-T", "--op",
-                                     "--resume", "--ompi-rules"}}}};
+                                     "--resume", "--ompi-rules", "--mpich-rules"}}}};
   return joined({cells, reduction_flags(sweep), session, program});
 }
 

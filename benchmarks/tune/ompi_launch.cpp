@@ -3,13 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cctype>
 #include <cstdlib>
 #include <filesystem>
 
 #include "collectives/base/errors.hpp"
 #include "collectives/base/text.hpp"
 #include "collectives/runtime/native/forced.hpp"
+#include "harness/results/launch.hpp"
 
 namespace collbench {
 namespace {
@@ -17,20 +17,6 @@ namespace {
 std::string chosen_components() {
   const char* const value = std::getenv("OMPI_MCA_coll");
   return value != nullptr ? value : "";
-}
-
-std::string shell_word(const std::string& text) {
-  const auto is_plain = [](unsigned char letter) {
-    return std::isalnum(letter) != 0 || std::string_view{"/._-,"}.find(letter) != std::string::npos;
-  };
-  if (std::ranges::all_of(text, is_plain)) {
-    return text;
-  }
-  std::string word = "'";
-  for (const char letter : text) {
-    word += letter == '\'' ? R"('\'')" : std::string(1, letter);
-  }
-  return word + "'";
 }
 
 }  // namespace
@@ -47,7 +33,7 @@ void launch_as_ompi_rules_need(const std::vector<std::string>& arguments) {
 }
 
 void require_tuned_first(bool spans_nodes) {
-  if (forced_algorithms(Collective::bcast).empty()) {
+  if (!ompi_settings().priorities.contains("tuned")) {
     throw InputError("--ompi-rules needs Open MPI with its `tuned` component");
   }
   const std::string above = join(components_above_tuned(ompi_settings(), spans_nodes), ",");

@@ -10,9 +10,15 @@ struct TuneOptions {
   std::string profile;
   std::string output;
   std::string ompi_rules;
+  std::string mpich_rules;
   bool unsafe_ompi_rules = false;
   bool force = false;
   bool resume = false;
+
+  // Whichever is given, or empty.
+  const std::string& library_rules() const {
+    return mpich_rules.empty() ? ompi_rules : mpich_rules;
+  }
 };
 
 // Both return the exit status. The second is for options with a profile.

@@ -27,8 +27,8 @@ void require_nothing_missing(const TuneOptions& options, const Tuning& tuning,
       refuse(task.title);
     }
   }
-  if (!options.ompi_rules.empty() && !has_content(options.ompi_rules)) {
-    refuse(options.ompi_rules);
+  if (!options.library_rules().empty() && !has_content(options.library_rules())) {
+    refuse(options.library_rules());
   }
 }
 
@@ -38,14 +38,16 @@ TuneSettings settings_of(const TuneOptions& options, const TuningTasks& tasks) {
   const SweepOptions& sweep = options.sweep;
   std::vector<std::string> titles;
   std::ranges::transform(tasks.all, std::back_inserter(titles), &Task::title);
-  return {{"the cells", join(titles, ", ")},
-          {"-a", join(sweep.variants, ",")},
-          {"--pattern", join(sweep.patterns, " ")},
-          {"--root", sweep.root},
-          {"-T", sweep.type},
-          {"--op", sweep.op},
-          {"--seed", std::to_string(sweep.seed)},
-          {"--ompi-rules", options.ompi_rules.empty() ? "off" : "on"}};
+  return {
+      {"the cells", join(titles, ", ")},
+      {"-a", join(sweep.variants, ",")},
+      {"--pattern", join(sweep.patterns, " ")},
+      {"--root", sweep.root},
+      {"-T", sweep.type},
+      {"--op", sweep.op},
+      {"--seed", std::to_string(sweep.seed)},
+      {"--ompi-rules",
+       options.ompi_rules.empty() ? (options.mpich_rules.empty() ? "off" : "for MPICH") : "on"}};
 }
 
 void resume_tasks(const TuneOptions& options, const Tuning& tuning, const Sweep& sweep,

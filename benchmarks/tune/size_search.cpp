@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 #include <algorithm>
 
-#include "benchmarks/tune/ompi_rules.hpp"
+#include "benchmarks/tune/library_rules.hpp"
 #include "benchmarks/tune/rules.hpp"
 #include "benchmarks/tune/size_search.hpp"
 #include "benchmarks/tune/winner_choice.hpp"
@@ -57,7 +57,7 @@ CellRequest SizeSearch::request_for(const Task& task, int tasks_left) const {
       continue;
     }
     request.forced.insert(variant->name());
-    if (!options_.ompi_rules.empty() &&
+    if (!options_.library_rules().empty() && can_have_rule(*variant) &&
         (options_.unsafe_ompi_rules || hazard_of(*variant).empty())) {
       request.exportable.insert(variant->name());
     }

@@ -6,6 +6,7 @@
 #include "benchmarks/run/run_environment.hpp"
 #include "benchmarks/sweep/usage_checks.hpp"
 #include "benchmarks/tune/gains.hpp"
+#include "benchmarks/tune/mpich_launch.hpp"
 #include "benchmarks/tune/ompi_launch.hpp"
 #include "benchmarks/tune/options.hpp"
 #include "benchmarks/tune/resume.hpp"
@@ -37,13 +38,16 @@ class Tuner {
     if (!options.ompi_rules.empty()) {
       ranks_.agree_on_input([&] { require_tuned_first(placement.leaders.size() > 1); });
     }
+    if (!options.mpich_rules.empty()) {
+      ranks_.on_first_rank([] { built_in_mpich_rules(); });
+    }
     bool goes_on = false;
     ranks_.on_first_rank([&] {
-      refuse_overwriting_inputs({options.output, options.ompi_rules}, options.sweep);
+      refuse_overwriting_inputs({options.output, options.library_rules()}, options.sweep);
       goes_on = options.resume && has_content(options.output);
-      check_outputs({options.output, options.ompi_rules}, options.force || options.resume);
+      check_outputs({options.output, options.library_rules()}, options.force || options.resume);
       if (options.resume && !goes_on) {
-        check_outputs({options.ompi_rules}, /*may_exist=*/false);
+        check_outputs({options.library_rules()}, /*may_exist=*/false);
       }
       if (!options.sweep.collectives.empty()) {
         warn_of_collectives_left_out(cells_to_tune(options.sweep), sweep_);

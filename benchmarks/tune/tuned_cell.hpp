@@ -28,7 +28,7 @@ struct TunedCell {
   // Those that were faster than native beyond the noise.
   std::set<std::string> beat_native;
   std::string winner = native_name;
-  // The best where Open MPI's algorithms cannot be forced.
+  // The best where the library's algorithms cannot be forced.
   std::string portable = native_name;
   // The winner left nothing to gain.
   bool at_bound = false;

@@ -4,6 +4,7 @@
 
 #include <cstdio>
 
+#include "benchmarks/tune/mpich_launch.hpp"
 #include "benchmarks/tune/ompi_launch.hpp"
 #include "harness/results/output_file.hpp"
 
@@ -40,15 +41,16 @@ void TuningFiles::save_progress(const Tuning& tuning) {
 
 bool TuningFiles::finish(const Tuning& tuning, const TuningTasks& tasks) const {
   // The tuning file comes last: once it is finished, --resume has nothing to make the other from.
-  const bool has_ompi_rules =
-      options_.ompi_rules.empty() || finish_ompi_rules(tasks, tuning.platform.ranks());
+  const int ranks = tuning.platform.ranks();
+  const bool has_library_rules = (options_.ompi_rules.empty() || finish_ompi_rules(tasks, ranks)) &&
+                                 (options_.mpich_rules.empty() || finish_mpich_rules(tasks, ranks));
   const bool has_tuning = write_or_print(options_.output, format_tuning(tuning));
   std::fflush(stdout);
-  return has_ompi_rules && has_tuning;
+  return has_library_rules && has_tuning;
 }
 
 bool TuningFiles::finish_ompi_rules(const TuningTasks& tasks, int ranks) const {
-  const OmpiRules rules =
+  const LibraryRules rules =
       format_ompi_rules(tasks.series, ranks, tasks.forced_variants(), options_.unsafe_ompi_rules);
   for (const std::string& hazard : rules.hazards) {
     if (options_.unsafe_ompi_rules) {
@@ -62,6 +64,17 @@ bool TuningFiles::finish_ompi_rules(const TuningTasks& tasks, int ranks) const {
     return false;
   }
   fmt::print("For Open MPI alone: {}\n", ompi_rules_command(options_.ompi_rules, ranks));
+  return true;
+}
+
+bool TuningFiles::finish_mpich_rules(const TuningTasks& tasks, int ranks) const {
+  const LibraryRules rules =
+      format_mpich_rules(tasks.series, ranks, tasks.forced_variants(), built_in_mpich_rules());
+  if (!write_or_print(options_.mpich_rules, rules.text)) {
+    return false;
+  }
+  fmt::print("For MPICH alone: {}\n",
+             mpich_rules_command(options_.mpich_rules, ranks, rules.collectives));
   return true;
 }
 

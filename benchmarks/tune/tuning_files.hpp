@@ -1,6 +1,6 @@
 #pragma once
 
-#include "benchmarks/tune/ompi_rules.hpp"
+#include "benchmarks/tune/library_rules.hpp"
 #include "benchmarks/tune/options.hpp"
 #include "benchmarks/tune/tasks.hpp"
 
@@ -19,6 +19,7 @@ class TuningFiles {
 
  private:
   bool finish_ompi_rules(const TuningTasks& tasks, int ranks) const;
+  bool finish_mpich_rules(const TuningTasks& tasks, int ranks) const;
 
   const TuneOptions& options_;
   bool has_warned_ = false;

@@ -17,9 +17,6 @@
 namespace collbench {
 namespace {
 
-// Stays in cache, as a pipeline's segments do.
-constexpr Bytes combine_probe = 64 * KiB;
-
 void measure_within_node(const Communicator& ranks, const Placement& placement, Platform& platform,
                          Effort effort) {
   Rank peer = 0;
@@ -105,11 +102,13 @@ void give_all_the_median(Platform& platform, Value RankSpeed::*field) {
 
 }  // namespace
 
-Platform calibrate(const Communicator& ranks, const Placement& placement, Effort effort) {
-  return calibrate_on(ranks.private_copy(), placement, effort);
+Platform calibrate(const Communicator& ranks, const Placement& placement, Effort effort,
+                   Directions directions) {
+  return calibrate_on(ranks.private_copy(), placement, effort, directions);
 }
 
-Platform calibrate_on(const Communicator& ranks, const Placement& placement, Effort effort) {
+Platform calibrate_on(const Communicator& ranks, const Placement& placement, Effort effort,
+                      Directions directions) {
   Platform platform = nominal_platform(ranks.size());
   platform.node_kind = describe_node_kind(ranks, placement);
   // Linux schedules the ranks of a single node in another way than a replay does.
@@ -138,7 +137,7 @@ Platform calibrate_on(const Communicator& ranks, const Placement& placement, Eff
   }
   if (placement.nodes() > 1) {
     const std::vector<Nodes> hint = slurm_hint(ranks, placement);
-    MpiFlowProbe probe{ranks, platform, effort};
+    MpiFlowProbe probe{ranks, platform, effort, directions};
     platform = with_links(platform, discover_network(probe, placement.nodes(), hint));
     if (!is_oversubscribed()) {
       measure_uplink_latencies(ranks, placement, paths, platform);

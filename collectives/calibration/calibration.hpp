@@ -12,9 +12,10 @@ namespace collbench {
 // Measures every rank and node in turn, and finds the racks: O(P) measurements. To find the depth
 // of the switches' queues it makes them drop packets, if it can.
 Platform calibrate(const Communicator& ranks, const Placement& placement,
-                   Effort effort = Effort::full);
+                   Effort effort = Effort::full, Directions directions = Directions::sending);
 // The same on a private communicator that carries nothing else, so that none has to be made.
-Platform calibrate_on(const Communicator& ranks, const Placement& placement, Effort effort);
+Platform calibrate_on(const Communicator& ranks, const Placement& placement, Effort effort,
+                      Directions directions = Directions::sending);
 
 // The same platform with fresh rates for its nodes' links and its uplinks. No other message may be
 // under way on `ranks`.

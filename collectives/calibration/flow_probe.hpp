@@ -28,6 +28,7 @@ class FlowProbe {
   virtual bool nodes_share_cores() const = 0;
   // How many rounds its user should spend.
   virtual Effort effort() const { return Effort::full; }
+  virtual Directions directions() const { return Directions::sending; }
 };
 
 }  // namespace collbench

@@ -21,6 +21,8 @@ constexpr Time min_real_flight_time = 3ms;
 // With less in flight, headers would take a share of the link that counts.
 constexpr Bytes min_in_flight = 24 * KiB;
 
+int flow_rounds = 0;
+
 // A real link shares itself out by the bytes in flight, and SimGrid's by the messages.
 int pieces_in_flight(Bytes window, double times_the_lightest) {
   if (time_is_simulated()) {
@@ -31,9 +33,15 @@ int pieces_in_flight(Bytes window, double times_the_lightest) {
 
 }  // namespace
 
-MpiFlowProbe::MpiFlowProbe(const Communicator& ranks, const Platform& platform, Effort effort)
+int flow_rounds_so_far() {
+  return flow_rounds;
+}
+
+MpiFlowProbe::MpiFlowProbe(const Communicator& ranks, const Platform& platform, Effort effort,
+                           Directions directions)
     : ranks_{ranks},
       effort_{effort},
+      directions_{directions},
       min_flight_time_{time_is_simulated() ? 10us : min_real_flight_time} {
   const Topology topology{platform};
   for (LinkId node = 0; node < topology.nodes(); ++node) {
@@ -86,6 +94,7 @@ std::vector<double> MpiFlowProbe::run(const Flows& flows) {
   if (flows.empty()) {
     return {};
   }
+  ++flow_rounds;
   if (!time_is_simulated()) {
     open_connections(flows);
   }

@@ -53,6 +53,8 @@ Bytes probe_burst(const Communicator& ranks, Rank sink, Rate rate);
 // The time to add two vectors of floats of this size.
 Time probe_combine(Bytes size);
 
+// Stays in cache, as a pipeline's segments do.
+inline constexpr Bytes combine_probe = 64 * KiB;
 inline constexpr Bytes largest_probe = 4 * MiB;
 // Of the messages that followers echo or swallow.
 inline constexpr int payload_tag = 0;

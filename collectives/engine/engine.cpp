@@ -44,7 +44,7 @@ CallOutcome Engine::run_staged(const ReadyPlan& plan, const Arguments& call,
 
 CallOutcome Engine::call_inspected(const Arguments& call) {
   if (combines(call.collective) && may_wait_[call.collective] && !costs_.spans_nodes() &&
-      !is_predefined(call.op)) {
+      !is_predefined_op(call.op)) {
     user_operations_[call.collective] = call.op;
     if (is_short_with_user_operation(call)) {
       return pass_on(call, PassReason::dear_arguments);

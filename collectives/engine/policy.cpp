@@ -162,7 +162,7 @@ void Policy::read_forced(const std::string& list) {
       // Forcing changes a setting of the whole process for a moment, which a communicator that
       // another thread makes would pick up on some ranks only.
       if (has_threads_ && names_forced_variant(name)) {
-        throw InputError("Open MPI's algorithms cannot be forced under MPI_THREAD_MULTIPLE");
+        throw InputError("the library's algorithms cannot be forced under MPI_THREAD_MULTIPLE");
       }
       forced_[collective] = find_variant(collective, name);
     } catch (const InputError& error) {

@@ -38,7 +38,7 @@ std::string Variant::why_only_blocking() const {
     return "shared-memory variants have only the blocking mode";
   }
   if (kind == VariantKind::library_forced) {
-    return "Open MPI's algorithms can be forced only in the blocking mode";
+    return "the library's algorithms can be forced only in the blocking mode";
   }
   return "";
 }

@@ -13,7 +13,7 @@ enum class SelectionMode {
   application,
   // All its ranks can force Open MPI's algorithms, which a file from version 2 on may ask for.
   forcing_application,
-  // Open MPI's algorithms can be forced by any file.
+  // The library's algorithms can be forced by any file.
   benchmark,
   // Only what a throttle slows.
   throttled,

@@ -33,7 +33,20 @@ std::optional<Variant> stand_in_for(const Variant& forced) {
       {"linear_nb", "linear"},
       {"modified_bruck", "bruck"},
       {"neighbor", "ring"},
-      {"segmented_ring", "ring"}};
+      {"segmented_ring", "ring"},
+      {"brucks", "bruck"},
+      {"k_brucks", "bruck"},
+      {"scattered", "linear"},
+      {"tree", "binary"},
+      {"pipelined_tree", "binary"},
+      {"tsp_tree", "binary"},
+      {"tsp_ring", "chain"},
+      {"scatter_ring_allgather", "scatter-allgather"},
+      {"scatter_recursive_doubling_allgather", "scatter-allgather"},
+      {"reduce_scatter_gather", "rabenseifner"},
+      {"reduce_scatter_allgather", "rabenseifner"},
+      {"k_reduce_scatter_allgather", "rabenseifner"},
+      {"k_dissemination", "dissemination"}};
   // Where a collective lacks the usual twin, one that is no dearer.
   static const std::map<std::pair<Collective, std::string>, std::string> stand_ins{
       {{Collective::allreduce, "linear"}, "reduce-bcast"},

@@ -13,13 +13,6 @@
 namespace collbench {
 namespace {
 
-std::string shell_word(const std::string& word) {
-  if (!word.empty() && word.find_first_of(" \t\n\"'\\$`*?[]{}()<>|&;#~!") == std::string::npos) {
-    return word;
-  }
-  return "'" + join(split(word, '\''), "'\\''") + "'";
-}
-
 // Those that choose algorithms and transports. The launcher's own include addresses and keys.
 std::map<std::string, std::string> mpi_settings() {
   std::map<std::string, std::string> settings;
@@ -42,6 +35,13 @@ std::vector<std::string> gather_lines(const Communicator& ranks, const std::stri
 }
 
 }  // namespace
+
+std::string shell_word(const std::string& word) {
+  if (!word.empty() && word.find_first_of(" \t\n\"'\\$`*?[]{}()<>|&;#~!^") == std::string::npos) {
+    return word;
+  }
+  return "'" + join(split(word, '\''), "'\\''") + "'";
+}
 
 Launch describe_launch(const std::vector<std::string>& arguments) {
   Launch launch{.command = "collbench", .cpu_model = cpu_model()};
@@ -71,6 +71,17 @@ Launch describe_launch(const Communicator& ranks, const std::vector<std::string>
   launch.hosts = gather_lines(ranks, host);
   launch.binding = gather_lines(ranks, allowed_cores());
   return launch;
+}
+
+std::vector<std::string> distinct_hosts(const std::vector<Rank>& ranks,
+                                        const std::vector<std::string>& hosts) {
+  std::vector<std::string> names;
+  for (const Rank rank : ranks) {
+    if (std::ranges::find(names, hosts[rank]) == names.end()) {
+      names.push_back(hosts[rank]);
+    }
+  }
+  return names;
 }
 
 }  // namespace collbench

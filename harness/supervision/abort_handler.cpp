@@ -1,6 +1,7 @@
 #include "harness/supervision/abort_handler.hpp"
 
 #include <fmt/core.h>
+#include <mpi.h>
 #include <unistd.h>
 
 #include <mutex>
@@ -40,6 +41,10 @@ void end_launch(Ending ending, const std::string& why) {
   if (!why.empty()) {
     fmt::print(stderr, "collbench: {}\n", why);
   }
+#ifdef MPICH
+  // Its launcher leaves other hosts' ranks running if one merely exits.
+  PMPI_Abort(MPI_COMM_WORLD, 1);
+#endif
   _exit(1);
 }
 

@@ -4,6 +4,12 @@ collbench_layer(testbed UNOPTIMISED FOLDERS . LINKS collbench_model nlohmann_jso
 set_source_files_properties(sim/sim.cpp PROPERTIES COMPILE_DEFINITIONS "${COLLBENCH_SIM_DEFINITIONS}")
 collbench_tests(testbed tests LINKS collbench_testbed)
 
+add_library(collbench_yield MODULE lab/module/yield.c)
+target_compile_definitions(collbench_yield PRIVATE _GNU_SOURCE)
+# It is loaded into programs that have no sanitizer.
+target_compile_options(collbench_yield PRIVATE -fno-sanitize=all)
+target_link_options(collbench_yield PRIVATE -fno-sanitize=all)
+
 if(COLLBENCH_TESTS)
   # Stands for a user's own MPI program in the end-to-end tests.
   add_executable(lab_probe tests/lab_probe.cpp)

@@ -81,6 +81,9 @@ Cluster with_slow_factor(Cluster cluster, double factor) {
     throw InputError(
         fmt::format("the slow factor {} is not a number from 1 to {}", factor, max_slow_factor));
   }
+  if (!cluster.receive_mbit.empty()) {
+    throw InputError("a slow factor cannot be applied to a cluster with 'receive_mbit'");
+  }
   bool overheads_differ = false;
   for (auto* overheads : {&cluster.send_overhead_us, &cluster.receive_overhead_us}) {
     *overheads = per_node(*overheads, cluster.nodes());
@@ -107,17 +110,18 @@ Cluster with_slow_factor(Cluster cluster, double factor) {
 Platform simulated_platform(const Cluster& cluster) {
   const std::vector<double> sends = per_node(cluster.send_overhead_us, cluster.nodes());
   const std::vector<double> receives = per_node(cluster.receive_overhead_us, cluster.nodes());
+  const std::vector<double> latencies = per_node(cluster.latency_us, cluster.nodes());
   Platform platform;
   for (Rank rank = 0; rank < cluster.ranks; ++rank) {
     const int node = rank / cluster.ranks_per_node;
     platform.speeds.push_back({.send_overhead = from_us(sends[node]),
                                .receive_overhead = from_us(receives[node]),
-                               .latency = from_us(cluster.latency_us / 2),
+                               .latency = from_us(latencies[node] / 2),
                                .link = Rate::of_mbit(cluster.link_mbit_of(node)),
                                .combine = free_combining,
                                .node = node});
   }
-  return with_racks(std::move(platform), cluster, 1, from_us(cluster.latency_us / 2));
+  return with_racks(std::move(platform), cluster, 1, from_us(std::ranges::min(latencies) / 2));
 }
 
 Platform lab_platform(const Cluster& cluster) {
@@ -125,7 +129,9 @@ Platform lab_platform(const Cluster& cluster) {
   for (Rank rank = 0; rank < cluster.ranks; ++rank) {
     const int node = rank / cluster.ranks_per_node;
     platform.speeds.push_back(
-        {.link = Rate::of_mbit(cluster.link_mbit_of(node) * tcp_payload_share),
+        // The faster direction keeps every bound true.
+        {.link = Rate::of_mbit(std::max(cluster.link_mbit_of(node), cluster.receive_mbit_of(node)) *
+                               tcp_payload_share),
          .combine = free_combining,
          .node = node});
   }

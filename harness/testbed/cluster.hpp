@@ -20,18 +20,27 @@ struct Cluster {
   // The line rate, in each direction.
   std::vector<double> link_mbit;
   // What the switch holds for one port before it drops packets. Only the lab has queues.
-  Bytes port_queue = 4 * MiB;
-  // From node to node. Only the simulator sets this and the overheads.
-  double latency_us = 10;
+  std::vector<Bytes> port_queue{4 * MiB};
+  // From node to node, of which each end has half of its own. Only the simulator sets this and the
+  // overheads.
+  std::vector<double> latency_us{10};
   std::vector<double> send_overhead_us{1};
   std::vector<double> receive_overhead_us{1};
   // Empty for one switch. Each rack has a switch of its own, joined to the top one by an uplink.
   std::vector<int> rack;
-  // Line rates, repeated over rack_numbers(). An uplink has the latency and the queue of any link.
+  // Line rates, repeated over rack_numbers(). An uplink has the least latency and the deepest
+  // queue.
   std::vector<double> uplink_mbit;
+  // In the lab, the line rate towards the node. Empty: as link_mbit.
+  std::vector<double> receive_mbit;
 
   int nodes() const { return static_cast<int>(divide_up(ranks, ranks_per_node)); }
   double link_mbit_of(int node) const { return link_mbit[node % link_mbit.size()]; }
+  double receive_mbit_of(int node) const {
+    return receive_mbit.empty() ? link_mbit_of(node) : receive_mbit[node % receive_mbit.size()];
+  }
+  Bytes port_queue_of(int node) const { return port_queue[node % port_queue.size()]; }
+  Bytes deepest_queue() const { return std::ranges::max(port_queue); }
   int rack_of(int node) const { return rack.empty() ? no_rack : rack[node % rack.size()]; }
   // Ascending, each once.
   std::vector<int> rack_numbers() const;

@@ -25,7 +25,7 @@ std::vector<Cluster> reference_clusters() {
   return {{.name = "mixed16", .ranks = 16, .link_mbit = {400, 50}},
           {.name = "tiers12", .ranks = 12, .link_mbit = {400, 100, 50}},
           {.name = "uniform8", .ranks = 8, .link_mbit = {200}},
-          {.name = "incast16", .ranks = 16, .link_mbit = {100}, .port_queue = 64 * KiB},
+          {.name = "incast16", .ranks = 16, .link_mbit = {100}, .port_queue = {64 * KiB}},
           {.name = "racks16",
            .ranks = 16,
            .link_mbit = {200},
@@ -34,13 +34,13 @@ std::vector<Cluster> reference_clusters() {
           {.name = "tapered16",
            .ranks = 16,
            .link_mbit = {60},
-           .port_queue = 256 * KiB,
+           .port_queue = {256 * KiB},
            .rack = {0, 0, 0, 0, 1, 1, 1, 1, 2, 2, 2, 2, 3, 3, 3, 3},
            .uplink_mbit = {90}},
           {.name = "overhead64",
            .ranks = 64,
            .link_mbit = {10'000},
-           .latency_us = 2,
+           .latency_us = {2},
            .send_overhead_us = {1, 1, 8},
            .receive_overhead_us = {1, 1, 8}}};
 }
@@ -90,6 +90,18 @@ Bytes queue_from(const JsonField& field) {
   return size;
 }
 
+std::vector<Bytes> queues_from(const JsonField& field) {
+  std::vector<Bytes> queues;
+  std::ranges::transform(entries_of(field), std::back_inserter(queues), queue_from);
+  return queues;
+}
+
+// A sweep resumes only on the same text, and the first release had no lists for these.
+template <class Value>
+json alone_or_listed(const std::vector<Value>& values) {
+  return values.size() == 1 ? json(values[0]) : json(values);
+}
+
 std::string name_from(const JsonField& field) {
   std::string name = field.json().is_string() ? field.text() : "";
   field.require(!name.empty() && name.size() <= longest_name,
@@ -117,14 +129,14 @@ Cluster cluster_from(const JsonField& file, const std::string& name) {
                                  std::to_string(format_version));
   file.refuse_fields_other_than({"format", "format_version", "name", "nodes", "ranks_per_node",
                                  "link_mbit", "port_queue", "latency_us", "send_overhead_us",
-                                 "receive_overhead_us", "rack", "uplink_mbit"});
+                                 "receive_overhead_us", "rack", "uplink_mbit", "receive_mbit"});
   const auto rates = numbers_within(min_link_mbit, max_link_mbit);
   Cluster cluster{.name = name, .link_mbit = rates(file["link_mbit"])};
   file.read_optional("name", cluster.name, name_from);
   file.read_optional("ranks_per_node", cluster.ranks_per_node, count_from);
-  file.read_optional("port_queue", cluster.port_queue, queue_from);
-  file.read_optional("latency_us", cluster.latency_us,
-                     [](const JsonField& field) { return field.number(0, max_us); });
+  file.read_optional("receive_mbit", cluster.receive_mbit, rates);
+  file.read_optional("port_queue", cluster.port_queue, queues_from);
+  file.read_optional("latency_us", cluster.latency_us, numbers_within(0, max_us));
   file.read_optional("send_overhead_us", cluster.send_overhead_us, numbers_within(0, max_us));
   file.read_optional("receive_overhead_us", cluster.receive_overhead_us, numbers_within(0, max_us));
   file.read_optional("rack", cluster.rack, racks_from);
@@ -155,10 +167,13 @@ std::string format_cluster(const Cluster& cluster) {
   document["nodes"] = cluster.nodes();
   document["ranks_per_node"] = cluster.ranks_per_node;
   document["link_mbit"] = cluster.link_mbit;
-  document["port_queue"] = cluster.port_queue;
-  document["latency_us"] = cluster.latency_us;
+  document["port_queue"] = alone_or_listed(cluster.port_queue);
+  document["latency_us"] = alone_or_listed(cluster.latency_us);
   document["send_overhead_us"] = cluster.send_overhead_us;
   document["receive_overhead_us"] = cluster.receive_overhead_us;
+  if (!cluster.receive_mbit.empty()) {
+    document["receive_mbit"] = cluster.receive_mbit;
+  }
   if (!cluster.rack.empty()) {
     document["rack"] = cluster.rack;
     document["uplink_mbit"] = cluster.uplink_mbit;

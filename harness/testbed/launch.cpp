@@ -141,7 +141,8 @@ std::string launched_source() {
 }
 
 bool is_subcommand(const std::string& word) {
-  return word == "run" || word == "calibrate" || word == "tune" || word == "exec";
+  return word == "run" || word == "calibrate" || word == "check" || word == "tune" ||
+         word == "exec";
 }
 
 std::vector<TestbedLaunch> plan_launches(const TestbedOptions& options, const std::string& source,

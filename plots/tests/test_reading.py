@@ -54,6 +54,7 @@ def test_version_1_files_keep_their_meaning(results):
     assert row.case == Case(
         "bcast", 4, 262144, "lab", nodes=4, type="byte", root="0", speeds="1,0.125",
         arrival="together", cluster="mixed4", start="clock", buffers="fresh",
+        library="Open MPI 4.1.4",
     )  # fmt: skip
     assert row.time_us == (45000.75, 44500, 46000)
     assert row.speedup == (2.933, 2.85, 3.01)

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "benchmarks/tune/ompi_rules.hpp"
+#include "benchmarks/tune/library_rules.hpp"
 #include "benchmarks/tune/rules.hpp"
 #include "benchmarks/tune/shortlist.hpp"
 #include "benchmarks/tune/tasks.hpp"
@@ -104,7 +104,7 @@ TEST(Rules, EqualNeighboursMergeAndTheEndsReachAFactorOfTwo) {
 }
 
 // test_tune.py shows that Open MPI obeys this very file.
-TEST(OmpiRules, CoverOneRankCountAndGiveGatherOneRule) {
+TEST(LibraryRules, CoverOneRankCountAndGiveGatherOneRule) {
   const std::string linear = "native-basic_linear";
   const std::string pipeline = "native-pipeline:segment=16K";
   const std::string binomial = "native-binomial";
@@ -124,7 +124,7 @@ TEST(OmpiRules, CoverOneRankCountAndGiveGatherOneRule) {
 }
 
 // And this one.
-TEST(OmpiRules, KeyAllgatherAndAlltoallOnAllBlocksAndGiveScatterOneRule) {
+TEST(LibraryRules, KeyAllgatherAndAlltoallOnAllBlocksAndGiveScatterOneRule) {
   const auto only = [](Bytes size, const std::string& winner) {
     return won_by(size, winner, {{"native", 2}, {winner, 1}});
   };
@@ -144,15 +144,15 @@ TEST(OmpiRules, KeyAllgatherAndAlltoallOnAllBlocksAndGiveScatterOneRule) {
             read_file(TEST_FOLDER "/ompi_rules_by_total.txt", "the sample", MiB));
 }
 
-TEST(OmpiRules, KeepTheMeasuredFanoutAndOwnUpToNeedingCommutativity) {
+TEST(LibraryRules, KeepTheMeasuredFanoutAndOwnUpToNeedingCommutativity) {
   const TunedCell tuned = won_by(MiB, "native-chain", {{"native", 2}, {"native-chain", 1}});
-  const OmpiRules rules = format_ompi_rules({{{.collective = reduce}, {tuned}}}, 8,
-                                            {forced({reduce, "chain", 2, true, true})}, true);
+  const LibraryRules rules = format_ompi_rules({{{.collective = reduce}, {tuned}}}, 8,
+                                               {forced({reduce, "chain", 2, true, true})}, true);
   EXPECT_NE(rules.text.find("\n524288 2 4 0 "), std::string::npos);
   EXPECT_NE(rules.text.find("# Unsafe: reduce by native-chain gives wrong"), std::string::npos);
 }
 
-TEST(OmpiRules, NameTheBestSafeAlgorithmUnlessAskedOtherwise) {
+TEST(LibraryRules, NameTheBestSafeAlgorithmUnlessAskedOtherwise) {
   const Variant safe = forced({bcast, "binomial", 6});
   for (const Variant& variant :
        {forced({bcast, "binomial", 6}, 16 * KiB), forced({bcast, "split_binary_tree", 4}),
@@ -160,7 +160,7 @@ TEST(OmpiRules, NameTheBestSafeAlgorithmUnlessAskedOtherwise) {
     const std::string unsafe = variant.name();
     TunedCell tuned = won_by(MiB, unsafe, {{"native", 3}, {"native-binomial", 2}, {unsafe, 1}});
     tuned.beat_native.insert("native-binomial");
-    const OmpiRules rules =
+    const LibraryRules rules =
         format_ompi_rules({{{.collective = bcast}, {tuned}}}, 4, {safe, variant}, false);
     EXPECT_NE(rules.text.find("\n524288 6 0 0 "), std::string::npos) << unsafe;
     EXPECT_EQ(rules.hazards.size(), 1);
@@ -170,7 +170,7 @@ TEST(OmpiRules, NameTheBestSafeAlgorithmUnlessAskedOtherwise) {
   EXPECT_EQ(hazard_of(forced({allreduce, "recursive_doubling"})), "");
 }
 
-TEST(OmpiRules, GiveOpenMpi6ARadix) {
+TEST(LibraryRules, GiveOpenMpi6ARadix) {
   for (const auto& [algorithm, line] :
        {std::pair{ForcedAlgorithm{reduce, "knomial", 8}, " 8 4 0 #"},
         {{allgather, "bruck-k-fanout", 2}, " 2 4 0 #"},

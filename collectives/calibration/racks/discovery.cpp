@@ -193,4 +193,17 @@ NetworkMap discover_network(FlowProbe& probe, int nodes, const std::vector<Nodes
   return rooted_at_centre(search_from(probe, one_switch));
 }
 
+NetworkMap search_on(FlowProbe& probe, const NetworkMap& known) {
+  NetworkMap map{known.node_mbit};
+  for (const Cut& cut : known.cuts) {
+    map.add(cut);
+  }
+  if (map.nodes() >= min_nodes_for_racks) {
+    RackSearch{probe, map}.run();
+  }
+  recheck_uplink_rates(probe, map);
+  drop_idle_uplinks(map);
+  return rooted_at_centre(map);
+}
+
 }  // namespace collbench

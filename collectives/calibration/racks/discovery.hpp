@@ -18,4 +18,7 @@ namespace collbench {
 // the nodes below each switch that may exist. An uplink that limits nothing is left out.
 NetworkMap discover_network(FlowProbe& probe, int nodes, const std::vector<Nodes>& hint = {});
 
+// Looks for uplinks that the map lacks. The nodes keep their rates.
+NetworkMap search_on(FlowProbe& probe, const NetworkMap& known);
+
 }  // namespace collbench

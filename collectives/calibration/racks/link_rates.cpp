@@ -49,6 +49,13 @@ double send_to_all(FlowProbe& probe, int node, const Nodes& sinks, double guess_
   return measure_total(probe, scaled_to(guess_mbit, flows));
 }
 
+template <class Measure>
+double in_slower_direction(FlowProbe& probe, Measure measure) {
+  const double sending = measure(probe);
+  ReversedProbe backwards{probe};
+  return probe.directions() == Directions::both ? std::min(sending, measure(backwards)) : sending;
+}
+
 // As much as the other links allow, up to an overload of the cut's own.
 Flows flows_across(NetworkMap map, std::size_t cut) {
   const double known = std::exchange(map.cuts[cut].mbit, unlimited_mbit);
@@ -79,33 +86,39 @@ NetworkMap guess_node_rates(FlowProbe& probe, int nodes) {
   NetworkMap map{std::vector(nodes, guess_mbit)};
   const Topology tree = map.topology();
   for (int node = 0; node < nodes; ++node) {
-    guess_mbit = send_to_all(probe, node, sinks_for(tree, node), guess_mbit);
+    guess_mbit = in_slower_direction(probe, [&](FlowProbe& directed) {
+      return send_to_all(directed, node, sinks_for(tree, node), guess_mbit);
+    });
     map.node_mbit[node] = guess_mbit;
   }
   return map;
 }
 
-void measure_node_rates(FlowProbe& probe, NetworkMap& map) {
+double measure_node_rate(FlowProbe& probe, NetworkMap map, int node) {
+  const double known = map.node_mbit[node];
   const Topology known_tree = map.topology();
+  Nodes sinks = sinks_for(known_tree, node);
+  std::ranges::stable_sort(sinks, std::greater{}, [&](int sink) {
+    return std::pair{known_tree[sink].parent == known_tree[node].parent, map.node_mbit[sink]};
+  });
+  // Few flows have large pieces, which show the payload rate best.
+  map.node_mbit[node] = unlimited_mbit;
+  const Flows few = fill_links(map.topology(), {node}, sinks, {overload * known, known});
+  double mbit = measure_total(probe, scaled_to(known, few));
+  // Those sinks may have slowed.
+  if (mbit < 0.9 * known) {
+    mbit = std::max(mbit, send_to_all(probe, node, sinks, mbit));
+  }
+  // Noise only lowers a rate.
+  const bool is_confirmed =
+      probe.effort() == Effort::quick && std::abs(mbit - known) <= 0.1 * known;
+  return is_confirmed ? mbit : std::max(mbit, measure_total(probe, scaled_to(mbit, few)));
+}
+
+void measure_node_rates(FlowProbe& probe, NetworkMap& map) {
   for (int node = 0; node < map.nodes(); ++node) {
-    const double known = map.node_mbit[node];
-    Nodes sinks = sinks_for(known_tree, node);
-    std::ranges::stable_sort(sinks, std::greater{}, [&](int sink) {
-      return std::pair{known_tree[sink].parent == known_tree[node].parent, map.node_mbit[sink]};
-    });
-    // Few flows have large pieces, which show the payload rate best.
-    map.node_mbit[node] = unlimited_mbit;
-    const Flows few = fill_links(map.topology(), {node}, sinks, {overload * known, known});
-    double mbit = measure_total(probe, scaled_to(known, few));
-    // Those sinks may have slowed.
-    if (mbit < 0.9 * known) {
-      mbit = std::max(mbit, send_to_all(probe, node, sinks, mbit));
-    }
-    // Noise only lowers a rate.
-    const bool is_confirmed =
-        probe.effort() == Effort::quick && std::abs(mbit - known) <= 0.1 * known;
-    map.node_mbit[node] =
-        is_confirmed ? mbit : std::max(mbit, measure_total(probe, scaled_to(mbit, few)));
+    map.node_mbit[node] = in_slower_direction(
+        probe, [&](FlowProbe& directed) { return measure_node_rate(directed, map, node); });
   }
 }
 

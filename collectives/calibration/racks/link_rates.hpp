@@ -11,7 +11,8 @@ namespace collbench {
 // With nothing known: each node sends to many others, of which some should be in its rack.
 NetworkMap guess_node_rates(FlowProbe& probe, int nodes);
 
-// Each node sends to others that, by the map, can take all it sends.
+// The node sends to others that, by the map, can take all it sends.
+double measure_node_rate(FlowProbe& probe, NetworkMap map, int node);
 void measure_node_rates(FlowProbe& probe, NetworkMap& map);
 
 // The rate of the cut's link. Nothing if it carries all that the map's other links can bring to it.

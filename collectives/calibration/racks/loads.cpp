@@ -17,6 +17,10 @@ constexpr double min_mbit = 0.01;
 
 }  // namespace
 
+std::vector<double> ReversedProbe::run(const Flows& flows) {
+  return forward_.run(reversed(flows));
+}
+
 Flows fill_links(const Topology& tree, const Nodes& senders, const Nodes& receivers,
                  LoadLimits limits) {
   std::vector<double> used(tree.port_count());

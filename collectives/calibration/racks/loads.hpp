@@ -16,6 +16,19 @@ struct LoadLimits {
   double flow_mbit = unlimited_mbit;
 };
 
+// Runs every flow backwards, so that what measures sending measures receiving.
+class ReversedProbe final : public FlowProbe {
+ public:
+  explicit ReversedProbe(FlowProbe& forward) : forward_{forward} {}
+
+  std::vector<double> run(const Flows& flows) override;
+  bool nodes_share_cores() const override { return forward_.nodes_share_cores(); }
+  Effort effort() const override { return forward_.effort(); }
+
+ private:
+  FlowProbe& forward_;
+};
+
 // As much as the known links can carry from the senders to the receivers. Earlier senders go
 // first, and the receivers take turns.
 Flows fill_links(const Topology& tree, const Nodes& senders, const Nodes& receivers,

@@ -126,7 +126,7 @@ Bytes block_size(const Side& side, const TypeShape& shape, Rank peer) {
 }
 
 bool can_combine(const Arguments& call, const CallLayout& layout) {
-  if (!is_predefined(call.op)) {
+  if (!is_predefined_op(call.op)) {
     return layout.element_size <= INT_MAX;
   }
   // These take only predefined types, so all ranks see the padding of MPI_DOUBLE_INT alike.

@@ -216,7 +216,7 @@ bool is_predefined(MPI_Datatype type) {
   return Envelope{type}.is_predefined();
 }
 
-bool is_predefined(MPI_Op op) {
+bool is_predefined_op(MPI_Op op) {
   static const MPI_Op all[] = {MPI_SUM,    MPI_MAX,    MPI_MIN,     MPI_PROD, MPI_LAND,
                                MPI_BAND,   MPI_LOR,    MPI_BOR,     MPI_LXOR, MPI_BXOR,
                                MPI_MINLOC, MPI_MAXLOC, MPI_REPLACE, MPI_NO_OP};
@@ -225,7 +225,7 @@ bool is_predefined(MPI_Op op) {
 
 Arithmetic arithmetic_of(MPI_Datatype type, MPI_Op op, int ranks) {
   if (op != MPI_SUM && op != MPI_PROD) {
-    return is_predefined(op) ? Arithmetic::exact : Arithmetic::user_defined;
+    return is_predefined_op(op) ? Arithmetic::exact : Arithmetic::user_defined;
   }
   // Two numbers have one sum. A complex product's rounding depends on their order.
   if (op == MPI_SUM && ranks == 2) {

@@ -32,7 +32,7 @@ void pack(const void* elements, int count, MPI_Datatype type, Bytes size, std::b
 void unpack(const std::byte* packed, Bytes size, void* elements, int count, MPI_Datatype type);
 
 bool is_predefined(MPI_Datatype type);
-bool is_predefined(MPI_Op op);
+bool is_predefined_op(MPI_Op op);
 
 // Only an exact reduction has the same bits whichever algorithm computes it.
 enum class Arithmetic : std::uint8_t { exact, floating_point, user_defined };

@@ -28,11 +28,12 @@ Platform over_sockets(int ranks) {
 TEST(SharedCores, ComputationsTakeTurnsOnlyOnRequest) {
   const auto build = [](Builder& builder) { builder.compute(300ms); };
   const Prediction shared = play(on_cores(6, 2), build, {.turn_seed = 1});
-  EXPECT_EQ(shared.finish, 900ms);
+  // Those that are done first still poll once.
+  EXPECT_NEAR(to_us(shared.finish), 900'000, 10);
   for (Rank rank = 0; rank < 6; ++rank) {
     EXPECT_GT(shared.rank_finish[rank], 880ms);
     EXPECT_EQ(shared.rank_cpu[rank].compute, 300ms);
-    EXPECT_NEAR(to_us(shared.rank_cpu[rank].wait_for_core), 590'000, 10'000);
+    EXPECT_NEAR(to_us(shared.rank_cpu[rank].wait_for_core), 590'000, 10'010);
   }
   EXPECT_EQ(play(on_cores(6, 2), build).finish, 300ms);
   EXPECT_EQ(play(on_cores(6, 6), build, {.turn_seed = 1}).finish, 300ms);
@@ -101,9 +102,11 @@ TEST(Sockets, AnIdleConnectionLosesItsShareOfALink) {
         builder.send(0, builder.scratch(4 * MiB), {builder.hold_until(110ms + rest)});
       }
     };
+    // Only a faster sender leaves a queue standing there.
+    Platform platform = over_sockets(3);
+    platform.speeds[2].link.bytes_per_second *= 8;
     const Message second =
-        play(over_sockets(3), build, {.record_messages = true, .packet_budget = 10'000})
-            .messages[1];
+        play(platform, build, {.record_messages = true, .packet_budget = 10'000}).messages[1];
     return second.end - second.start;
   };
   EXPECT_GT(second_message(2s), second_message(0s) * 5 / 4);

@@ -9,7 +9,7 @@
 #include "collectives/runtime/runnable.hpp"
 #include "collectives/schedule/problem.hpp"
 
-// Open MPI's own algorithms, forced one by one through the MPI tool interface.
+// Open MPI's and MPICH's own algorithms, forced one by one through the MPI tool interface.
 namespace collbench {
 
 // Keeps the tool interface open. Make one before MPI_Init and destroy it before MPI_Finalize;
@@ -23,14 +23,18 @@ class ForcingSession {
 };
 
 struct ForcedAlgorithm {
+  // Open MPI has its usual algorithms in the component `tuned`.
+  enum class Origin { ompi_tuned, ompi_component, mpich };
+
   Collective collective;
-  // Open MPI's name and number for it.
+  // The library's name and number for it.
   std::string name;
   int id = 0;
   bool takes_segment = false;
   bool takes_fanout = false;
   // Its setting cannot be changed while MPI runs, and this launch has another.
   bool needs_own_launch = false;
+  Origin origin = Origin::ompi_tuned;
 
   bool is_among(std::initializer_list<std::string_view> names) const;
 };
@@ -44,12 +48,16 @@ OmpiSettings ompi_settings();
 // Whether a reduction by it is right for a non-commutative operation.
 bool keeps_rank_order(const ForcedAlgorithm& algorithm);
 
-// Throws Unsupported where the algorithm would fail or give a wrong result, or Open MPI would run
-// another in its place.
-void require_forcible(const ForcedAlgorithm& algorithm, Bytes segment, const Problem& problem,
-                      bool spans_nodes);
+// What the library demands before it runs the algorithm.
+bool needs_predefined_operation(const ForcedAlgorithm& algorithm);
+bool needs_shared_and_separate_nodes(const ForcedAlgorithm& algorithm);
 
-// For what require_forcible accepts. A segment or fanout of 0 leaves Open MPI's setting alone.
+// Throws Unsupported where the algorithm would fail or give a wrong result, or the library would
+// run another in its place.
+void require_forcible(const ForcedAlgorithm& algorithm, Bytes segment, const Problem& problem,
+                      int nodes);
+
+// For what require_forcible accepts. A segment or fanout of 0 leaves the library's setting alone.
 std::unique_ptr<Runnable> make_forced(const ForcedAlgorithm& algorithm, Bytes segment, int fanout,
                                       const Problem& problem, const Communicator& communicator);
 

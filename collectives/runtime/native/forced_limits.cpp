@@ -1,4 +1,4 @@
-// Where one of Open MPI's algorithms would fail, or silently give way to another.
+// Where one of the MPI library's algorithms would fail, or silently give way to another.
 
 #include <fmt/core.h>
 
@@ -51,15 +51,8 @@ void require_no_fallback(const ForcedAlgorithm& algorithm, Bytes segment, const 
   }
 }
 
-}  // namespace
-
-bool keeps_rank_order(const ForcedAlgorithm& algorithm) {
-  return algorithm.is_among({"linear", "basic_linear", "in-order_binary", "nonoverlapping",
-                             "non-overlapping", "recursive_doubling", "butterfly"});
-}
-
-void require_forcible(const ForcedAlgorithm& algorithm, Bytes segment, const Problem& problem,
-                      bool spans_nodes) {
+void require_tuned_runs_it(const ForcedAlgorithm& algorithm, Bytes segment, const Problem& problem,
+                           bool spans_nodes) {
   if (const std::string obstacle = obstacle_to_forcing(ompi_settings(), spans_nodes);
       !obstacle.empty()) {
     throw Unsupported(obstacle);
@@ -79,11 +72,76 @@ void require_forcible(const ForcedAlgorithm& algorithm, Bytes segment, const Pro
   if (has_block_per_rank && problem.share_offset(problem.ranks) > INT_MAX) {
     throw Unsupported("the blocks together are too large for MPI's int");
   }
+  require_no_fallback(algorithm, segment, problem);
+}
+
+void require_component_runs(const ForcedAlgorithm& component, int nodes) {
+  if (!takes_component_hint(ompi_settings())) {
+    throw Unsupported("needs Open MPI 5.0.4 or later");
+  }
+  if (component.needs_own_launch) {
+    throw Unsupported(fmt::format(
+        "Open MPI enables it only at launch: mpirun --mca coll_{}_enable 1", component.name));
+  }
+  if (component.is_among({"sm", "xhc"}) && nodes > 1) {
+    throw Unsupported("needs all ranks on one node");
+  }
+}
+
+void require_mpich_runs_it(const ForcedAlgorithm& algorithm, const Problem& problem) {
+  const bool doubles =
+      algorithm.is_among({"scatter_recursive_doubling_allgather", "noncommutative"}) ||
+      (algorithm.name == "recursive_doubling" && !combines(problem.collective));
+  if (doubles && !std::has_single_bit<unsigned>(problem.ranks)) {
+    throw Unsupported("needs a rank count that is a power of two");
+  }
+  if (algorithm.name == "noncommutative" && problem.shares &&
+      problem.largest_share() * problem.ranks != problem.share_offset(problem.ranks)) {
+    throw Unsupported("needs equal blocks");
+  }
+  const Bytes least = std::bit_floor<unsigned>(problem.ranks) * problem.element_size;
+  if (needs_predefined_operation(algorithm) && problem.bytes < least) {
+    throw Unsupported(fmt::format("needs at least {} bytes", least));
+  }
+}
+
+}  // namespace
+
+bool keeps_rank_order(const ForcedAlgorithm& algorithm) {
+  if (algorithm.origin == ForcedAlgorithm::Origin::mpich) {
+    return algorithm.is_among({"binomial", "recursive_doubling", "noncommutative", "nb"});
+  }
+  return algorithm.is_among({"linear", "basic_linear", "in-order_binary", "nonoverlapping",
+                             "non-overlapping", "recursive_doubling", "butterfly"});
+}
+
+bool needs_predefined_operation(const ForcedAlgorithm& algorithm) {
+  return algorithm.is_among({"reduce_scatter_gather", "reduce_scatter_allgather"});
+}
+
+bool needs_shared_and_separate_nodes(const ForcedAlgorithm& algorithm) {
+  return algorithm.is_among({"smp", "han"});
+}
+
+void require_forcible(const ForcedAlgorithm& algorithm, Bytes segment, const Problem& problem,
+                      int nodes) {
+  if (algorithm.origin == ForcedAlgorithm::Origin::ompi_tuned) {
+    require_tuned_runs_it(algorithm, segment, problem, nodes > 1);
+  } else if (problem.ranks == 1) {
+    throw Unsupported("needs at least 2 ranks");
+  } else if (algorithm.origin == ForcedAlgorithm::Origin::ompi_component) {
+    require_component_runs(algorithm, nodes);
+  } else {
+    require_mpich_runs_it(algorithm, problem);
+  }
+  if (needs_shared_and_separate_nodes(algorithm) &&
+      (nodes == 1 || nodes == problem.ranks || problem.ranks % nodes != 0)) {
+    throw Unsupported("needs several nodes with equally many ranks, and more than one");
+  }
   // Forcing skips Open MPI's own check of this.
   if (!problem.commutative && !keeps_rank_order(algorithm)) {
     throw Unsupported("needs a commutative operation");
   }
-  require_no_fallback(algorithm, segment, problem);
 }
 
 }  // namespace collbench

@@ -8,7 +8,7 @@
 namespace collbench {
 namespace {
 
-// Open MPI's pipelines do not pipeline until they are given a segment size, so each is listed a
+// The library's pipelines do not pipeline until they are given a segment size, so each is listed a
 // second time with this one.
 constexpr Bytes listed_native_segment = 16 * KiB;
 
@@ -63,6 +63,15 @@ Variant native_window_variant(Collective collective) {
           .check = check};
 }
 
+std::string description_of(const ForcedAlgorithm& algorithm) {
+  using Origin = ForcedAlgorithm::Origin;
+  if (algorithm.origin == Origin::ompi_tuned) {
+    return fmt::format("Open MPI's algorithm {}, forced", algorithm.id);
+  }
+  return algorithm.origin == Origin::mpich ? "One of MPICH's algorithms, forced"
+                                           : "One of Open MPI's other components, forced";
+}
+
 Variant forced_variant(const ForcedAlgorithm& algorithm) {
   Parameters defaults;
   if (algorithm.takes_segment) {
@@ -73,12 +82,12 @@ Variant forced_variant(const ForcedAlgorithm& algorithm) {
   }
   const auto check = [algorithm](const Problem& problem, const Platform& platform,
                                  const Parameters& set) {
-    require_forcible(algorithm, set.segment.value_or(0), problem, platform.nodes() > 1);
+    require_forcible(algorithm, set.segment.value_or(0), problem, platform.nodes());
   };
   return {.collective = algorithm.collective,
           .family = std::string{forced_prefix} + algorithm.name,
           .kind = VariantKind::library_forced,
-          .description = fmt::format("Open MPI's algorithm {}, forced", algorithm.id),
+          .description = description_of(algorithm),
           .defaults = defaults,
           .parameters = defaults,
           .make =

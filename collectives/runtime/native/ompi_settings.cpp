@@ -21,20 +21,21 @@ std::vector<std::string> components_above_tuned(const OmpiSettings& settings, bo
   return above;
 }
 
+// It came in 4.1, and 5.0.0 to 5.0.3 lose it.
+bool takes_component_hint(const OmpiSettings& settings) {
+  const std::array<int, 3>& version = settings.version;
+  return version >= std::array{5, 0, 4} || (version[0] == 4 && version[1] >= 1);
+}
+
 std::string obstacle_to_forcing(const OmpiSettings& settings, bool spans_nodes) {
-  using Version = std::array<int, 3>;
-  const Version& version = settings.version;
-  if (version < Version{5, 0, 0} && !settings.rules_file.empty()) {
+  if (settings.version[0] < 5 && !settings.rules_file.empty()) {
     return fmt::format(
         "before Open MPI 5 the rules file {} outranks a forced algorithm; "
         "unset coll_tuned_dynamic_rules_filename",
         settings.rules_file);
   }
-  // The hint ompi_comm_coll_preference came in 4.1, and 5.0.0 to 5.0.3 lose it.
-  const bool takes_hint =
-      version >= Version{5, 0, 4} || (version >= Version{4, 1, 0} && version < Version{5, 0, 0});
   const std::string above = join(components_above_tuned(settings, spans_nodes), ",");
-  if (!takes_hint && !above.empty()) {
+  if (!takes_component_hint(settings) && !above.empty()) {
     return fmt::format("this Open MPI would run {0} instead; launch with --mca coll ^{0}", above);
   }
   return "";

@@ -19,6 +19,9 @@ struct OmpiSettings {
 // Those that get a call before `tuned` does.
 std::vector<std::string> components_above_tuned(const OmpiSettings& settings, bool spans_nodes);
 
+// Whether ompi_comm_coll_preference chooses a communicator's component.
+bool takes_component_hint(const OmpiSettings& settings);
+
 // Why an algorithm that is forced on a communicator would not run. Empty if it would.
 std::string obstacle_to_forcing(const OmpiSettings& settings, bool spans_nodes);
 

@@ -24,12 +24,12 @@ void require_tools() {
   for (const auto& [tool, package] : {std::pair{"ip", "iproute2"},
                                       {"tc", "iproute2"},
                                       {"nsenter", "util-linux"},
-                                      {"mpirun", "Open MPI"}}) {
+                                      {"mpirun", "Open MPI or MPICH"}}) {
     if (find_program(tool).empty()) {
       throw InputError(fmt::format("the lab needs {}, which comes with {}", tool, package));
     }
   }
-  require_open_mpi();
+  find_launcher();
 }
 
 ProgramCall program_for(const ProgramCall& words) {
@@ -38,7 +38,8 @@ ProgramCall program_for(const ProgramCall& words) {
     program.insert(program.begin(), own_program());
   } else if (find_program(words[0]).empty()) {
     throw InputError(fmt::format(
-        "'{}' is not run, calibrate, tune, exec or a program that can be started", words[0]));
+        "'{}' is not run, calibrate, check, tune, exec or a program that can be started",
+        words[0]));
   }
   return program;
 }

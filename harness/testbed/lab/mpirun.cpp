@@ -1,8 +1,10 @@
 #include "harness/testbed/lab/mpirun.hpp"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <cstdlib>
+#include <filesystem>
 
 #include "collectives/base/errors.hpp"
 #include "collectives/base/text.hpp"
@@ -26,8 +28,7 @@ exec nsenter --net="$host.net" --uts="$host.uts" /bin/sh -c "$*"
 }
 
 // Open MPI 4 and 5 name their launcher's settings differently, and each ignores the other's.
-void configure_launcher() {
-  const std::string agent = install_agent();
+void configure_launcher(const std::string& agent) {
   for (const auto& [prefix, shell] : {std::pair{"OMPI_MCA_", "rsh"}, {"PRTE_MCA_", "ssh"}}) {
     set_variable(fmt::format("{}plm", prefix), shell);
     set_variable(fmt::format("{}plm_{}_agent", prefix, shell), agent);
@@ -39,11 +40,6 @@ void configure_launcher() {
   // A rank's own message says what went wrong; mpirun's banner would bury it.
   set_variable("OMPI_MCA_orte_execute_quiet", "1");
   set_variable("PRTE_MCA_prte_execute_quiet", "1");
-  // Inside a batch job, mpirun would take the job's hosts for the lab's.
-  for (const char* job :
-       {"SLURM_JOBID", "SLURM_JOB_ID", "SLURM_NODELIST", "PBS_JOBID", "LSB_JOBID", "PE_HOSTFILE"}) {
-    unsetenv(job);
-  }
 }
 
 void configure_transport(const Cluster& cluster) {
@@ -52,36 +48,76 @@ void configure_transport(const Cluster& cluster) {
   set_variable("OMPI_MCA_btl_tcp_if_include", "eth0");
   // The nodes share a few cores, which a waiting rank must give up.
   set_variable("OMPI_MCA_mpi_yield_when_idle", "1");
-  // Whatever a killed run would leave in /tmp or /dev/shm goes where it vanishes with the lab.
-  set_variable("TMPDIR", lab_folder);
   for (const char* component : {"btl_vader", "osc_sm", "osc_rdma"}) {
     set_variable(fmt::format("OMPI_MCA_{}_backing_directory", component), lab_folder);
   }
 }
 
+ProgramCall open_mpi_command(const Cluster& cluster, const std::string& hosts) {
+  configure_launcher(install_agent());
+  configure_transport(cluster);
+  return {"mpirun", "--allow-run-as-root", "--host", hosts, "--map-by",
+          "slot",   "--bind-to",           "none"};
+}
+
+// MPICH never gives up its core while it waits, unless a library of ours does so for it.
+void preload_yielding() {
+  const std::filesystem::path library =
+      std::filesystem::path{own_program()}.parent_path().parent_path() / "lib" /
+      "libcollbench_yield.so";
+  if (access(library.c_str(), R_OK) != 0) {
+    fmt::print(stderr, "warning: {} is missing, so waiting ranks will keep their cores\n",
+               library.string());
+    return;
+  }
+  // The loader would split a path at spaces and colons.
+  const std::string link = lab_folder + "/yield.so";
+  std::filesystem::create_symlink(library, link);
+  const std::string others = variable("LD_PRELOAD");
+  set_variable("LD_PRELOAD", others + (others.empty() ? "" : ":") + link);
+}
+
+ProgramCall hydra_command(const std::string& hosts) {
+  // MPICH runs on UCX or on libfabric. Both would find the memory that all nodes share.
+  set_variable("UCX_TLS", "tcp,self");
+  set_variable("UCX_NET_DEVICES", "eth0");
+  set_variable("FI_PROVIDER", "tcp");
+  set_variable("FI_TCP_IFACE", "eth0");
+  preload_yielding();
+  return {"mpirun", "-launcher", "ssh", "-launcher-exec", install_agent(), "-hosts", hosts};
+}
+
 }  // namespace
 
-void require_open_mpi() {
+Launcher find_launcher() {
   const std::string version = run_tool({"mpirun", "--version"});
-  if (version.find("Open MPI") == std::string::npos &&
-      version.find("OpenRTE") == std::string::npos) {
-    throw InputError(fmt::format("the lab needs Open MPI, but {} is '{}'", find_program("mpirun"),
-                                 split(version, '\n')[0]));
+  const auto names = [&](const char* word) { return version.find(word) != std::string::npos; };
+  if (names("Open MPI") || names("OpenRTE")) {
+    return Launcher::open_mpi;
   }
+  if (names("HYDRA")) {
+    return Launcher::hydra;
+  }
+  throw InputError(fmt::format("the lab needs Open MPI or MPICH, but {} is '{}'",
+                               find_program("mpirun"), split(version, '\n')[0]));
 }
 
 ProgramCall prepare_mpirun(const Cluster& cluster, const ProgramCall& program) {
-  configure_launcher();
-  configure_transport(cluster);
+  // Inside a batch job, mpirun would take the job's hosts for the lab's.
+  for (const char* job : {"SLURM_JOBID", "SLURM_JOB_ID", "SLURM_NODELIST", "PBS_JOBID",
+                          "PBS_NODEFILE", "LSB_JOBID", "LSB_MCPU_HOSTS", "PE_HOSTFILE"}) {
+    unsetenv(job);
+  }
+  // Whatever a killed run would leave in /tmp goes where it vanishes with the lab.
+  set_variable("TMPDIR", lab_folder);
   std::vector<std::string> slots;
   for (int node = 0; node < cluster.nodes(); ++node) {
     slots.push_back(fmt::format("{}:{}", node_host(node), cluster.ranks_per_node));
   }
-  ProgramCall command{"mpirun",    "--allow-run-as-root",
-                      "--host",    join(slots, ","),
-                      "-np",       std::to_string(cluster.ranks),
-                      "--map-by",  "slot",
-                      "--bind-to", "none"};
+  ProgramCall command = find_launcher() == Launcher::hydra
+                            ? hydra_command(join(slots, ","))
+                            : open_mpi_command(cluster, join(slots, ","));
+  command.insert(command.end(), {"-np", std::to_string(cluster.ranks)});
   command.insert(command.end(), program.begin(), program.end());
   return command;
 }

@@ -5,8 +5,10 @@
 
 namespace collbench {
 
-// Throws InputError unless the mpirun on PATH is Open MPI's.
-void require_open_mpi();
+enum class Launcher { open_mpi, hydra };
+
+// Whose the mpirun on PATH is. Throws InputError if it is neither Open MPI's nor MPICH's.
+Launcher find_launcher();
 
 // Inside the lab: sets the environment, and returns the mpirun command that starts `program` on
 // the nodes. Daemons and ranks inherit the whole environment, since no ssh stands in between.

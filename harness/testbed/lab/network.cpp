@@ -29,12 +29,9 @@ std::string hardware_address(int node) {
   return fmt::format("02:77:00:00:00:{:02x}", node + 1);
 }
 
-std::string token_bucket(const std::string& mbit, Bytes queue) {
+// Either may be a number, or a shell's variable.
+std::string token_bucket(const auto& mbit, const auto& queue) {
   return fmt::format("root tbf rate {}mbit burst {} limit {}", mbit, lab_burst, queue);
-}
-
-std::string token_bucket(double mbit, Bytes queue) {
-  return token_bucket(fmt::format("{:f}", mbit), queue);
 }
 
 // Permanent, because all namespaces share one table of learnt neighbours, which by default
@@ -71,7 +68,7 @@ void build_switches(const Cluster& cluster) {
         rack);
     for (const char* end : {"up", "down"}) {
       queues += fmt::format("qdisc add dev {}{} handle {}: {}\n", end, rack, uplink_queue_handle,
-                            token_bucket(cluster.uplink_mbit_of(rack), cluster.port_queue));
+                            token_bucket(cluster.uplink_mbit_of(rack), cluster.deepest_queue()));
     }
   }
   for (int node = 0; node < cluster.nodes(); ++node) {
@@ -81,7 +78,7 @@ void build_switches(const Cluster& cluster) {
         node, hardware_address(node), network_namespace_of(node_host(node)),
         cluster.rack.empty() ? "br0" : fmt::format("rack{}", cluster.rack_of(node)));
     queues += fmt::format("qdisc add dev port{} {}\n", node,
-                          token_bucket(cluster.link_mbit_of(node), cluster.port_queue));
+                          token_bucket(cluster.receive_mbit_of(node), cluster.port_queue_of(node)));
   }
   run_tool({"ip", "-batch", "-"}, links + neighbour_entries(cluster.nodes(), "br0"));
   run_tool({"tc", "-batch", "-"}, queues);
@@ -113,21 +110,27 @@ void name_hosts(int nodes) {
 }
 
 // A command, so that programs in any language can call it.
-void install_rate_command(Bytes port_queue) {
+void install_rate_command(const Cluster& cluster) {
   constexpr const char* script = R"(#!/bin/sh
 if [ $# -ne 2 ] || [ ! -e "{folder}/node$1.net" ]; then
   echo "give the number of a node of this lab and its new rate in Mbit/s" >&2
   exit 2
 fi
 PATH=$PATH:/usr/sbin:/sbin
+queue=$(echo {queues} | cut -d ' ' -f $(($1 + 1)))
 nsenter --net="{folder}/node$1.net" tc qdisc change dev eth0 {outgoing} &&
   nsenter --net="{folder}/switch.net" tc qdisc change dev "port$1" {incoming}
 )";
+  std::string queues;
+  for (int node = 0; node < cluster.nodes(); ++node) {
+    queues += fmt::format("{} ", cluster.port_queue_of(node));
+  }
   const std::string path = lab_folder + "/set-link-rate";
   write_file(path,
              fmt::format(script, fmt::arg("folder", lab_folder),
                          fmt::arg("outgoing", token_bucket("\"$2\"", node_queue)),
-                         fmt::arg("incoming", token_bucket("\"$2\"", port_queue))),
+                         fmt::arg("queues", queues),
+                         fmt::arg("incoming", token_bucket("\"$2\"", "$queue"))),
              0755);
   set_variable(rate_command_variable, path);
 }
@@ -166,8 +169,8 @@ void build_network(const Cluster& cluster) {
     in_network_of(node_host(node), [&] { configure_node(cluster, node); });
   }
   name_hosts(cluster.nodes());
-  install_rate_command(cluster.port_queue);
-  install_uplink_rate_command(cluster.port_queue);
+  install_rate_command(cluster);
+  install_uplink_rate_command(cluster.deepest_queue());
 }
 
 void set_link_rate(int node, double mbit) {

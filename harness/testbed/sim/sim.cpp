@@ -143,9 +143,13 @@ int run_sim(const TestbedOptions& options) {
         "the simulator cannot run other programs: use `collbench lab`, or `predict --trace`");
   }
   if (!is_subcommand(options.command[0])) {
-    throw InputError(unknown_name("command", options.command[0], {"run", "calibrate", "tune"}));
+    throw InputError(
+        unknown_name("command", options.command[0], {"run", "calibrate", "check", "tune"}));
   }
   find_module();
+  if (!cluster.receive_mbit.empty()) {
+    throw InputError("'receive_mbit' is for the lab: a simulated link has one rate");
+  }
   return run_launches(launches, options.command[0],
                       [&](const TestbedLaunch& launch) { return simulate(options, launch); });
 }

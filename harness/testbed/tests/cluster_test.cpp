@@ -42,7 +42,8 @@ std::vector<Testbed> testbeds_of(const TestbedOptions& options, const std::strin
 
 TEST(ClusterFile, ReadsVersion1AndItsOwnOutput) {
   const Cluster cluster = load_cluster(TEST_FOLDER "/cluster_v1.json");
-  EXPECT_EQ(cluster, (Cluster{"two generations", 6, 2, {400, 100}, 256 * KiB, 20, {1, 3}, {2}}));
+  EXPECT_EQ(cluster,
+            (Cluster{"two generations", 6, 2, {400, 100}, {256 * KiB}, {20}, {1, 3}, {2}}));
   EXPECT_EQ(parse_cluster(format_cluster(cluster), ""), cluster);
 }
 
@@ -159,6 +160,17 @@ TEST(Launches, AreAllCheckedBeforeTheFirstStarts) {
     expect_refusal([&] { plan_launches(fault.first, lab_source, load_cluster("mixed16")); },
                    fault.second);
   }
+}
+
+TEST(ClusterFile, ANodeMayHaveItsOwnQueueLatencyAndReceivingRate) {
+  const Cluster cluster = parse_cluster(
+      R"({"format": "collbench-cluster", "format_version": 1, "nodes": 4, "link_mbit": 100,
+          "receive_mbit": [100, 60], "port_queue": ["16K", "4M"], "latency_us": [10, 10, 50]})",
+      "c.json");
+  EXPECT_EQ(parse_cluster(format_cluster(cluster), "c.json"), cluster);
+  EXPECT_EQ(cluster.receive_mbit_of(3), 60);
+  EXPECT_EQ(cluster.port_queue_of(2), 16 * KiB);
+  EXPECT_EQ(simulated_platform(cluster).path(1, 2).latency, from_us(30));
 }
 
 }  // namespace

@@ -22,7 +22,7 @@ def lab(collbench):
 
 
 def test_ranks_fill_the_nodes_in_order_and_inherit_the_environment(lab, cluster):
-    script = 'echo "$OMPI_COMM_WORLD_RANK $(uname -n) $COLLBENCH_TUNING"'
+    script = 'echo "${OMPI_COMM_WORLD_RANK:-$PMI_RANK} $(uname -n) $COLLBENCH_TUNING"'
     result = lab(
         cluster(nodes=2, ranks_per_node=2, link_mbit=100),
         *("--", "sh", "-c", script),
@@ -164,7 +164,7 @@ def test_a_machine_without_namespaces_gets_one_message(program):
 
 def test_bad_input_is_refused_before_anything_starts(collbench, cluster):
     for words, cause in [
-        (("mixed16", "--", "runn"), "'runn' is not run, calibrate, tune, exec or a program"),
+        (("mixed16", "--", "runn"), "'runn' is not run, calibrate, check, tune, exec or"),
         ((cluster(nodes=500, link_mbit=1), "--", "true"), "over the lab's limit"),
         (("missing.json", "--", "true"), "cannot read cluster file missing.json"),
     ]:

@@ -38,6 +38,7 @@ class Case:
     mode: str = BLOCKING
     split: str = NO_SPLIT  # as `run --split` takes it: 4 or 4:block
     model: str = ""  # of a predicted row
+    library: str = ""  # the MPI and its version, which `plot` takes from the metadata
     repeat: int = 1  # 2 for the second launch that measured this case, and so on
 
     @property
@@ -91,6 +92,7 @@ _PHRASES: dict[str, Callable[[Case], object]] = {
     "split": lambda c: c.split != NO_SPLIT and f"split {c.split}",
     "pattern": lambda c: file_or_name(c.pattern),
     "cluster": lambda c: file_or_name(c.cluster),
+    "library": lambda c: shorten(c.library),
     "ranks": lambda c: counted(c.ranks, "rank"),
     "nodes": lambda c: c.nodes and c.nodes != c.ranks and counted(c.nodes, "node"),
     **{name: partial(_setting_phrase, name) for name in CLUSTER_SETTINGS},

@@ -46,7 +46,7 @@ def advise(series: Sequence[Cell], excluded: Collection[str] = ()) -> Iterator[A
             continue
         cells = list(series[first : first + max(reach.values())])
         lasting = [variant for variant in reach if reach[variant] == len(cells)]
-        lasting.sort(key=lambda variant: _slowdown(variant, cells))
+        lasting.sort(key=lambda variant: (_only_chooses(variant, cells), _slowdown(variant, cells)))
         yield Advice(lasting[0], cells, lasting[1:])
         first += len(cells)
 
@@ -65,6 +65,10 @@ def _as_good_as_the_best(cell: Cell, excluded: Collection[str]) -> list[str]:
         <= best.value * (_MAX_TIE_RATIO if timing.variant in tied else margin)
     ]
     return [cell.native.variant] if cell.native and cell.native.variant in good else good
+
+
+def _only_chooses(variant: str, cells: Sequence[Cell]) -> bool:
+    return cells[0].by_variant[variant].variant_that_ran != variant
 
 
 def _slowdown(variant: str, cells: Sequence[Cell]) -> float:

@@ -26,13 +26,15 @@ class Cell:
 
     @cached_property
     def winner(self) -> Timing:
-        return next((t for t in self.timings if t.verdict == "winner"), self.timings[0])
+        """If `auto` is first, the credit goes to the variant that it ran."""
+        first = next((t for t in self.timings if t.verdict == "winner"), self.timings[0])
+        return self.by_variant.get(first.variant_that_ran, first)
 
     @cached_property
     def ties(self) -> list[Timing]:
         others = [timing for timing in self.timings if timing is not self.winner]
         if self.has_harness_verdict:
-            return [timing for timing in others if timing.verdict == "tie"]
+            return [timing for timing in others if timing.verdict in ("winner", "tie")]
         return [timing for timing in others if timing.time_us.low <= self.winner.time_us.high]
 
     @cached_property

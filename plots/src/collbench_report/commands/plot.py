@@ -10,7 +10,9 @@ from collbench_report.report.page import write_report
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("results", nargs="+", type=Path, metavar="FILE.csv", help="from run -o")
+    parser.add_argument(
+        "results", nargs="+", type=Path, metavar="FILE", help="from run -o, or from check --json"
+    )
     for flag, metavar in (("--samples", "FILE.csv"), ("--timeline", "FILE.json")):
         text = f"from run {flag}; may be repeated (default: the file that the metadata names)"
         parser.add_argument(

@@ -66,6 +66,7 @@ class Heading:
     source: str
     conditions: str
     tag: str = ""  # the few conditions that go into the file name
+    note: str = ""
 
     @staticmethod
     def of(subject: str, cases: Sequence[Case], topic: str = "") -> "Heading":
@@ -86,7 +87,7 @@ def time_name(source: str) -> str:
 
 
 def new_figure(heading: Heading, body_inches: float) -> Figure:
-    lines = textwrap.wrap(heading.subtitle, 135, max_lines=3)
+    lines = textwrap.wrap(heading.subtitle, 135, max_lines=3) + textwrap.wrap(heading.note, 135)
     heading_inches = 0.45 + 0.17 * len(lines)
     height = body_inches + heading_inches
     layout = ConstrainedLayoutEngine(rect=(0.005, 0, 0.99, body_inches / height))

@@ -22,7 +22,7 @@ from collbench_report.figures.canvas import Heading
 from collbench_report.figures.palette import Palette
 from collbench_report.files.results import Estimate, Timing
 from collbench_report.kind import Kind
-from collbench_report.text import format_number, format_percent, format_time, shorten
+from collbench_report.text import format_number, format_percent, format_time, shorten, some_of
 
 Measure = Callable[[Cell, Timing], Estimate | None]
 Legend = list[tuple[Artist, str]]
@@ -110,7 +110,10 @@ def draw_curves(
     axes.grid()
     kinds = kinds_of(sweep.cells)
     legend: Legend = [
-        (_highlighted_curve(axes, positions, curves.pop(v), kinds[v], palette[v]), shorten(v, 34))
+        (
+            _highlighted_curve(axes, positions, curves.pop(v), kinds[v], palette[v]),
+            shorten(_label_along(sweep, v), 34),
+        )
         for v in highlighted_variants(sweep.cells)
     ]
     for forced, colour, label in ((False, "#b3c4d6", "collbench"), (True, "#e6cba8", "native-*")):
@@ -123,6 +126,13 @@ def draw_curves(
             axes.plot(xs, ys, ".", color=colour, markersize=3)
             legend.append((lines, f"{len(rest)} more, {label}"))
     return legend
+
+
+def _label_along(sweep: Sweep, variant: str) -> str:
+    """For `auto`, with the variants that it ran."""
+    timings = (cell.by_variant[variant] for cell in sweep.cells if variant in cell.by_variant)
+    ran = list(dict.fromkeys(timing.variant_that_ran for timing in timings))
+    return variant if ran == [variant] else f"{some_of(ran, 2)} ({variant})"
 
 
 def _highlighted_curve(

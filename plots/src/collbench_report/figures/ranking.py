@@ -122,7 +122,7 @@ def _variant_axes(heading: Heading, cell: Cell, timings: Sequence[Timing]) -> tu
         stripes, 0, 1, color="#f3f5f7", lw=14, transform=axes.get_yaxis_transform(), zorder=0
     )
     marks = {timing.variant: "= " for timing in cell.ties} | {cell.winner.variant: "★ "}
-    labels = [marks.get(timing.variant, "") + timing.variant for timing in timings]
+    labels = [marks.get(timing.variant, "") + timing.label for timing in timings]
     bold = [timing is cell.winner or timing is cell.baseline for timing in timings]
     canvas.label_rows(axes, labels, -5, bold)
     _column_title(axes, "★ winner   = tied with it" if cell.ties else "★ winner", -5)

@@ -72,7 +72,7 @@ def _tile(axes: Axes, column: int, row: int, cell: Cell, palette: Palette, width
         more = f" +{len(cell.ties) - 1}" if len(cell.ties) > 1 else ""
         notes.append(f"= {cell.ties[0].variant}{more}")
     middle = column + 0.8 / width
-    name = shorten(cell.winner.variant, width - 4)
+    name = shorten(cell.winner.label, width - 4)
     if width >= _ONE_LINE_WIDTH:
         axes.text(left + 0.03, row, name, va="center", size=8, weight="bold")
         axes.text(left + 0.35, row, shorten("    ".join(notes), 90), va="center", size=8)

@@ -1,11 +1,12 @@
 """FILE.meta.json: how the results beside it were taken."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
 from collbench_report.files.document import JsonValue, read_document
 from collbench_report.files.networks import Network, read_network
-from collbench_report.text import format_time, some_of
+from collbench_report.text import format_time, shorten, some_of
 
 _FACTS = {
     "Command": "command",
@@ -37,6 +38,14 @@ class Launch:
     networks: list[Network]
     samples_file: Path | None
     timeline_file: Path | None
+    library: str = ""
+    hosts: tuple[str, ...] = ()
+
+
+def library_name(mpi_version: str) -> str:
+    """`MPICH 5.0.2`, from the whole line that the library gives."""
+    match = re.match(r"(.*?)\s+(?:v|Version\s*:?\s*)?(\d+(?:\.\d+)+\w*)", mpi_version)
+    return f"{match[1]} {match[2]}" if match else shorten(mpi_version)
 
 
 def metadata_path(results: Path) -> Path:
@@ -70,6 +79,8 @@ def _launch(node: JsonValue, results: Path) -> Launch:
         networks=[read_network(entry) for entry in node["networks"]],
         samples_file=beside_results("samples_file"),
         timeline_file=beside_results("timeline_file"),
+        library=library_name(node["mpi_version"].text()),
+        hosts=tuple(dict.fromkeys(host.text() for host in node["hosts"])),
     )
 
 

@@ -73,6 +73,18 @@ class Timing(Row):
         return 100 * self.bound_us / time_us if self.bound_us and time_us else None
 
     @property
+    def variant_that_ran(self) -> str:
+        """`auto` names its choice first in its detail."""
+        if self.kind is Kind.AUTOMATIC and (choice := re.match(r"[^ ,]+", self.detail)):
+            return choice[0]
+        return self.variant
+
+    @property
+    def label(self) -> str:
+        ran = self.variant_that_ran
+        return ran if ran == self.variant else f"{ran} ({self.variant})"
+
+    @property
     def has_overlap(self) -> bool:
         return self.overlap_pct is not None or self.overlap_tested_pct is not None
 

@@ -106,7 +106,7 @@ def _entry(finding: Finding, new: LaunchSet) -> dict[str, object]:
     case = asdict(finding.benchmark.case)
     conditions = next(iter(new.conditions(finding.benchmark)), Conditions())
     entry = {
-        **{name: value for name, value in case.items() if name != "repeat"},
+        **{name: value for name, value in case.items() if name not in ("repeat", "library")},
         "variant": finding.benchmark.variant,
         **asdict(conditions),
         "verdict": finding.verdict.value,

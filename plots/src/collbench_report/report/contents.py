@@ -20,6 +20,7 @@ from collbench_report.files.inputs import Inputs
 from collbench_report.files.results import Samples
 from collbench_report.files.schedules import FIELDS_NOT_IN_TIMELINES, Timeline
 from collbench_report.kind import Kind
+from collbench_report.report.checks import pair_matrices
 from collbench_report.report.efficiency_figures import (
     efficiency_curves,
     leads_with_bandwidth,
@@ -27,6 +28,7 @@ from collbench_report.report.efficiency_figures import (
     overlap_bars,
 )
 from collbench_report.report.finding_tables import by_platform
+from collbench_report.report.libraries import library_figures
 from collbench_report.report.networks import network_drawings, origin_text
 from collbench_report.report.render import Drawing, section_and_heading
 from collbench_report.text import counted, format_bytes
@@ -35,7 +37,7 @@ _TIMELINES_PER_CELL = 3
 
 
 def plan_figures(cells: Sequence[Cell], inputs: Inputs) -> list[Drawing]:
-    drawings = network_drawings(inputs.launches, cells)
+    drawings = [*pair_matrices(inputs.checks), *network_drawings(inputs.launches, cells)]
     for of_collective in grouped(cells, lambda cell: cell.case.collective):
         size_sweeps = sweeps.sweeps_along(sweeps.SIZE, of_collective)
         smaller = {cell.case for sweep in size_sweeps for cell in sweep.cells[:-1]}
@@ -43,6 +45,7 @@ def plan_figures(cells: Sequence[Cell], inputs: Inputs) -> list[Drawing]:
         # Of a size sweep, only the largest size gets figures of its own.
         featured = [cell for cell in of_collective if cell.case not in smaller]
         palette = _palette(of_collective, size_sweeps)
+        drawings += library_figures(of_collective)
         drawings += _winner_maps(of_collective, palette)
         drawings += _size_curves(size_sweeps, palette)
         drawings += _other_curves(of_collective, featured, palette)

@@ -44,7 +44,7 @@ def network_drawings(launches: Sequence[Launch], cells: Sequence[Cell]) -> list[
     latest = {}
     for launch in launches:
         if case := case_of.get(launch.launch_id):
-            setting = describe(case, ("cluster", *CLUSTER_SETTINGS))
+            setting = describe(case, ("cluster", "library", *CLUSTER_SETTINGS))
             for network in launch.networks:
                 drawing = network_drawing(network, case.source, setting)
                 parents = tuple(link.parent for link in network.links)

@@ -5,12 +5,13 @@ import re
 import warnings
 from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from matplotlib import style
 from matplotlib.figure import Figure
 
+from collbench_report.analysis.bounds import why_under_the_bound
 from collbench_report.analysis.cells import Cell
 from collbench_report.figures.canvas import STYLE, Heading
 
@@ -31,7 +32,8 @@ class Drawing:
 
 
 def section_and_heading(subject: str, cells: Sequence[Cell]) -> tuple[str, Heading]:
-    return cells[0].case.collective, Heading.of(subject, [cell.case for cell in cells])
+    heading = Heading.of(subject, [cell.case for cell in cells])
+    return cells[0].case.collective, replace(heading, note=why_under_the_bound(cells))
 
 
 def file_stems(drawings: Sequence[Drawing]) -> list[str]:

@@ -12,7 +12,7 @@ from collbench_report.analysis.sweeps import size_series
 from collbench_report.case import describe, describe_shared, sources_of, varying_fields
 from collbench_report.files.results import Row
 from collbench_report.kind import Kind
-from collbench_report.report.tables import NONE, SOURCE_MEANINGS, Entry, Table
+from collbench_report.report.tables import NONE, SOURCE_MEANINGS, Entry, Table, where_measured
 from collbench_report.text import counted, format_bytes, format_ratio, format_time, some_of
 
 
@@ -28,7 +28,7 @@ def summaries(cells: Sequence[Cell], rows: Sequence[Row]) -> list[Summary]:
         if row.status == "wrong":
             wrong[row.case.collective].add(row.variant)
     found = []
-    for group in grouped(cells, lambda cell: (cell.case.source, cell.case.cluster)):
+    for group in grouped(cells, where_measured):
         cases = [cell.case for cell in group]
         lines: list[dict[str, Entry]] = []
         advice: list[Advice] = []
@@ -86,12 +86,13 @@ def _line(advice: Advice, named: set[str], continued: bool) -> dict[str, Entry]:
         why = "nothing clearly beats the default"
     else:
         why = f"as good: {some_of(advice.alternatives, 2)}" if advice.alternatives else ""
+    name = some_of(list(dict.fromkeys(timing.label for timing in advice.timings)), 3)
     return {
         "Collective": Entry("", "", "continued")
         if continued
         else Entry(case.collective, describe(case, named)),
         "Sizes": Entry(_range([format_bytes(cell.case.bytes) for cell in advice.cells])),
-        "Use": Entry(advice.variant, why, advice.timings[0].kind.value),
+        "Use": Entry(name, why, advice.timings[0].kind.value),
         "Gain over native": _gain(advice),
         "Time": Entry(_range([format_time(time_us) for time_us in times_us])),
     }

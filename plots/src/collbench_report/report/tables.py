@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from collbench_report.analysis.bounds import why_under_the_bound
 from collbench_report.analysis.cells import Cell
 from collbench_report.analysis.grouping import grouped
 from collbench_report.case import describe, describe_shared, sources_of, varying_fields
@@ -61,9 +62,13 @@ class Problem:
     count: int
 
 
+def where_measured(cell: Cell) -> tuple[str, str, str]:
+    return cell.case.source, cell.case.cluster, cell.case.library
+
+
 def winner_tables(cells: Sequence[Cell], max_rows: int) -> list[Table]:
     tables = []
-    for group in grouped(cells, lambda cell: (cell.case.source, cell.case.cluster)):
+    for group in grouped(cells, where_measured):
         cases = [cell.case for cell in group]
         varying = varying_fields(cases) - {"bytes"}
         source = sources_of(cases)
@@ -114,7 +119,7 @@ def _winner_row(cell: Cell, varying: set[str]) -> dict[str, Entry]:
         "Case": Entry(
             f"{cell.case.collective} {format_bytes(cell.case.bytes)}", describe(cell.case, varying)
         ),
-        "Winner": Entry(winner.variant, winner.detail, winner.kind.value),
+        "Winner": Entry(winner.label, winner.detail, winner.kind.value),
         "Tied with it": Entry("" if ties else NONE, some_of(ties, 6)),
         "Time": Entry(format_time(time_us.value), interval if time_us.low < time_us.high else ""),
         "Gain over native": _gain_over_baseline(cell),
@@ -176,6 +181,7 @@ def _notes(cells: Sequence[Cell]) -> list[str]:
         notes.append("Where the file gives no verdict, variants tie if their intervals overlap.")
     if any(cell.case.repeat > 1 for cell in cells):
         notes.append("A case that was launched again has a row per launch; they are not pooled.")
+    notes += filter(None, [why_under_the_bound(cells)])
     drops = [t.switch_drops for cell in cells for t in cell.timings if t.switch_drops is not None]
     if drops and not any(drops):
         notes.append("The switch dropped no packets.")

@@ -1,0 +1,121 @@
+#include "harness/health/roll_call.hpp"
+
+#include <algorithm>
+#include <thread>
+
+#include "collectives/runtime/mpi/clock.hpp"
+#include "harness/supervision/abort_handler.hpp"
+
+namespace collbench {
+namespace {
+
+// From the deputy to rank 0. The roll call itself has tag 0.
+constexpr int taken_over_tag = 1;
+
+bool may_call_mpi() {
+  int level = MPI_THREAD_SINGLE;
+  PMPI_Query_thread(&level);
+  return level == MPI_THREAD_MULTIPLE;
+}
+
+}  // namespace
+
+RollCall::RollCall(const Communicator& ranks, const Placement& placement, Time limit,
+                   Handler on_overrun)
+    : ranks_{ranks.private_copy()}, placement_{placement}, on_overrun_{std::move(on_overrun)} {
+  if (time_is_simulated()) {
+    return;
+  }
+  const Rank deputy = placement.nodes() > 1 ? placement.leaders[1] : ranks.size() - 1;
+  for (const Rank caller : {0, deputy}) {
+    if (caller != ranks.rank()) {
+      check_mpi(
+          PMPI_Irecv(nullptr, 0, MPI_BYTE, caller, 0, ranks_.handle(), &answers_.emplace_back()));
+    }
+  }
+  if (ranks.is_first() || ranks.rank() == deputy) {
+    watching_ = std::async(std::launch::async, &RollCall::watch, this, done_.get_future(), limit);
+  }
+}
+
+RollCall::~RollCall() {
+  done_.set_value();
+  if (watching_.valid()) {
+    watching_.wait();
+  }
+  for (MPI_Request& answer : answers_) {
+    PMPI_Cancel(&answer);
+    PMPI_Wait(&answer, MPI_STATUS_IGNORE);
+  }
+}
+
+// They take turns, since a caller answers too while its thread is inside MPI.
+void RollCall::watch(std::future<void> done, Time limit) const {
+  const Time turn = time_to_answer * 3 / 2;
+  const auto ends_within = [&](Time span) {
+    return done.wait_for(span) == std::future_status::ready;
+  };
+  if (ends_within(limit - duration + (ranks_.is_first() ? Time{} : turn))) {
+    return;
+  }
+  const std::vector<Rank> silent = find_silent();
+  if (!ranks_.is_first()) {
+    if (std::ranges::find(silent, 0) == silent.end()) {
+      return;
+    }
+    send_notice();
+  } else if (silent.empty() && (ends_within(2 * turn - time_to_answer) || has_notice())) {
+    return;
+  }
+  on_overrun_(silent);
+  end_launch(Ending::hung, "");
+}
+
+void RollCall::send_notice() const {
+  MPI_Request notice = MPI_REQUEST_NULL;
+  PMPI_Isend(nullptr, 0, MPI_BYTE, 0, taken_over_tag, ranks_.handle(), &notice);
+  PMPI_Request_free(&notice);
+}
+
+bool RollCall::has_notice() const {
+  int found = 0;
+  for (int poll = 0; may_call_mpi() && found == 0 && poll < 100; ++poll) {
+    PMPI_Iprobe(MPI_ANY_SOURCE, taken_over_tag, ranks_.handle(), &found, MPI_STATUS_IGNORE);
+    std::this_thread::sleep_for(std::chrono::milliseconds{1});
+  }
+  return found != 0;
+}
+
+std::vector<Rank> RollCall::find_silent() const {
+  if (!may_call_mpi()) {
+    return {};
+  }
+  std::vector<MPI_Request> calls(ranks_.size(), MPI_REQUEST_NULL);
+  for (Rank rank = 0; rank < ranks_.size(); ++rank) {
+    if (rank != ranks_.rank()) {
+      PMPI_Issend(nullptr, 0, MPI_BYTE, rank, 0, ranks_.handle(), &calls[rank]);
+    }
+  }
+  std::vector<Rank> silent;
+  for (const Time end = now() + time_to_answer; now() < end;) {
+    std::this_thread::sleep_for(std::chrono::milliseconds{10});
+    silent.clear();
+    for (Rank rank = 0; rank < ranks_.size(); ++rank) {
+      int has_answered = 0;
+      PMPI_Test(&calls[rank], &has_answered, MPI_STATUS_IGNORE);
+      if (has_answered == 0) {
+        silent.push_back(rank);
+      }
+    }
+  }
+  // If no other node answers, it is this one that is cut off.
+  std::vector<Rank> own_node;
+  std::vector<Rank> elsewhere;
+  for (Rank rank = 0; rank < ranks_.size(); ++rank) {
+    const bool is_here = placement_.node_of[rank] == placement_.node_of[ranks_.rank()];
+    (is_here ? own_node : elsewhere).push_back(rank);
+  }
+  return placement_.nodes() > 2 && silent == elsewhere ? own_node : silent;
+}
+
+}  // namespace collbench
