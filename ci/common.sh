@@ -140,7 +140,13 @@ run_cpp_tests() {
   failed=()
   rm -rf "$reports"
   say "C++ tests"
-  ctest --test-dir "$COLLBENCH_BUILD" --output-on-failure --no-tests=error \
+  # MPICH's waiting ranks keep their cores, unless they poll a socket under the lab's library.
+  local yielding=()
+  if [[ $(mpirun --version) == *HYDRA* && -z ${ASAN_OPTIONS:-} ]]; then
+    yielding=("LD_PRELOAD=$(realpath "$COLLBENCH_BUILD")/lib/libcollbench_yield.so"
+      "UCX_TLS=tcp,self" UCX_NET_DEVICES=lo)
+  fi
+  env "${yielding[@]}" ctest --test-dir "$COLLBENCH_BUILD" --output-on-failure --no-tests=error \
     --output-junit "$reports/ctest.xml" || failed+=(ctest)
 }
 

@@ -10,6 +10,7 @@ from programs import APPLICATIONS, compile_with
 
 RANKS = 4
 KIB = 1024
+QUICK = ("-i", 1, "-x", 0)
 COLLECTIVES = [
     *("bcast", "reduce", "allreduce", "gather", "scatter", "allgather", "alltoall", "alltoallv"),
     *("reduce_scatter", "reduce_scatter_block"),
@@ -25,6 +26,18 @@ MONITORING = {
 THROUGH_UCX = {"MPIR_CVAR_NOLOCAL": 1, "UCX_TLS": "self,sm"}
 
 
+def seen_by_open_mpi(folder, rank):
+    text = (folder / f"seen.{rank}.prof").read_text()
+    for to, bins in re.findall(r"^E\t\d+\t(\d+)\t.*sent\t([\d,]+)", text, re.M):
+        for power, count in list(enumerate(bins.rstrip(",").split(",")))[12:]:
+            yield from [(rank, int(to), power)] * int(count)
+
+
+def seen_by_ucx(folder, rank):
+    lines = (folder / f"sizes.{rank}").read_text().splitlines()
+    return [(rank, name, int(size)) for name, size in map(str.split, lines)]
+
+
 @pytest.fixture(scope="module")
 def program(tmp_path_factory):
     path = tmp_path_factory.mktemp("counted") / "app"
@@ -35,23 +48,13 @@ def program(tmp_path_factory):
 def messages(launch, program, is_open_mpi, tmp_path):
     """How many long messages of each size each rank sends."""
 
-    def seen_by_open_mpi(rank):
-        text = (tmp_path / f"seen.{rank}.prof").read_text()
-        for to, bins in re.findall(r"^E\t\d+\t(\d+)\t.*sent\t([\d,]+)", text, re.M):
-            for power, count in list(enumerate(bins.rstrip(",").split(",")))[12:]:
-                yield from [(rank, int(to), power)] * int(count)
-
-    def seen_by_ucx(rank):
-        lines = (tmp_path / f"sizes.{rank}").read_text().splitlines()
-        return [(rank, name, int(size)) for name, size in map(str.split, lines)]
-
     def count(collectives, env, ranks=RANKS, flags=()):
         env = (MONITORING if is_open_mpi else THROUGH_UCX) | env
         words = [*flags, "env", *(f"{name}={value}" for name, value in env.items())]
         done = launch("mpirun", "-np", ranks, *words, program, *collectives)
         assert done.returncode == 0, done.stdout + done.stderr
         seen = seen_by_open_mpi if is_open_mpi else seen_by_ucx
-        return Counter(message for rank in range(ranks) for message in seen(rank))
+        return Counter(message for rank in range(ranks) for message in seen(tmp_path, rank))
 
     if not count(["bcast"], {}, ranks=2):
         pytest.skip("needs an MPICH that runs on UCX")
@@ -83,7 +86,7 @@ def at_launch(choices, is_open_mpi):
 def test_each_forced_algorithm_sends_what_it_does_when_forced_at_launch(
     measure, messages, forced, is_open_mpi
 ):
-    rows = measure(*COLLECTIVES, "-a", "native-*", "-m", "64K", "-i", 1, "-x", 0, ranks=RANKS)
+    rows = measure(*COLLECTIVES, "-a", "native-*", "-m", "64K", *QUICK, ranks=RANKS)
     names = {collective: [] for collective in COLLECTIVES}
     for row in rows:
         name = row["variant"].removeprefix("native-")
@@ -101,15 +104,18 @@ def test_each_forced_algorithm_sends_what_it_does_when_forced_at_launch(
 @pytest.mark.parametrize("component", ["adapt", "sm", "ucc"])
 @pytest.mark.usefixtures("needs_open_mpi")
 def test_a_forced_component_sends_what_it_does_at_top_priority(
-    collbench, messages, forced, component
+    collbench, measure, tmp_path, component
 ):
     if f"native-{component}" not in collbench("list", "--csv").stdout:
         pytest.skip(f"needs Open MPI 5 with {component}")
-    enabled = {"OMPI_MCA_coll_ucc_enable": int(component == "ucc")}
-    calls = ["bcast", "reduce"]
-    ours = messages(calls, enabled | forced(dict.fromkeys(calls, component)))
-    assert ours == messages(calls, enabled | {f"OMPI_MCA_coll_{component}_priority": 100})
-    assert ours != messages(calls, enabled)
+
+    def sent(variant, priority=None):
+        env = MONITORING | {"OMPI_MCA_coll_ucc_enable": int(component == "ucc")}
+        env |= {f"OMPI_MCA_coll_{component}_priority": priority} if priority else {}
+        measure("bcast", "reduce", "-a", variant, "-m", "1M", *QUICK, ranks=RANKS, env=env)
+        return Counter(m for rank in range(RANKS) for m in seen_by_open_mpi(tmp_path, rank))
+
+    assert sent(f"native-{component}") == sent("native", priority=100) != sent("native")
 
 
 def test_mpich_obeys_the_exported_file(collbench, build, launch, messages, is_open_mpi, tmp_path):

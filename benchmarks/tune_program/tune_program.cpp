@@ -93,9 +93,6 @@ class ProgramTuner {
       }
       platform = calibrate(ranks_, placement, Effort::quick);
     }
-    for (Rank rank = 0; rank < ranks_.size(); ++rank) {
-      platform.speeds[rank].node = placement.node_of[rank];
-    }
     platform.node_kind = environment.node_kind();
     return platform;
   }

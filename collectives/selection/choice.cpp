@@ -119,7 +119,10 @@ std::optional<Variant> by_rules(const Problem& problem, const Platform& platform
       continue;
     }
     Variant variant = find_variant(problem.collective, name);
-    if (carries_over(variant, nearest.match, platform) && variant.serves(problem, platform)) {
+    const bool is_allowed =
+        !variant.forced || mode == SelectionMode::benchmark || suits_applications(*variant.forced);
+    if (is_allowed && carries_over(variant, nearest.match, platform) &&
+        variant.serves(problem, platform)) {
       return variant;
     }
   }

@@ -59,8 +59,8 @@ std::vector<std::optional<Figures>> find_outliers(const std::vector<Figures>& al
     const Figures& own = all[member];
     std::optional<Figures>& nearest = expected[member];
     for (const std::optional<Figures>& other : classes) {
-      // A class that it is clearly better than in anything is not the one that it fell from.
-      if (!classes[member] && other && !is_worse(*other, own, tolerance) &&
+      // A class that it is better than in anything is not the one that it fell from.
+      if (!classes[member] && other && !is_worse(*other, own, {.worse = tolerance.alike}) &&
           (!nearest || ratio_between(own, *other) < ratio_between(own, *nearest))) {
         nearest = other;
       }

@@ -11,9 +11,9 @@ using Figures = std::vector<double>;
 
 struct Tolerance {
   // Figures within this ratio are alike.
-  double alike;
+  double alike = 1;
   // One is worse than another if it is lower by this ratio.
-  double worse;
+  double worse = 1;
 };
 
 // For each that is in no class and is worse than one: the medians of the nearest such class.

@@ -87,7 +87,8 @@ TEST_F(Communicators, TenThousandComeAndGoAndLeaveNothingBehind) {
     expect_plain_call(collective, world, 1);
     ++variants;
   });
-  const int each = is_oversubscribed() ? 2 : 10'000 / variants + 1;
+  // Even, since a call of MPICH's can swap two handles in its list of free ones.
+  const int each = is_oversubscribed() ? 2 : 2 * (5'000 / variants + 1);
   under_every_variant([&](Collective collective) {
     const std::int64_t handled_before = statistics(world).handled;
     expect_plain_call(collective, world, 5);

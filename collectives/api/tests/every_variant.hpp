@@ -55,9 +55,13 @@ class LibraryTest : public testing::Test {
     may_refuse = {
         "native-split_binary_tree",      "native-scatter_allgather", "native-ring",
         "native-scatter_allgather_ring", "native-segmented_ring",    "native-rabenseifner"};
+    // MPICH's need several nodes, equal blocks, or a predefined operation on enough elements.
+    may_refuse.insert({"native-smp", "native-noncommutative", "native-reduce_scatter_gather",
+                       "native-reduce_scatter_allgather"});
     if (ranks != 2) {
       may_refuse.insert(
-          {"native-two_proc", "native-neighbor", "allgather=native-recursive_doubling"});
+          {"native-two_proc", "native-neighbor", "allgather=native-recursive_doubling",
+           "allgatherv=native-recursive_doubling", "native-scatter_recursive_doubling_allgather"});
     }
     if (speeds_file().empty()) {
       may_refuse.insert("two-level-shared");
@@ -82,7 +86,8 @@ class LibraryTest : public testing::Test {
     for (const Variant& variant : variants_of(collective)) {
       if (variant.kind == VariantKind::library || variant.kind == VariantKind::automatic ||
           (!variant.needs.speeds && !speeds_file().empty()) ||
-          (variant.is_library() && (!forces_native || variant.forced->needs_own_launch))) {
+          (variant.is_library() && (!forces_native || variant.forced->needs_own_launch ||
+                                    !suits_applications(*variant.forced)))) {
         continue;
       }
       const std::string forced = name_of(collective) + "=" + variant.name();

@@ -94,17 +94,17 @@ TEST(Sockets, AnIdleConnectionLosesItsShareOfALink) {
       if (builder.rank() == 0) {
         builder.receive(1, builder.scratch(MiB));
         builder.receive(1, builder.scratch(MiB));
-        builder.receive(2, builder.scratch(4 * MiB));
+        builder.receive(2, builder.scratch(8 * MiB));
       } else if (builder.rank() == 1) {
         builder.send(0, builder.scratch(MiB));
         builder.send(0, builder.scratch(MiB), {builder.hold_until(150ms + rest)});
       } else {
-        builder.send(0, builder.scratch(4 * MiB), {builder.hold_until(110ms + rest)});
+        builder.send(0, builder.scratch(8 * MiB), {builder.hold_until(110ms + rest)});
       }
     };
     // Only a faster sender leaves a queue standing there.
     Platform platform = over_sockets(3);
-    platform.speeds[2].link.bytes_per_second *= 8;
+    platform.speeds[2].link.bytes_per_second *= 4;
     const Message second =
         play(platform, build, {.record_messages = true, .packet_budget = 10'000}).messages[1];
     return second.end - second.start;

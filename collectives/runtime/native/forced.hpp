@@ -48,6 +48,9 @@ OmpiSettings ompi_settings();
 // Whether a reduction by it is right for a non-commutative operation.
 bool keeps_rank_order(const ForcedAlgorithm& algorithm);
 
+// Open MPI's other components set up more than the preload can count, so they are only benchmarked.
+bool suits_applications(const ForcedAlgorithm& algorithm);
+
 // What the library demands before it runs the algorithm.
 bool needs_predefined_operation(const ForcedAlgorithm& algorithm);
 bool needs_shared_and_separate_nodes(const ForcedAlgorithm& algorithm);

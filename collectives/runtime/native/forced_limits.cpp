@@ -99,6 +99,12 @@ void require_mpich_runs_it(const ForcedAlgorithm& algorithm, const Problem& prob
       problem.largest_share() * problem.ranks != problem.share_offset(problem.ranks)) {
     throw Unsupported("needs equal blocks");
   }
+  const bool exchanges = problem.collective == Collective::alltoall ||
+                         problem.collective == Collective::alltoallv ||
+                         problem.collective == Collective::alltoallw;
+  if (exchanges && problem.in_place) {
+    throw Unsupported("does not work in place");
+  }
   const Bytes least = std::bit_floor<unsigned>(problem.ranks) * problem.element_size;
   if (needs_predefined_operation(algorithm) && problem.bytes < least) {
     throw Unsupported(fmt::format("needs at least {} bytes", least));
@@ -113,6 +119,10 @@ bool keeps_rank_order(const ForcedAlgorithm& algorithm) {
   }
   return algorithm.is_among({"linear", "basic_linear", "in-order_binary", "nonoverlapping",
                              "non-overlapping", "recursive_doubling", "butterfly"});
+}
+
+bool suits_applications(const ForcedAlgorithm& algorithm) {
+  return algorithm.origin != ForcedAlgorithm::Origin::ompi_component;
 }
 
 bool needs_predefined_operation(const ForcedAlgorithm& algorithm) {

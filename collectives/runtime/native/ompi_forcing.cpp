@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <deque>
 
+#include "collectives/base/errors.hpp"
 #include "collectives/runtime/mpi/handles.hpp"
 #include "collectives/runtime/native/control_variable.hpp"
 #include "collectives/runtime/native/forced.hpp"
@@ -158,6 +159,9 @@ std::vector<ForcedAlgorithm> forced_algorithms(Collective collective) {
 
 std::unique_ptr<Runnable> make_forced(const ForcedAlgorithm& algorithm, Bytes segment, int fanout,
                                       const Problem& problem, const Communicator& communicator) {
+  if (communicator.is_borrowed() && !suits_applications(algorithm)) {
+    throw Unsupported("is only for benchmarks");
+  }
   return std::make_unique<Forced>(problem, forced_copy(algorithm, segment, fanout, communicator));
 }
 

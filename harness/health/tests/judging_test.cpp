@@ -70,6 +70,11 @@ TEST(Outliers, AClassIsNoFaultButALoneSlowOneIs) {
   EXPECT_EQ(found, expected);
 }
 
+TEST(Outliers, ASlowerClassNearbyIsNoExcuse) {
+  const auto found = find_outliers({{6}, {6}, {3}, {2}, {2}}, {1.25, 1.7});
+  EXPECT_EQ(found[2], Figures{6});
+}
+
 TEST(Outliers, TwoAmongHundredsAreNoClass) {
   std::vector<Figures> all(200, {100});
   all[3] = all[7] = {10};

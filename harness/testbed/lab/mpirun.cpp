@@ -78,11 +78,6 @@ void preload_yielding() {
 }
 
 ProgramCall hydra_command(const std::string& hosts) {
-  // MPICH runs on UCX or on libfabric. Both would find the memory that all nodes share.
-  set_variable("UCX_TLS", "tcp,self");
-  set_variable("UCX_NET_DEVICES", "eth0");
-  set_variable("FI_PROVIDER", "tcp");
-  set_variable("FI_TCP_IFACE", "eth0");
   preload_yielding();
   return {"mpirun", "-launcher", "ssh", "-launcher-exec", install_agent(), "-hosts", hosts};
 }
@@ -110,6 +105,11 @@ ProgramCall prepare_mpirun(const Cluster& cluster, const ProgramCall& program) {
   }
   // Whatever a killed run would leave in /tmp goes where it vanishes with the lab.
   set_variable("TMPDIR", lab_folder);
+  // MPICH and Open MPI's `ucc` run on these, which would find the memory that all nodes share.
+  set_variable("UCX_TLS", "tcp,self");
+  set_variable("UCX_NET_DEVICES", "eth0");
+  set_variable("FI_PROVIDER", "tcp");
+  set_variable("FI_TCP_IFACE", "eth0");
   std::vector<std::string> slots;
   for (int node = 0; node < cluster.nodes(); ++node) {
     slots.push_back(fmt::format("{}:{}", node_host(node), cluster.ranks_per_node));
