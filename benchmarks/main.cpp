@@ -39,7 +39,7 @@ int main(int argc, char** argv) {
       is_exec(arguments) ? std::vector{exec_subcommand()} : all_subcommands(arguments);
   if (!is_exec(arguments) && needs_mpi(arguments, subcommands)) {
     launch_as_ompi_rules_need(arguments);
-    session.emplace(/*with_threads=*/!arguments.empty() && arguments[0] == "check");
+    session.emplace(/*is_watched=*/!arguments.empty() && arguments[0] == "check");
   }
   try {
     const auto [chosen, text] = parse_command_line(arguments, subcommands, share_config);

@@ -7,6 +7,7 @@
 
 #include "benchmarks/check/collective_times.hpp"
 #include "benchmarks/check/options.hpp"
+#include "benchmarks/common/session.hpp"
 #include "benchmarks/common/table.hpp"
 #include "benchmarks/run/run_environment.hpp"
 #include "collectives/base/errors.hpp"
@@ -50,7 +51,8 @@ class Checker {
 
   int run() {
     {
-      const RollCall roll_call{ranks_, placement_, limit_ - elapsed(),
+      end_start_watch();
+      const RollCall roll_call{placement_, limit_ - elapsed(),
                                [this](const std::vector<Rank>& silent) { give_up(silent); }};
       stage("the data", [&] { add(check_data(ranks_, placement_)); });
       Platform& platform = report_.platform;
@@ -138,6 +140,10 @@ class Checker {
     } else if (ranks_.size() > 1) {
       add(check_cpus(ranks_, placement_, platform, good_day_));
     }
+    if (nodes() == 2 && !good_day_) {
+      report_.not_tested.emplace_back(
+          "one node against the other, because finding the odd one takes three or --expect");
+    }
     if (nodes() > 1) {
       LatencyCheck latencies = check_latencies(ranks_, platform, good_day_);
       add(latencies.findings);
@@ -176,6 +182,17 @@ class Checker {
     }
   }
 
+  // Only a link's faster direction keeps every bound true, and is not slowed by resending.
+  Platform at_faster_rates(Platform platform) const {
+    for (RankSpeed& speed : platform.speeds) {
+      if (!report_.rates.empty()) {
+        const NodeRates& rates = report_.rates[speed.node];
+        speed.link = Rate::of_mbit(std::max(rates.send_mbit, rates.receive_mbit));
+      }
+    }
+    return platform;
+  }
+
   void check_packet_loss(const Platform& platform) {
     if (nodes() == 1) {
       return;
@@ -186,7 +203,7 @@ class Checker {
                       nodes() < 3 ? "that takes three nodes" : "the simulator loses none"));
       return;
     }
-    const LossCheck loss = check_loss(ranks_, platform);
+    const LossCheck loss = check_loss(ranks_, at_faster_rates(platform));
     report_.rounds += loss.rounds;
     for (const Finding& lossy : loss.findings) {
       // Resending is what made it receive slowly.
@@ -203,14 +220,7 @@ class Checker {
     if (options_.faults_only || ranks_.size() == 1) {
       return;
     }
-    // Only a link's faster direction keeps every bound true.
-    Platform for_bounds = platform;
-    for (RankSpeed& speed : for_bounds.speeds) {
-      if (!report_.rates.empty()) {
-        const NodeRates& rates = report_.rates[speed.node];
-        speed.link = Rate::of_mbit(std::max(rates.send_mbit, rates.receive_mbit));
-      }
-    }
+    const Platform for_bounds = at_faster_rates(platform);
     const bool is_late = ranks_.any(
         !time_is_simulated() && elapsed() > limit_ - RollCall::duration - time_for_a_collective);
     if (const auto timed =

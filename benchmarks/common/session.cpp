@@ -7,16 +7,30 @@
 #include <cstdlib>
 
 #include "benchmarks/common/start_cost.hpp"
+#include "benchmarks/common/table.hpp"
 #include "collectives/base/errors.hpp"
 #include "collectives/base/text.hpp"
 #include "collectives/runtime/mpi/clock.hpp"
 #include "collectives/runtime/mpi/placement.hpp"
+#include "harness/health/roll_call.hpp"
 #include "harness/testbed/testbed.hpp"
 
 namespace collbench {
 namespace {
 
 Time opening_time{};
+std::optional<RollCall> start_watch;
+
+// Neither the nodes nor their names are known yet.
+void begin_start_watch() {
+  std::vector<Rank> ranks(Communicator::borrow(MPI_COMM_WORLD).size());
+  std::iota(ranks.begin(), ranks.end(), 0);
+  start_watch.emplace(
+      Placement{ranks, ranks}, std::chrono::minutes{1}, [](const std::vector<Rank>& silent) {
+        fmt::print(stderr, "collbench: the ranks cannot reach each other{}{}\n",
+                   silent.empty() ? "" : "; no answer came from ", first_few(silent));
+      });
+}
 
 }  // namespace
 
@@ -24,20 +38,26 @@ Time time_to_open_forcing() {
   return opening_time;
 }
 
-Session::Session(bool with_threads) {
+Session::Session(bool is_watched) {
   const auto begun = std::chrono::steady_clock::now();
   forcing_.emplace();
   opening_time = std::chrono::steady_clock::now() - begun;
   int provided = 0;
-  if (with_threads && !time_is_simulated()) {
+  if (is_watched && !time_is_simulated()) {
     MPI_Init_thread(nullptr, nullptr, MPI_THREAD_MULTIPLE, &provided);
+    begin_start_watch();
   } else {
     MPI_Init(nullptr, nullptr);
   }
   set_oversubscribed(detect_oversubscription(Communicator::duplicate(MPI_COMM_WORLD)));
 }
 
+void end_start_watch() {
+  start_watch.reset();
+}
+
 Session::~Session() {
+  end_start_watch();
   // The launcher ends all ranks once one has exited with a failure: let rank 0 finish first.
   std::fflush(nullptr);
   PMPI_Barrier(MPI_COMM_WORLD);

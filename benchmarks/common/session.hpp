@@ -12,8 +12,9 @@ namespace collbench {
 // MPI, from its start to its end.
 class Session {
  public:
-  // Threads cost each call a little, so they are only for what needs them.
-  explicit Session(bool with_threads);
+  // A watched one ends the launch, and names the ranks, if some hang before end_start_watch. It
+  // needs threads, which cost each call a little.
+  explicit Session(bool is_watched);
   Session(const Session&) = delete;
   Session& operator=(const Session&) = delete;
   ~Session();
@@ -24,6 +25,8 @@ class Session {
  private:
   std::optional<ForcingSession> forcing_;
 };
+
+void end_start_watch();
 
 // Whether the command measures, or the process is one rank of a launch.
 bool needs_mpi(const Arguments& arguments, const std::vector<Subcommand>& subcommands);

@@ -62,7 +62,7 @@ std::string compare(const Communicator& ranks) {
 
 int main() {
   using namespace collbench;
-  const Session session{/*with_threads=*/false};
+  const Session session{/*is_watched=*/false};
   const auto ranks = Communicator::duplicate(MPI_COMM_WORLD);
   const bool is_pair = ranks.size() == 2;
   const std::string text = is_pair ? compare(ranks) : "start this with mpirun -np 2\n";

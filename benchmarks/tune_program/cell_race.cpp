@@ -161,15 +161,20 @@ class CellRace {
     if (pair.size() < 2) {
       return;
     }
-    std::size_t rounds_won = 0;
-    for (std::size_t round = 0; round < pair[0].turns.size(); ++round) {
-      rounds_won += pair[0].turns[round].in_program < pair[1].turns[round].in_program ? 1 : 0;
-    }
     result_.best = best.variant;
     result_.with_best = pair[0].time_in_program(cell_);
     result_.with_native = time_with_native(pair[1]);
+    // What the profile adds to the library's mean holds in each round.
+    const Time unseen = result_.with_native - pair[1].time_in_program(cell_);
+    std::size_t rounds_won = 0;
+    for (std::size_t round = 0; round < pair[0].turns.size(); ++round) {
+      rounds_won +=
+          pair[0].turns[round].in_program < pair[1].turns[round].in_program + unseen ? 1 : 0;
+    }
+    const double saved_share = 1 - to_us(result_.with_best) / to_us(result_.with_native);
     result_.beats_native = result_.with_best * min_gain_percent <= result_.with_native * 100 &&
-                           2 * rounds_won >= pair[0].turns.size();
+                           2 * rounds_won >= pair[0].turns.size() &&
+                           saved_share * to_us(cell_.time) >= to_us(cell_.least_saving);
   }
 
   const ProgramCell& cell_;

@@ -14,6 +14,9 @@ namespace {
 // Cells are taken until they hold this much of the time, but none with less of the whole run.
 constexpr int covered_percent = 97;
 constexpr int min_share_per_mille = 5;
+// Other algorithms change when ranks leave a call, and so the calls after it. A rule that saves
+// less of the run than this can lose more than that there.
+constexpr int min_saving_per_mille = 10;
 
 // A communicator's set, and its place in it.
 struct SetPlace {
@@ -115,6 +118,9 @@ void keep_those_that_matter(std::vector<ProgramCell>& cells, Time wall) {
     covered += next++->time;
   }
   cells.erase(next, cells.end());
+  for (ProgramCell& cell : cells) {
+    cell.least_saving = wall / 1000 * min_saving_per_mille;
+  }
 }
 
 }  // namespace

@@ -30,6 +30,8 @@ struct ProgramCell {
   // The program's time in these calls, without its waiting for late ranks.
   Time time{};
   Time time_of_sequences{};
+  // What a rule must save of that.
+  Time least_saving{};
   std::int64_t calls = 0;
   // How many plans the program needs for each that the sequences need.
   double plans_per_sampled_plan = 1;

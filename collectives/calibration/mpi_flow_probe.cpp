@@ -1,6 +1,7 @@
 #include "collectives/calibration/mpi_flow_probe.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 #include <numeric>
 
@@ -21,7 +22,8 @@ constexpr Time min_real_flight_time = 3ms;
 // With less in flight, headers would take a share of the link that counts.
 constexpr Bytes min_in_flight = 24 * KiB;
 
-int flow_rounds = 0;
+// The thread that reports a hang reads it too.
+std::atomic<int> flow_rounds = 0;
 
 // A real link shares itself out by the bytes in flight, and SimGrid's by the messages.
 int pieces_in_flight(Bytes window, double times_the_lightest) {

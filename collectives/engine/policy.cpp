@@ -34,19 +34,33 @@ void say_once(const std::string& reason) {
   }
 }
 
-void require_same(const std::string& what, const std::string& text, const Communicator& ranks) {
-  std::uint64_t digest = 0;
-  for (const char letter : text) {
-    digest = scramble(digest + static_cast<unsigned char>(letter) + 1);
-  }
-  const std::uint64_t first = ranks.broadcast(digest);
-  ranks.agree_on_input([&] {
-    if (digest != first) {
-      throw InputError(fmt::format(
-          "{} differs between ranks 0 and {}; give all ranks the same, as with mpirun -x", what,
-          ranks.rank()));
+struct NamedSetting {
+  const char* name;
+  std::string text;
+};
+
+// In one exchange, since each adds to the start of every program.
+void require_same(const std::vector<NamedSetting>& settings, const Communicator& ranks) {
+  std::vector<std::uint64_t> own;
+  for (const NamedSetting& setting : settings) {
+    std::uint64_t& digest = own.emplace_back();
+    for (const char letter : setting.text) {
+      digest = scramble(digest + static_cast<unsigned char>(letter) + 1);
     }
-  });
+  }
+  std::vector<std::uint64_t> all(own.size() * ranks.size());
+  const int count = to_count(std::ssize(own));
+  check_mpi(PMPI_Allgather(own.data(), count, MPI_UINT64_T, all.data(), count, MPI_UINT64_T,
+                           ranks.handle()));
+  for (int setting = 0; setting < count; ++setting) {
+    for (Rank rank = 1; rank < ranks.size(); ++rank) {
+      if (all[rank * own.size() + setting] != all[setting]) {
+        throw InputError(fmt::format(
+            "{} differs between ranks 0 and {}; give all ranks the same, as with mpirun -x",
+            settings[setting].name, rank));
+      }
+    }
+  }
 }
 
 Collective parse_offered(std::string_view name) {
@@ -120,12 +134,13 @@ void Policy::read(const Settings& settings, const Communicator& ranks) {
     }
   });
   const bool is_tuned = !settings.tuning_file.empty();
-  require_same("COLLBENCH_ADAPT", adapts_ ? "1" : "0", ranks);
-  require_same("COLLBENCH_FORCE", settings.force, ranks);
-  require_same("COLLBENCH_TUNING or its file", is_tuned ? "=" + text : "", ranks);
   const bool has_platform = !is_tuned && !settings.platform_file.empty();
-  require_same("COLLBENCH_PLATFORM or its file", has_platform ? "=" + text : "", ranks);
-  require_same("COLLBENCH_AUTO", is_automatic ? "1" : "0", ranks);
+  require_same({{"COLLBENCH_ADAPT", adapts_ ? "1" : "0"},
+                {"COLLBENCH_FORCE", settings.force},
+                {"COLLBENCH_TUNING or its file", is_tuned ? "=" + text : ""},
+                {"COLLBENCH_PLATFORM or its file", has_platform ? "=" + text : ""},
+                {"COLLBENCH_AUTO", is_automatic ? "1" : "0"}},
+               ranks);
 
   expects_device_buffers_ = ranks.any(!keeps_to_host && mpi_takes_device_buffers());
 

@@ -53,7 +53,9 @@ void judge_links(std::vector<NodeRates>& rates, const NetworkMap& map,
     if (const std::optional<Figures>& like = likes[node]; good_day || like) {
       expected = good_day ? good_day->node_mbit[node] : std::ranges::max(*like);
     }
-    const bool is_slow = own.was_filled && is_slow_link(own.slower_mbit(), expected);
+    // Of two nodes either may be the cause, so both are named.
+    const bool is_slow =
+        (own.was_filled || map.nodes() == 2) && is_slow_link(own.slower_mbit(), expected);
     own.expected_mbit = is_slow ? std::optional{expected} : std::nullopt;
   }
 }

@@ -20,20 +20,19 @@ bool may_call_mpi() {
 
 }  // namespace
 
-RollCall::RollCall(const Communicator& ranks, const Placement& placement, Time limit,
-                   Handler on_overrun)
-    : ranks_{ranks.private_copy()}, placement_{placement}, on_overrun_{std::move(on_overrun)} {
+RollCall::RollCall(Placement placement, Time limit, Handler on_overrun)
+    : placement_{std::move(placement)}, on_overrun_{std::move(on_overrun)} {
   if (time_is_simulated()) {
     return;
   }
-  const Rank deputy = placement.nodes() > 1 ? placement.leaders[1] : ranks.size() - 1;
+  const Rank deputy = placement_.nodes() > 1 ? placement_.leaders[1] : ranks_.size() - 1;
   for (const Rank caller : {0, deputy}) {
-    if (caller != ranks.rank()) {
+    if (caller != ranks_.rank()) {
       check_mpi(
           PMPI_Irecv(nullptr, 0, MPI_BYTE, caller, 0, ranks_.handle(), &answers_.emplace_back()));
     }
   }
-  if (ranks.is_first() || ranks.rank() == deputy) {
+  if (ranks_.is_first() || ranks_.rank() == deputy) {
     watching_ = std::async(std::launch::async, &RollCall::watch, this, done_.get_future(), limit);
   }
 }
@@ -59,6 +58,10 @@ void RollCall::watch(std::future<void> done, Time limit) const {
     return;
   }
   const std::vector<Rank> silent = find_silent();
+  // Ranks that have finished meanwhile no longer answer.
+  if (ends_within(Time::zero())) {
+    return;
+  }
   if (!ranks_.is_first()) {
     if (std::ranges::find(silent, 0) == silent.end()) {
       return;

@@ -21,8 +21,9 @@ class RollCall {
   static constexpr std::chrono::seconds duration{7};
   static constexpr std::chrono::seconds time_to_answer{1};
 
-  // Collective. Without MPI_THREAD_MULTIPLE it only keeps the limit. A simulation has none.
-  RollCall(const Communicator& ranks, const Placement& placement, Time limit, Handler on_overrun);
+  // For all ranks of the world, one at a time. It waits for no other rank. Without
+  // MPI_THREAD_MULTIPLE it only keeps the limit, and a simulation has none.
+  RollCall(Placement placement, Time limit, Handler on_overrun);
   RollCall(const RollCall&) = delete;
   RollCall& operator=(const RollCall&) = delete;
   ~RollCall();
@@ -34,8 +35,9 @@ class RollCall {
   void send_notice() const;
   bool has_notice() const;
 
-  Communicator ranks_;
-  const Placement& placement_;
+  // Making a private communicator could hang too, and nothing else sends on this one.
+  Communicator ranks_ = Communicator::borrow(MPI_COMM_WORLD);
+  Placement placement_;
   Handler on_overrun_;
   std::vector<MPI_Request> answers_;
   std::promise<void> done_;

@@ -34,12 +34,12 @@ std::optional<double> rate_of_its_like(const NetworkMap& map, const Topology& tr
   const Cut& own = map.cuts[tree.rack_of(uplink)];
   std::vector<Figures> rates{{own.mbit}};
   std::vector<Figures> shares{{own.mbit / links_below(map, own)}};
-  std::size_t unlimited_nodes = 0;
+  std::vector<double> unlimited_links;
   std::size_t faster_nodes = 0;
   double next_faster = links_below(map, own);
   for (const LinkId sibling : tree.children(tree[uplink].parent)) {
     if (!tree.is_uplink(sibling)) {
-      ++unlimited_nodes;
+      unlimited_links.push_back(map.node_mbit[sibling]);
     } else if (sibling != uplink) {
       const Cut& other = map.cuts[tree.rack_of(sibling)];
       rates.push_back({other.mbit});
@@ -62,6 +62,13 @@ std::optional<double> rate_of_its_like(const NetworkMap& map, const Topology& tr
   }
   if (has_twin(rates) || has_twin(shares)) {
     return std::nullopt;
+  }
+  // As many slower nodes have not shown that their uplink carries more.
+  const std::size_t unlimited_nodes = unlimited_links.size();
+  if (unlimited_nodes >= own.nodes.size()) {
+    std::ranges::sort(unlimited_links, std::greater{});
+    unlimited_links.resize(own.nodes.size());
+    next_faster = std::min(next_faster, sum_of(unlimited_links));
   }
   // Of two racks, neither is the odd one.
   const bool has_two_better_racks = 2 * unlimited_nodes >= own.nodes.size() &&

@@ -144,9 +144,8 @@ void require_forcible(const ForcedAlgorithm& algorithm, Bytes segment, const Pro
   } else {
     require_mpich_runs_it(algorithm, problem);
   }
-  if (needs_shared_and_separate_nodes(algorithm) &&
-      (nodes == 1 || nodes == problem.ranks || problem.ranks % nodes != 0)) {
-    throw Unsupported("needs several nodes with equally many ranks, and more than one");
+  if (needs_shared_and_separate_nodes(algorithm) && (nodes == 1 || nodes == problem.ranks)) {
+    throw Unsupported("needs several nodes with several ranks each");
   }
   // Forcing skips Open MPI's own check of this.
   if (!problem.commutative && !keeps_rank_order(algorithm)) {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "collectives/algorithms/pair/pair.hpp"
+#include "collectives/base/errors.hpp"
 #include "collectives/runtime/native/native.hpp"
 
 namespace collbench {
@@ -63,6 +64,14 @@ Variant native_window_variant(Collective collective) {
           .check = check};
 }
 
+bool has_even_nodes(const Platform& platform) {
+  std::vector<int> sizes(platform.nodes());
+  for (const RankSpeed& speed : platform.speeds) {
+    ++sizes[speed.node];
+  }
+  return std::ranges::min(sizes) == std::ranges::max(sizes);
+}
+
 std::string description_of(const ForcedAlgorithm& algorithm) {
   using Origin = ForcedAlgorithm::Origin;
   if (algorithm.origin == Origin::ompi_tuned) {
@@ -83,6 +92,9 @@ Variant forced_variant(const ForcedAlgorithm& algorithm) {
   const auto check = [algorithm](const Problem& problem, const Platform& platform,
                                  const Parameters& set) {
     require_forcible(algorithm, set.segment.value_or(0), problem, platform.nodes());
+    if (needs_shared_and_separate_nodes(algorithm) && !has_even_nodes(platform)) {
+      throw Unsupported("needs equally many ranks on each node");
+    }
   };
   return {.collective = algorithm.collective,
           .family = std::string{forced_prefix} + algorithm.name,

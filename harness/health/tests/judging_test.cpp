@@ -126,6 +126,19 @@ TEST(Judging, WhatHasALikeShowsOnlyAgainstAGoodDay) {
   EXPECT_EQ(blame_on(halved, network(12, {200}, {100, 100, 100})).size(), 3);
 }
 
+TEST(Judging, OnlyTheRackOfFastNodesFillsItsUplink) {
+  NetworkMap truth = network(12, {100}, {400, 400, 400});
+  for (const int node : truth.cuts[0].nodes) {
+    truth.node_mbit[node] = 200;
+  }
+  EXPECT_EQ(blame_on(truth), Blame{});
+}
+
+TEST(Judging, OfTwoNodesBothAreNamed) {
+  EXPECT_EQ(blame_on(network(2, {1000, 100}, {}), network(2, {1000}, {})),
+            (Blame{{Fault::link, {0}}, {Fault::link, {1}}}));
+}
+
 TEST(Judging, RoundsGrowNoFasterThanTheNodes) {
   const auto rounds = [](int nodes) {
     BothWaysModel model{network(nodes, {200}, {}), 1};

@@ -67,6 +67,7 @@ class Heading:
     conditions: str
     tag: str = ""  # the few conditions that go into the file name
     note: str = ""
+    launch_ids: frozenset[str] = frozenset()  # of the results, where they are known
 
     @staticmethod
     def of(subject: str, cases: Sequence[Case], topic: str = "") -> "Heading":

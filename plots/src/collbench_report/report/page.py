@@ -75,7 +75,7 @@ def _with_hosts(drawing: Drawing, inputs: Inputs) -> Drawing:
         *heading.source.split()
     }:
         return drawing
-    real = {row.launch_id for row in inputs.rows if not row.case.cluster}
+    real = heading.launch_ids or {row.launch_id for row in inputs.rows if not row.case.cluster}
     hosts = [
         host for launch in inputs.launches if launch.launch_id in real for host in launch.hosts
     ]

@@ -33,7 +33,9 @@ class Drawing:
 
 def section_and_heading(subject: str, cells: Sequence[Cell]) -> tuple[str, Heading]:
     heading = Heading.of(subject, [cell.case for cell in cells])
-    return cells[0].case.collective, replace(heading, note=why_under_the_bound(cells))
+    ids = frozenset(cell.launch_id for cell in cells)
+    heading = replace(heading, note=why_under_the_bound(cells), launch_ids=ids)
+    return cells[0].case.collective, heading
 
 
 def file_stems(drawings: Sequence[Drawing]) -> list[str]:
