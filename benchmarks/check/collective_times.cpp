@@ -20,6 +20,10 @@ Problem problem_to_time(Collective collective, const Platform& platform, Bytes e
                   .ranks = platform.ranks(),
                   .bytes = largest_timed_block,
                   .element_size = combines(collective) ? element_size : 1};
+  // SimGrid's own gather can deadlock on longer blocks.
+  if (time_is_simulated() && collective == Collective::gather) {
+    problem.bytes = 32 * KiB;
+  }
   while (problem.bytes > KiB && (problem.bytes * problem.ranks > largest_timed_total ||
                                  lower_bound(problem, platform) > longest_bound)) {
     problem.bytes /= 2;

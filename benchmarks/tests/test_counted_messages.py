@@ -12,7 +12,7 @@ RANKS = 4
 KIB = 1024
 QUICK = ("-i", 1, "-x", 0)
 COLLECTIVES = [
-    *("bcast", "reduce", "allreduce", "gather", "scatter", "allgather", "alltoall", "alltoallv"),
+    *("bcast", "reduce", "gather", "scatter", "allreduce", "allgather", "alltoall", "alltoallv"),
     *("reduce_scatter", "reduce_scatter_block"),
 ]
 COMPONENTS = {"adapt", "han", "sm", "ucc", "xhc"}
@@ -93,11 +93,17 @@ def test_each_forced_algorithm_sends_what_it_does_when_forced_at_launch(
         if row["status"] == "ok" and ":" not in name and name not in COMPONENTS:
             names[row["collective"]].append(name)
     patterns = []
-    for turn in itertools.zip_longest(*names.values()):
-        choices = {call: name for call, name in zip(names, turn, strict=True) if name}
+    # Some algorithms of the others call these, and would see what a launch forces on them.
+    with_root, others = COLLECTIVES[:4], COLLECTIVES[4:]
+    turns = [
+        {call: name for call, name in zip(calls, turn, strict=True) if name}
+        for calls in (with_root, others)
+        for turn in itertools.zip_longest(*(names[call] for call in calls))
+    ]
+    for choices in turns:
         patterns.append(messages(choices, forced(choices)))
         assert patterns[-1] == messages(choices, at_launch(choices, is_open_mpi)), choices
-    assert len(patterns) >= 7
+    assert len(patterns) >= 14
     assert all(one != other for one, other in itertools.combinations(patterns[:5], 2))
 
 

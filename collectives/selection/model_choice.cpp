@@ -4,6 +4,7 @@
 
 #include "collectives/base/errors.hpp"
 #include "collectives/model/link_loads.hpp"
+#include "collectives/runtime/mpi/clock.hpp"
 #include "collectives/runtime/shm/variants.hpp"
 #include "collectives/selection/library_guess.hpp"
 #include "collectives/selection/pricing.hpp"
@@ -118,6 +119,10 @@ Variant choose_by_model(const Problem& problem, const Platform& platform, bool m
   }
   const ScaledDownProblem model = scale_down(problem, platform);
   std::vector<std::string> names = table.auto_candidates;
+  // SimGrid lets a pair's messages share a link, which stalls a pipeline that is not paced.
+  if (time_is_simulated()) {
+    std::erase(names, "pipeline");
+  }
   // A sample of the ranks would flatter rings and flat trees.
   if (model.problem.ranks == problem.ranks) {
     names.insert(names.begin(), table.library_stand_ins.begin(), table.library_stand_ins.end());
