@@ -1,5 +1,5 @@
 // Preloaded by the tests of `check`. The rank in CORRUPTING_RANK flips a bit in each message that
-// it sends, and the one in HANGING_RANK stops for good in its first stream.
+// it sends, and the one in HANGING_RANK stops for good as soon as calibration begins.
 #include <dlfcn.h>
 #include <mpi.h>
 #include <unistd.h>
@@ -17,11 +17,6 @@ bool is_named_in(const char* variable) {
   return value != nullptr && value == std::to_string(rank);
 }
 
-template <class Function>
-Function* next_definition(Function* /*ours*/, const char* name) {
-  return reinterpret_cast<Function*>(dlsym(RTLD_NEXT, name));
-}
-
 }  // namespace
 
 int MPI_Isend(const void* buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm,
@@ -34,9 +29,12 @@ int MPI_Isend(const void* buf, int count, MPI_Datatype datatype, int dest, int t
   return PMPI_Isend(buf, count, datatype, dest, tag, comm, request);
 }
 
-int PMPI_Waitany(int count, MPI_Request* requests, int* index, MPI_Status* status) {
+int PMPI_Reduce_local(const void* inbuf, void* inoutbuf, int count, MPI_Datatype datatype,
+                      MPI_Op op) {
   if (is_named_in("HANGING_RANK")) {
     sleep(100);
   }
-  return next_definition(PMPI_Waitany, "PMPI_Waitany")(count, requests, index, status);
+  const auto real =
+      reinterpret_cast<decltype(&PMPI_Reduce_local)>(dlsym(RTLD_NEXT, "PMPI_Reduce_local"));
+  return real(inbuf, inoutbuf, count, datatype, op);
 }

@@ -50,16 +50,17 @@ RollCall::~RollCall() {
 
 // They take turns, since a caller answers too while its thread is inside MPI.
 void RollCall::watch(std::future<void> done, Time limit) const {
-  const Time turn = time_to_answer * 3 / 2;
-  const auto ends_within = [&](Time span) {
-    return done.wait_for(span) == std::future_status::ready;
+  const Time turn = time_to_answer * 7 / 4;
+  const auto first_turn = std::chrono::steady_clock::now() + limit - duration;
+  const auto ends_by_turn = [&](int number) {
+    return done.wait_until(first_turn + number * turn) == std::future_status::ready;
   };
-  if (ends_within(limit - duration + (ranks_.is_first() ? Time{} : turn))) {
+  if (ends_by_turn(ranks_.is_first() ? 0 : 1)) {
     return;
   }
   const std::vector<Rank> silent = find_silent();
   // Ranks that have finished meanwhile no longer answer.
-  if (ends_within(Time::zero())) {
+  if (ends_by_turn(0)) {
     return;
   }
   if (!ranks_.is_first()) {
@@ -67,7 +68,7 @@ void RollCall::watch(std::future<void> done, Time limit) const {
       return;
     }
     send_notice();
-  } else if (silent.empty() && (ends_within(2 * turn - time_to_answer) || has_notice())) {
+  } else if (silent.empty() && (ends_by_turn(2) || has_notice())) {
     return;
   }
   on_overrun_(silent);
@@ -109,6 +110,9 @@ std::vector<Rank> RollCall::find_silent() const {
       if (has_answered == 0) {
         silent.push_back(rank);
       }
+    }
+    if (silent.empty()) {
+      break;
     }
   }
   // If no other node answers, it is this one that is cut off.
