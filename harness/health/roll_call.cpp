@@ -50,7 +50,7 @@ RollCall::~RollCall() {
 
 // They take turns, since a caller answers too while its thread is inside MPI.
 void RollCall::watch(std::future<void> done, Time limit) const {
-  const Time turn = time_to_answer * 7 / 4;
+  const Time turn = Time{time_to_answer} * 7 / 4;
   const auto first_turn = std::chrono::steady_clock::now() + limit - duration;
   const auto ends_by_turn = [&](int number) {
     return done.wait_until(first_turn + number * turn) == std::future_status::ready;

@@ -42,7 +42,9 @@ void end_launch(Ending ending, const std::string& why) {
     fmt::print(stderr, "collbench: {}\n", why);
   }
 #ifdef MPICH
-  // Its launcher leaves other hosts' ranks running if one merely exits.
+  // Its launcher leaves other hosts' ranks running if one merely exits, and on an abort it drops
+  // the output that it has not yet passed on.
+  sleep_for(std::chrono::milliseconds{300});
   PMPI_Abort(MPI_COMM_WORLD, 1);
 #endif
   _exit(1);
