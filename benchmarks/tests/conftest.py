@@ -40,11 +40,17 @@ def needs_open_mpi(is_open_mpi):
 
 
 @pytest.fixture
-def launch(tmp_path):
+def launch(tmp_path, build, is_open_mpi):
     """Runs a command in the test's folder, under mpirun if given ranks; `env` is for the ranks."""
 
     def run(*words, ranks=None, env=None, outer_env=None, timeout=120):
-        command = ["env", *(f"{name}={value}" for name, value in (env or {}).items()), *words]
+        env = env or {}
+        if ranks and ranks > 2 and not is_open_mpi:
+            # MPICH's waiting ranks keep their cores, unless they poll a socket under this library.
+            preloads = (env.get("LD_PRELOAD", ""), build / "lib" / "libcollbench_yield.so")
+            env = env | {"UCX_TLS": "tcp,self", "UCX_NET_DEVICES": "lo"}
+            env["LD_PRELOAD"] = ":".join(map(str, filter(None, preloads)))
+        command = ["env", *(f"{name}={value}" for name, value in env.items()), *words]
         if ranks:
             command = ["mpirun", "-np", ranks, *command]
         return subprocess.run(

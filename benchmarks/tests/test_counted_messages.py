@@ -119,7 +119,9 @@ def test_a_forced_component_sends_what_it_does_at_top_priority(
         env = MONITORING | {"OMPI_MCA_coll_ucc_enable": int(component == "ucc")}
         env |= {f"OMPI_MCA_coll_{component}_priority": priority} if priority else {}
         measure("bcast", "reduce", "-a", variant, "-m", "1M", *QUICK, ranks=RANKS, env=env)
-        return Counter(m for rank in range(RANKS) for m in seen_by_open_mpi(tmp_path, rank))
+        seen = (message for rank in range(RANKS) for message in seen_by_open_mpi(tmp_path, rank))
+        # At top priority `sm` sends 4 KiB to set up each of the harness's own communicators too.
+        return Counter(message for message in seen if message[2] > 13)
 
     assert sent(f"native-{component}") == sent("native", priority=100) != sent("native")
 

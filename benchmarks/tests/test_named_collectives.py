@@ -20,7 +20,9 @@ def test_scan_is_run_and_tuned(collbench, measure, ranks, op):
         row["variant"]: row for row in measure(*case, "--tuning", "t.json", "-i", 1, ranks=ranks)
     }
     assert {name: row["status"] for name, row in rows.items()} == {
-        row["variant"]: "ok" for row in listed
+        # That one of MPICH's needs several nodes.
+        row["variant"]: "skipped" if row["variant"] == "native-smp" else "ok"
+        for row in listed
     }
     assert " by tuning" in rows["auto"]["detail"]
 
