@@ -8,7 +8,12 @@ QUICK = ("-i", 1, "-x", 0)
 FOR_SOME_RANK_COUNTS = {
     ("allgather", "native-recursive_doubling"),
     ("allgather", "native-neighbor"),
+    ("bcast", "native-scatter_recursive_doubling_allgather"),
+    ("reduce_scatter", "native-noncommutative"),
+    ("reduce_scatter_block", "native-noncommutative"),
 }
+# Of MPICH and Open MPI 5: they need several nodes, or a flag at launch.
+FOR_OTHER_LAUNCHES = {"native-smp", "native-han", "native-ucc"}
 PAIRS = {"pingpong", "overlap", "bandwidth", "bibandwidth"}
 PROMISED_HEADER = (
     "collective,variant,ranks,nodes,bytes,type,op,root,pattern,speeds,arrival,cluster,slow_factor,"
@@ -18,8 +23,10 @@ PROMISED_HEADER = (
 
 
 def least_bytes(row, ranks):
-    """Below which Open MPI runs another algorithm: at most a listed segment for each rank."""
-    found = re.fullmatch(r"needs at least (\d+) bytes, or Open MPI runs another .*", row["reason"])
+    """Below which the library runs another algorithm: at most a listed segment for each rank."""
+    found = re.fullmatch(
+        r"needs at least (\d+) bytes(, or Open MPI runs another .*)?", row["reason"]
+    )
     return min(int(found[1]), max(2, ranks) * 16384) if found else 0
 
 
@@ -33,7 +40,9 @@ def test_every_listed_variant_delivers(collbench, measure, ranks):
     }
     for row in rows:
         has_limits = (
-            row["variant"] in ("native-two_proc", "two-level-shared")
+            row["variant"] in ("native-two_proc", "two-level-shared", *FOR_OTHER_LAUNCHES)
+            or (ranks, row["kind"], row["reason"])
+            == (1, "library-forced", "needs at least 2 ranks")
             or (row["collective"], row["variant"]) in FOR_SOME_RANK_COUNTS
             or row["variant"] == "native-segmented_ring"
             or (row["collective"], row["kind"]) == ("allgatherv", "library-forced")
@@ -57,7 +66,7 @@ def test_reductions_are_right_or_refused_by_name(measure, op, kind):
     words = ("reduce", "allreduce", "-m", "40000", "--op", op, "-T", kind, "--root", 3)
     rows = measure(*words, *QUICK, ranks=5)
     assert sum(row["status"] == "ok" for row in rows) > 10
-    for row in rows:
+    for row in (row for row in rows if row["variant"] not in FOR_OTHER_LAUNCHES):
         # Open MPI would run the plain ring, without a segment size or with so few segments.
         if row["variant"].startswith("native-segmented_ring"):
             assert row["status"] == "skipped"

@@ -65,7 +65,7 @@ def test_tune_says_what_did_not_fit_into_its_time(collbench, tmp_path):
     assert (rule["from"], rule["below"]) == ("0", "16")
 
 
-def test_auto_follows_rules_written_by_hand(write_tuning, collbench, is_open_mpi, rows):
+def test_auto_follows_rules_written_by_hand(write_tuning, collbench, rows):
     write_tuning(
         {"collective": "bcast", "below": "1K", "variant": "native-binomial", "otherwise": "chain"},
         {"collective": "bcast", "below": "8K", "variant": "knomial:radix=3"},
@@ -75,7 +75,7 @@ def test_auto_follows_rules_written_by_hand(write_tuning, collbench, is_open_mpi
     done = collbench("run", *words, "--tuning", "t.json", "-o", "out.csv", *QUICK, ranks=2)
     assert (done.returncode, "calibrating" in done.stderr) == (0, False)
     assert [row["detail"] for row in rows("out.csv")] == [
-        "native-binomial by tuning" if is_open_mpi else "chain by tuning",
+        "native-binomial by tuning",
         "knomial:radix=3 by tuning",
         "shared by model",
         *["recursive-doubling by tuning"] * 3,
