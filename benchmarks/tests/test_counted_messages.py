@@ -121,7 +121,8 @@ def test_a_forced_component_sends_what_it_does_at_top_priority(
         measure("bcast", "reduce", "-a", variant, "-m", "1M", *QUICK, ranks=RANKS, env=env)
         seen = (message for rank in range(RANKS) for message in seen_by_open_mpi(tmp_path, rank))
         # At top priority `sm` sends 4 KiB to set up each of the harness's own communicators too.
-        return Counter(message for message in seen if message[2] > 13)
+        # A set, since the harness repeats a call that started late.
+        return {message for message in seen if message[2] > 13}
 
     assert sent(f"native-{component}") == sent("native", priority=100) != sent("native")
 
