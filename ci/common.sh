@@ -109,7 +109,8 @@ python_environment() {
   fi
   say "Installing the Python package into $venv"
   python3 -m venv "$venv"
-  "$venv/bin/python" -m pip install --quiet --disable-pip-version-check \
+  # Most of the packages' modules are never imported, so compiling them all would be wasted.
+  "$venv/bin/python" -m pip install --quiet --disable-pip-version-check --no-compile \
     --constraint ci/constraints.txt --editable "$1"
   echo "$wanted" >"$stamp"
 }
@@ -147,7 +148,7 @@ run_cpp_tests() {
       "UCX_TLS=tcp,self" UCX_NET_DEVICES=lo)
   fi
   env "${yielding[@]}" ctest --test-dir "$COLLBENCH_BUILD" --output-on-failure --no-tests=error \
-    --output-junit "$reports/ctest.xml" || failed+=(ctest)
+    --parallel "$(nproc)" --output-junit "$reports/ctest.xml" || failed+=(ctest)
 }
 
 # Names what was skipped, ends with "N passed, N failed, N skipped", and fails if anything did.

@@ -44,6 +44,10 @@ endfunction()
 # Every GoogleTest program. Each run leaves a report, from which ci/test names the skipped tests.
 add_custom_target(cpp_tests)
 set(COLLBENCH_TEST_REPORTS ${PROJECT_BINARY_DIR}/test-reports)
+set(COLLBENCH_TEST_TIMEOUT 300)
+if(COLLBENCH_SANITIZE)
+  set(COLLBENCH_TEST_TIMEOUT 900)
+endif()
 
 function(collbench_test_program name folder)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*_test.cpp)
@@ -67,14 +71,15 @@ function(collbench_tests name folder)
     collbench_test_program(${name} ${folder} ${arg_LINKS} GTest::gtest_main)
     add_test(NAME ${name} COMMAND ${name}_tests --gtest_brief=1
                                   --gtest_output=xml:${COLLBENCH_TEST_REPORTS}/${name}.xml)
-    set_tests_properties(${name} PROPERTIES TIMEOUT 300)
+    set_tests_properties(${name} PROPERTIES TIMEOUT ${COLLBENCH_TEST_TIMEOUT})
   endif()
 endfunction()
 
-# Lets Open MPI 4 and 5 run as root and with more ranks than cores.
+# Lets Open MPI 4 and 5 run as root and with more ranks than cores, and start without a search for
+# fabrics.
 set(COLLBENCH_MPI_TEST_ENVIRONMENT
     OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
-    PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe)
+    PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader)
 
 # collbench_mpi_tests(NAME FOLDER RANKS count... LINKS target...)
 # The same under mpirun, once for each rank count. Use EXPECT, not ASSERT, before a collective call.
@@ -91,6 +96,7 @@ function(collbench_mpi_tests name folder)
                      --gtest_output=xml:${COLLBENCH_TEST_REPORTS}/${name}_on_${ranks}.xml)
     # MPICH spins while it waits, which makes more ranks than cores slow.
     set_tests_properties(${name}_on_${ranks} PROPERTIES
-      TIMEOUT 300 RUN_SERIAL ON ENVIRONMENT "${COLLBENCH_MPI_TEST_ENVIRONMENT}")
+      TIMEOUT ${COLLBENCH_TEST_TIMEOUT} RUN_SERIAL ON
+      ENVIRONMENT "${COLLBENCH_MPI_TEST_ENVIRONMENT}")
   endforeach()
 endfunction()

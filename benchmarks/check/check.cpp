@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstdio>
-#include <filesystem>
 #include <mutex>
 
 #include "benchmarks/check/collective_times.hpp"
@@ -10,6 +9,7 @@
 #include "benchmarks/common/session.hpp"
 #include "benchmarks/common/table.hpp"
 #include "benchmarks/run/run_environment.hpp"
+#include "benchmarks/sweep/usage_checks.hpp"
 #include "collectives/base/errors.hpp"
 #include "collectives/calibration/calibration.hpp"
 #include "collectives/calibration/mpi_flow_probe.hpp"
@@ -82,16 +82,12 @@ class Checker {
       throw InputError(fmt::format("check takes at most {} nodes, not {}: check them in parts",
                                    max_checked_nodes, nodes()));
     }
-    if (good_day_ &&
-        !std::ranges::equal(good_day_->speeds, placement_.node_of, {}, &RankSpeed::node)) {
-      throw InputError(options_.expect + " places the ranks on other nodes than this job does");
+    if (good_day_) {
+      require_same_nodes(*good_day_, placement_, options_.expect);
     }
     ranks_.on_first_rank([&] {
+      refuse_overwriting_inputs({options_.json}, {}, options_.expect);
       check_outputs({options_.json}, options_.force);
-      std::error_code missing;
-      if (std::filesystem::equivalent(options_.json, options_.expect, missing)) {
-        throw InputError("--json would overwrite the file of --expect");
-      }
     });
   }
 

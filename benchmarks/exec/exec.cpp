@@ -53,10 +53,8 @@ std::string put_first(const std::string& item, const std::string& list) {
   return list.empty() ? item : item + ":" + list;
 }
 
-// The build tree and an installation both have bin/ beside lib/.
 void add_preload() {
-  const fs::path preload =
-      fs::path{own_program()}.parent_path().parent_path() / "lib" / "libcollbench_preload.so";
+  const fs::path preload = own_library("libcollbench_preload.so");
   if (access(preload.c_str(), R_OK) != 0) {
     throw InputError(
         fmt::format("{} is missing: make it with `cmake --build BUILD --target collbench_preload`",

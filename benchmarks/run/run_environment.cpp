@@ -90,11 +90,7 @@ CellSpeeds RunEnvironment::speeds_for(const std::vector<double>& speeds, bool pl
     network = view_of(testbed_->truth, NetworkOrigin::cluster);
   }
   // Some of the library's algorithms run only on one node, and some only on several.
-  Platform nominal = nominal_platform(ranks_.size());
-  for (Rank rank = 0; rank < ranks_.size(); ++rank) {
-    nominal.speeds[rank].node = placement_.node_of[rank];
-  }
-  return {.platform = platform_.value_or(nominal),
+  return {.platform = platform_.value_or(nominal_platform(placement_)),
           .are_known = platform_.has_value(),
           .for_bounds = truth_is_known ? testbed_->truth : platform_,
           .network = std::move(network)};

@@ -19,6 +19,8 @@ MPI_ENVIRONMENT = {
     "OMPI_MCA_odls_base_sigkill_timeout": "0",
     # It would end with this one anyway, after 0.2 s of looking for fabrics in each launch.
     "OMPI_MCA_pml": "ob1",
+    # Open MPI 5 can spend a second of each launch on the other transports.
+    "OMPI_MCA_btl": "self,vader",
 }
 
 

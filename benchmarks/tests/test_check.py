@@ -113,4 +113,4 @@ def test_a_drop_into_a_slower_class_shows_against_a_good_day(on, blame, report):
     other = on("sim", good | {"nodes": 4}, "check", "--expect", "p.json")
     assert (other.returncode, other.stderr.count("p.json")) == (2, 1)
     kept = on("sim", good, "check", "--expect", "p.json", "--json", "p.json", "--force")
-    assert (kept.returncode, kept.stderr.count("would overwrite")) == (2, 1)
+    assert (kept.returncode, kept.stderr.count("is an input too")) == (2, 1)

@@ -55,10 +55,8 @@ class Tuner {
     });
     goes_on = ranks_.broadcast(goes_on);
     tuning_ = goes_on ? share_tuning(options.output, ranks_) : empty_tuning(placement);
-    if (!std::ranges::equal(tuning_.platform.speeds, placement.node_of, {}, &RankSpeed::node)) {
-      throw InputError((goes_on ? options.output : options.sweep.platform) +
-                       " places the ranks on other nodes than this job does");
-    }
+    require_same_nodes(tuning_.platform, placement,
+                       goes_on ? options.output : options.sweep.platform);
     tasks_ = list_tasks(sweep_, roots, tuning_.platform);
     if (goes_on) {
       resume_tasks(options, tuning_, sweep_, ranks_, tasks_);

@@ -83,10 +83,7 @@ class ProgramTuner {
     RunEnvironment environment{ranks_, options_.sweep.platform};
     Platform platform = environment.speeds_for({}, /*planners_need_them=*/false).platform;
     if (!options_.sweep.platform.empty()) {
-      if (!std::ranges::equal(platform.speeds, placement.node_of, {}, &RankSpeed::node)) {
-        throw InputError(options_.sweep.platform +
-                         " places the ranks on other nodes than this job does");
-      }
+      require_same_nodes(platform, placement, options_.sweep.platform);
     } else if (!cells_.empty()) {
       if (ranks_.is_first()) {
         fmt::print(stderr, "calibrating {} ranks (--platform FILE skips this)\n", ranks_.size());

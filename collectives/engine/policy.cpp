@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <mutex>
 
 #include "collectives/base/errors.hpp"
@@ -40,21 +41,18 @@ struct NamedSetting {
 };
 
 // In one exchange, since each adds to the start of every program.
-void require_same(const std::vector<NamedSetting>& settings, const Communicator& ranks) {
-  std::vector<std::uint64_t> own;
-  for (const NamedSetting& setting : settings) {
-    std::uint64_t& digest = own.emplace_back();
-    for (const char letter : setting.text) {
-      digest = scramble(digest + static_cast<unsigned char>(letter) + 1);
+template <std::size_t count>
+void require_same(const NamedSetting (&settings)[count], const Communicator& ranks) {
+  std::array<std::uint64_t, count> own{};
+  for (std::size_t setting = 0; setting < count; ++setting) {
+    for (const char letter : settings[setting].text) {
+      own[setting] = scramble(own[setting] + static_cast<unsigned char>(letter) + 1);
     }
   }
-  std::vector<std::uint64_t> all(own.size() * ranks.size());
-  const int count = to_count(std::ssize(own));
-  check_mpi(PMPI_Allgather(own.data(), count, MPI_UINT64_T, all.data(), count, MPI_UINT64_T,
-                           ranks.handle()));
-  for (int setting = 0; setting < count; ++setting) {
+  const auto all = ranks.allgather(own);
+  for (std::size_t setting = 0; setting < count; ++setting) {
     for (Rank rank = 1; rank < ranks.size(); ++rank) {
-      if (all[rank * own.size() + setting] != all[setting]) {
+      if (all[rank][setting] != all[0][setting]) {
         throw InputError(fmt::format(
             "{} differs between ranks 0 and {}; give all ranks the same, as with mpirun -x",
             settings[setting].name, rank));
@@ -203,10 +201,7 @@ void Policy::find_platform(const Settings& settings, const Communicator& ranks) 
     platform_ = calibrate(ranks, placement);
     return;
   }
-  platform_ = nominal_platform(ranks.size());
-  for (Rank rank = 0; rank < ranks.size(); ++rank) {
-    platform_.speeds[rank].node = placement.node_of[rank];
-  }
+  platform_ = nominal_platform(placement);
 }
 
 bool Policy::is_chosen(Collective collective) const {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "collectives/algorithms/flows/long_message.hpp"
 #include "collectives/base/errors.hpp"
 #include "collectives/model/link_loads.hpp"
 #include "collectives/runtime/mpi/clock.hpp"
@@ -119,15 +120,17 @@ Variant choose_by_model(const Problem& problem, const Platform& platform, bool m
   }
   const ScaledDownProblem model = scale_down(problem, platform);
   std::vector<std::string> names = table.auto_candidates;
-  // SimGrid lets a pair's messages share a link, which stalls a pipeline that is not paced.
-  if (time_is_simulated()) {
-    std::erase(names, "pipeline");
-  }
   // A sample of the ranks would flatter rings and flat trees.
   if (model.problem.ranks == problem.ranks) {
     names.insert(names.begin(), table.library_stand_ins.begin(), table.library_stand_ins.end());
   }
   std::vector<PricedVariant> candidates = rank_by_price(names, model);
+  // SimGrid lets a pair's messages share a link, which stalls a pipeline that is not paced.
+  if (time_is_simulated()) {
+    std::erase_if(candidates, [](const PricedVariant& one) {
+      return one.variant.planner == pipeline_plan && !one.variant.parameters.pace;
+    });
+  }
   const auto overflowing = std::ranges::count(candidates, true, &PricedVariant::overflows_a_queue);
   const bool is_congested = topology.has_uplinks() || overflowing > 0;
   Time to_beat = may_be_native ? price_to_beat(model, platform, is_congested) : Time::max();

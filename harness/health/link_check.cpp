@@ -69,14 +69,15 @@ bool is_slow_link(double mbit, double expected_mbit) {
 std::vector<NodeRates> check_links(FlowProbe& probe, NetworkMap& map,
                                    const std::optional<NetworkMap>& good_day) {
   std::vector<NodeRates> rates(map.nodes());
-  for (int pass = 0; pass <= link_retests; ++pass) {
-    for (int node = 0; node < map.nodes(); ++node) {
-      if (pass == 0 || rates[node].expected_mbit) {
-        measure_both_ways(probe, map, node, rates[node]);
-        map.node_mbit[node] = rates[node].slower_mbit();
-      }
+  Nodes to_measure = map.all_but({});
+  for (int pass = 0; pass <= link_retests && !to_measure.empty(); ++pass) {
+    for (const int node : to_measure) {
+      measure_both_ways(probe, map, node, rates[node]);
+      map.node_mbit[node] = rates[node].slower_mbit();
     }
     judge_links(rates, map, good_day);
+    to_measure = map.all_but({});
+    std::erase_if(to_measure, [&](int node) { return !rates[node].expected_mbit; });
   }
   return rates;
 }

@@ -13,6 +13,7 @@
 #include <climits>
 #include <csignal>
 #include <cstdlib>
+#include <filesystem>
 #include <system_error>
 
 #include "collectives/base/text.hpp"
@@ -88,6 +89,10 @@ std::string own_program() {
   std::string path(PATH_MAX, '\0');
   path.resize(checked(readlink("/proc/self/exe", path.data(), path.size()), "find this program"));
   return path;
+}
+
+std::string own_library(const std::string& name) {
+  return std::filesystem::path{own_program()}.parent_path().parent_path() / "lib" / name;
 }
 
 std::string find_program(const std::string& name) {

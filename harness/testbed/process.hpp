@@ -42,6 +42,8 @@ std::string variable(const char* name);
 void set_variable(const std::string& name, const std::string& value);
 
 std::string own_program();
+// The path of one of our libraries. The build tree and an installation both have lib/ beside bin/.
+std::string own_library(const std::string& name);
 // Where a shell would find it, or in the system folders that a user's PATH lacks. Empty if nowhere.
 std::string find_program(const std::string& name);
 

@@ -8,6 +8,7 @@
 #include <fstream>
 #include <set>
 
+#include "collectives/base/errors.hpp"
 #include "collectives/base/text.hpp"
 #include "collectives/runtime/mpi/clock.hpp"
 #include "collectives/runtime/mpi/hardware.hpp"
@@ -61,6 +62,21 @@ Placement find_placement(const Communicator& ranks) {
     }
   }
   return placement;
+}
+
+Platform nominal_platform(const Placement& placement) {
+  Platform platform = nominal_platform(static_cast<int>(placement.node_of.size()));
+  for (Rank rank = 0; rank < platform.ranks(); ++rank) {
+    platform.speeds[rank].node = placement.node_of[rank];
+  }
+  return platform;
+}
+
+void require_same_nodes(const Platform& platform, const Placement& placement,
+                        const std::string& file) {
+  if (!std::ranges::equal(platform.speeds, placement.node_of, {}, &RankSpeed::node)) {
+    throw InputError(file + " places the ranks on other nodes than this job does");
+  }
 }
 
 bool detect_oversubscription(const Communicator& ranks) {

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "collectives/model/platform/platform.hpp"
 #include "collectives/runtime/mpi/communicator.hpp"
 
 namespace collbench {
@@ -20,6 +21,13 @@ struct Placement {
 
 // Collective. A borrowed communicator must be connected.
 Placement find_placement(const Communicator& ranks);
+
+// Nominal speeds on the real nodes.
+Platform nominal_platform(const Placement& placement);
+
+// Throws InputError, which names the platform's `file`.
+void require_same_nodes(const Platform& platform, const Placement& placement,
+                        const std::string& file);
 
 // Collective: whether some machine has more ranks than they have cores to run on. Nodes that are
 // containers on one machine count as that machine.

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "collectives/model/platform/platform.hpp"
 #include "collectives/runtime/mpi/communicator.hpp"
 #include "collectives/runtime/native/ompi_settings.hpp"
 #include "collectives/runtime/runnable.hpp"
@@ -58,7 +59,7 @@ bool needs_shared_and_separate_nodes(const ForcedAlgorithm& algorithm);
 // Throws Unsupported where the algorithm would fail or give a wrong result, or the library would
 // run another in its place.
 void require_forcible(const ForcedAlgorithm& algorithm, Bytes segment, const Problem& problem,
-                      int nodes);
+                      const Platform& platform);
 
 // For what require_forcible accepts. A segment or fanout of 0 leaves the library's setting alone.
 std::unique_ptr<Runnable> make_forced(const ForcedAlgorithm& algorithm, Bytes segment, int fanout,

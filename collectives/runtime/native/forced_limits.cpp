@@ -111,6 +111,19 @@ void require_mpich_runs_it(const ForcedAlgorithm& algorithm, const Problem& prob
   }
 }
 
+void require_several_like_nodes(const Platform& platform) {
+  std::vector<int> sizes(platform.nodes());
+  for (const RankSpeed& speed : platform.speeds) {
+    ++sizes[speed.node];
+  }
+  if (sizes.size() == 1 || std::ranges::max(sizes) == 1) {
+    throw Unsupported("needs several nodes with several ranks each");
+  }
+  if (std::ranges::min(sizes) != std::ranges::max(sizes)) {
+    throw Unsupported("needs equally many ranks on each node");
+  }
+}
+
 }  // namespace
 
 bool keeps_rank_order(const ForcedAlgorithm& algorithm) {
@@ -134,7 +147,8 @@ bool needs_shared_and_separate_nodes(const ForcedAlgorithm& algorithm) {
 }
 
 void require_forcible(const ForcedAlgorithm& algorithm, Bytes segment, const Problem& problem,
-                      int nodes) {
+                      const Platform& platform) {
+  const int nodes = platform.nodes();
   if (algorithm.origin == ForcedAlgorithm::Origin::ompi_tuned) {
     require_tuned_runs_it(algorithm, segment, problem, nodes > 1);
   } else if (problem.ranks == 1) {
@@ -144,8 +158,8 @@ void require_forcible(const ForcedAlgorithm& algorithm, Bytes segment, const Pro
   } else {
     require_mpich_runs_it(algorithm, problem);
   }
-  if (needs_shared_and_separate_nodes(algorithm) && (nodes == 1 || nodes == problem.ranks)) {
-    throw Unsupported("needs several nodes with several ranks each");
+  if (needs_shared_and_separate_nodes(algorithm)) {
+    require_several_like_nodes(platform);
   }
   // Forcing skips Open MPI's own check of this.
   if (!problem.commutative && !keeps_rank_order(algorithm)) {

@@ -64,14 +64,6 @@ Variant native_window_variant(Collective collective) {
           .check = check};
 }
 
-bool has_even_nodes(const Platform& platform) {
-  std::vector<int> sizes(platform.nodes());
-  for (const RankSpeed& speed : platform.speeds) {
-    ++sizes[speed.node];
-  }
-  return std::ranges::min(sizes) == std::ranges::max(sizes);
-}
-
 std::string description_of(const ForcedAlgorithm& algorithm) {
   using Origin = ForcedAlgorithm::Origin;
   if (algorithm.origin == Origin::ompi_tuned) {
@@ -91,10 +83,7 @@ Variant forced_variant(const ForcedAlgorithm& algorithm) {
   }
   const auto check = [algorithm](const Problem& problem, const Platform& platform,
                                  const Parameters& set) {
-    require_forcible(algorithm, set.segment.value_or(0), problem, platform.nodes());
-    if (needs_shared_and_separate_nodes(algorithm) && !has_even_nodes(platform)) {
-      throw Unsupported("needs equally many ranks on each node");
-    }
+    require_forcible(algorithm, set.segment.value_or(0), problem, platform);
   };
   return {.collective = algorithm.collective,
           .family = std::string{forced_prefix} + algorithm.name,

@@ -62,12 +62,9 @@ ProgramCall open_mpi_command(const Cluster& cluster, const std::string& hosts) {
 
 // MPICH never gives up its core while it waits, unless a library of ours does so for it.
 void preload_yielding() {
-  const std::filesystem::path library =
-      std::filesystem::path{own_program()}.parent_path().parent_path() / "lib" /
-      "libcollbench_yield.so";
+  const std::string library = own_library("libcollbench_yield.so");
   if (access(library.c_str(), R_OK) != 0) {
-    fmt::print(stderr, "warning: {} is missing, so waiting ranks will keep their cores\n",
-               library.string());
+    fmt::print(stderr, "warning: {} is missing, so waiting ranks will keep their cores\n", library);
     return;
   }
   // The loader would split a path at spaces and colons.
@@ -85,7 +82,7 @@ ProgramCall hydra_command(const std::string& hosts) {
 }  // namespace
 
 Launcher find_launcher() {
-  const std::string version = run_tool({"mpirun", "--version"});
+  static const std::string version = run_tool({"mpirun", "--version"});
   const auto names = [&](const char* word) { return version.find(word) != std::string::npos; };
   if (names("Open MPI") || names("OpenRTE")) {
     return Launcher::open_mpi;

@@ -42,8 +42,7 @@ constexpr const char* plain_network_settings[] = {
 };
 
 std::string find_module() {
-  const std::string program = own_program();
-  std::string module = program.substr(0, program.rfind('/')) + "/../lib/collbench_sim.so";
+  std::string module = own_library("collbench_sim.so");
   if (simulator.empty()) {
     throw InputError(
         "this collbench was built without SimGrid: install it (libsimgrid-dev on Debian and "
