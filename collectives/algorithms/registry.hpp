@@ -57,9 +57,11 @@ struct AlgorithmTable {
   std::vector<Algorithm> algorithms;
   // Those that MPI libraries choose from. The first serves every problem.
   std::vector<std::string> library_stand_ins;
-  // Those that `auto` prices beside them. They choose their own trees and segment sizes. Traffic
-  // that is too dense to price goes to the last.
+  // Those that `auto` prices beside them. They choose their own trees and segment sizes.
   std::vector<std::string> auto_candidates;
+  // The one of these that congested traffic gets where pricing would take too long. Empty if the
+  // collective can always be scaled down.
+  std::string dense_variant;
   // The one that paces an exchange from each rank's own counts, where a plan of all would cost too
   // much. Empty if there is none.
   std::string local_variant;

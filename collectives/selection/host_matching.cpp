@@ -40,6 +40,17 @@ LinkId typical_node(const Topology& topology) {
   return nodes[(nodes.size() - 1) / 2];
 }
 
+Platform on_one_switch(Platform platform) {
+  if (!platform.racks.empty()) {
+    platform.pairs.clear();
+  }
+  platform.racks.clear();
+  for (RankSpeed& speed : platform.speeds) {
+    speed.rack = no_rack;
+  }
+  return platform;
+}
+
 }  // namespace
 
 Platform fit_platform(const Tuning& tuning, const std::vector<int>& node_of_rank,
@@ -47,9 +58,14 @@ Platform fit_platform(const Tuning& tuning, const std::vector<int>& node_of_rank
   const Platform& tuned = tuning.platform;
   const std::vector<int> matches = match_hosts(tuning.hosts, host_of_node);
   const bool knows_no_host = std::ranges::count(matches, unknown_node) == std::ssize(matches);
-  if (std::ranges::equal(tuned.speeds, node_of_rank, {}, &RankSpeed::node) &&
-      (knows_no_host || tuning.hosts == host_of_node)) {
-    return tuned;
+  if (std::ranges::equal(tuned.speeds, node_of_rank, {}, &RankSpeed::node)) {
+    // A platform file names no hosts, so its user vouches for them.
+    if (tuning.hosts.empty() || tuning.hosts == host_of_node) {
+      return tuned;
+    }
+    if (knows_no_host) {
+      return on_one_switch(tuned);
+    }
   }
   const Topology topology{tuned};
   const LinkId typical = typical_node(topology);

@@ -65,6 +65,26 @@ bool needs_pacing(const Problem& problem, const Platform& platform, const Topolo
          (topology.has_uplinks() && link_bound(problem, topology) > link_bound_factor * overheads);
 }
 
+std::optional<Variant> choose_unpriced(const Problem& problem, const Platform& platform,
+                                       const Topology& topology) {
+  const AlgorithmTable& table = algorithm_table(problem.collective);
+  // A plan of all pairs is made only where they are all at hand already.
+  const bool is_local = !has_traffic(problem.collective) && !table.local_variant.empty();
+  Variant paced =
+      find_variant(problem.collective, is_local ? table.local_variant : table.dense_variant);
+  return needs_pacing(problem, platform, topology) && paced.serves(problem, platform)
+             ? std::optional{std::move(paced)}
+             : std::nullopt;
+}
+
+// Long blocks can give it more steps than are priced.
+bool lacks_dense_variant(const std::vector<PricedVariant>& priced, const AlgorithmTable& table) {
+  return !table.dense_variant.empty() &&
+         std::ranges::none_of(priced, [&](const PricedVariant& one) {
+           return one.variant.family == table.dense_variant;
+         });
+}
+
 std::optional<Variant> first_that_serves(const std::vector<PricedVariant>& candidates, Time to_beat,
                                          const Problem& problem, const Platform& platform) {
   for (const PricedVariant& candidate : candidates) {
@@ -111,12 +131,7 @@ Variant choose_by_model(const Problem& problem, const Platform& platform, bool m
                                : find_variant(problem.collective, table.library_stand_ins[0]);
   const Topology topology{platform};
   if (is_too_dense(problem)) {
-    // A plan of all pairs is made only where they are all at hand already.
-    const bool is_local = !has_traffic(problem.collective) && !table.local_variant.empty();
-    const Variant paced = find_variant(
-        problem.collective, is_local ? table.local_variant : table.auto_candidates.back());
-    return needs_pacing(problem, platform, topology) && paced.serves(problem, platform) ? paced
-                                                                                        : fallback;
+    return choose_unpriced(problem, platform, topology).value_or(fallback);
   }
   const ScaledDownProblem model = scale_down(problem, platform);
   std::vector<std::string> names = table.auto_candidates;
@@ -125,6 +140,11 @@ Variant choose_by_model(const Problem& problem, const Platform& platform, bool m
     names.insert(names.begin(), table.library_stand_ins.begin(), table.library_stand_ins.end());
   }
   std::vector<PricedVariant> candidates = rank_by_price(names, model);
+  if (lacks_dense_variant(candidates, table)) {
+    if (std::optional<Variant> paced = choose_unpriced(problem, platform, topology)) {
+      return std::move(*paced);
+    }
+  }
   // SimGrid lets a pair's messages share a link, which stalls a pipeline that is not paced.
   if (time_is_simulated()) {
     std::erase_if(candidates, [](const PricedVariant& one) {

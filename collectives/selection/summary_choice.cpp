@@ -23,7 +23,7 @@ constexpr int links_over_overheads = 4;
 constexpr int skew_percent = 150;
 
 Bytes at_busiest_rank(const TrafficSummary& summary) {
-  return std::max(summary.most_in, summary.most_out);
+  return std::max(summary.max_in, summary.max_out);
 }
 
 // In each direction.
@@ -52,7 +52,7 @@ Time time_in_overheads(const TrafficSummary& summary, const Platform& platform) 
 // way, which starves links as soon as they are unequal.
 bool congests(const TrafficSummary& summary, const Platform& platform) {
   const Topology topology{platform};
-  Bytes fullest = summary.most_in;
+  Bytes fullest = summary.max_in;
   for (LinkId link = 0; link < topology.link_count(); ++link) {
     fullest = std::max(fullest, even_load(summary, topology[link].ranks_below, platform.ranks()));
   }
@@ -93,8 +93,7 @@ Variant choose_by_summary(const Problem& problem, const Platform& platform) {
   const bool is_skewed =
       at_busiest_rank(summary) * 100 > summary.total / problem.ranks * skew_percent;
   return is_skewed && affords_all_counts(summary, problem.ranks)
-             ? find_variant(problem.collective,
-                            algorithm_table(problem.collective).auto_candidates.back())
+             ? find_variant(problem.collective, algorithm_table(problem.collective).dense_variant)
              : local_stand_in(problem.collective, platform);
 }
 

@@ -15,7 +15,7 @@ TrafficShape shape_by(const TrafficSummary& summary) {
   if (largest == 0) {
     return {};
   }
-  return {in_blocks(summary.most_in, largest), in_blocks(summary.most_out, largest),
+  return {in_blocks(summary.max_in, largest), in_blocks(summary.max_out, largest),
           in_blocks(summary.total, largest)};
 }
 
@@ -30,15 +30,14 @@ TrafficSummary summary_at(const Traffic& traffic, Rank rank) {
       ++summary.blocks;
     }
   }
-  summary.most_out = summary.total;
-  summary.most_in = traffic.total_received(rank) - traffic.at_receiver(rank, rank).size;
+  summary.max_out = summary.total;
+  summary.max_in = traffic.total_received(rank) - traffic.at_receiver(rank, rank).size;
   return summary;
 }
 
 TrafficSummary joined(const TrafficSummary& one, const TrafficSummary& other) {
-  return {std::max(one.largest_block, other.largest_block), std::max(one.most_in, other.most_in),
-          std::max(one.most_out, other.most_out), one.total + other.total,
-          one.blocks + other.blocks};
+  return {std::max(one.largest_block, other.largest_block), std::max(one.max_in, other.max_in),
+          std::max(one.max_out, other.max_out), one.total + other.total, one.blocks + other.blocks};
 }
 
 TrafficSummary summary_of(const Traffic& traffic) {

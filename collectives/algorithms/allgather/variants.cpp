@@ -16,7 +16,8 @@ AlgorithmTable allgather_algorithms() {
   };
   return {.algorithms = std::move(algorithms),
           .library_stand_ins = {"bruck", "recursive-doubling", "ring"},
-          .auto_candidates = {"forest"}};
+          .auto_candidates = {"forest"},
+          .dense_variant = "forest"};
 }
 
 }  // namespace collbench

@@ -18,6 +18,7 @@ AlgorithmTable alltoall_algorithms() {
   return {.algorithms = std::move(algorithms),
           .library_stand_ins = {"linear", "pairwise", "bruck"},
           .auto_candidates = {"delay"},
+          .dense_variant = "delay",
           .local_variant = "receiver-driven"};
 }
 

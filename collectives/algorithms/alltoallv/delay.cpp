@@ -74,12 +74,14 @@ class DelayPlan {
         table_{make_timetable(*traffic_, topology_, segment_)},
         entries_(credits_.size()) {
     has_tokens_ = request.parameters.queue.value_or(0) != 0;
+    // Otherwise the credit exceeds the queues, and only the timetable keeps them from overflowing.
+    const bool tokens_guard_queues = has_tokens_ && std::ranges::min(credits_) >= 2 * segment_;
     for (Rank rank = 0; rank < request.problem.ranks; ++rank) {
       credits_[rank] = has_tokens_ ? std::max(credits_[rank], 2 * segment_) +
                                          round_trip_volume(topology_, request.platform, rank)
                                    : 0;
     }
-    if (has_tokens_ && !is_self_paced(std::ranges::max(table_.sending))) {
+    if (tokens_guard_queues && !is_self_paced(std::ranges::max(table_.sending))) {
       pace_ = pace_ * lead_percent / 100;
     }
     std::vector<Bytes> unused_credit = credits_;
@@ -172,6 +174,7 @@ Plan delay_plan(const Request& request) {
           plan->detail()};
 }
 
+// Cost: as `delay` where no queue overflows, and otherwise the resending too.
 Plan delay_off_alltoallv(const Request& request) {
   const auto plan = std::make_shared<const DelayPlan>(request);
   return {[plan](Builder& builder) {

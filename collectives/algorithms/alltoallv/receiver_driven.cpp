@@ -20,7 +20,7 @@ struct Placed {
 
 // A credit holds this many pieces, so that one late peer does not stop a rank, and fewer where
 // their overheads would come to more than a twentieth of their time on the link.
-constexpr int most_pieces_in_credit = 6;
+constexpr int max_pieces_in_credit = 6;
 constexpr int fewest_pieces_in_credit = 3;
 constexpr int piece_over_overheads = 20;
 constexpr Bytes shortest_piece = KiB;
@@ -31,7 +31,7 @@ Bytes segment_within(Bytes credit, const Topology& topology, const Platform& pla
   const Bytes efficient = topology[slowest].rate.bytes_in(
       piece_over_overheads * (speed.send_overhead + speed.receive_overhead));
   const Bytes segment =
-      std::clamp(efficient, credit / most_pieces_in_credit, credit / fewest_pieces_in_credit);
+      std::clamp(efficient, credit / max_pieces_in_credit, credit / fewest_pieces_in_credit);
   return credit == 0 ? usual_segment
                      : std::max(divide_up(segment, KiB) * KiB,
                                 std::clamp(credit, shortest_piece, smallest_segment));
@@ -43,10 +43,10 @@ class ReceiverDriven {
       : ranks_{request.problem.ranks},
         topology_{request.platform},
         credits_{even_queue_shares(topology_, request.parameters, request.platform)},
-        least_share_{std::ranges::min(credits_)},
+        min_share_{std::ranges::min(credits_)},
         segment_{*request.parameters.segment > 0
                      ? *request.parameters.segment
-                     : segment_within(least_share_, topology_, request.platform)} {
+                     : segment_within(min_share_, topology_, request.platform)} {
     for (LinkId node = 0; node < topology_.nodes(); ++node) {
       const Rank first = topology_.first_rank_below(node);
       const Bytes on_the_wire = round_trip_volume(topology_, request.platform, first);
@@ -70,7 +70,7 @@ class ReceiverDriven {
   }
 
   std::string detail() const {
-    return fmt::format("segment={} share={}", format_bytes(segment_), format_bytes(least_share_));
+    return fmt::format("segment={} share={}", format_bytes(segment_), format_bytes(min_share_));
   }
 
  private:
@@ -82,7 +82,7 @@ class ReceiverDriven {
     const Segments segments{size, local ? 0 : segment_};
     const int distance = (to - from + ranks_) % ranks_;
     // If everyone sent a block this small, the queues would still hold them all.
-    const bool guarded = !local && size > least_share_ / (ranks_ - 1);
+    const bool guarded = !local && size > min_share_ / (ranks_ - 1);
     for (std::int64_t i = 0; i < segments.count(); ++i) {
       const Range range = segments.of({}, i);
       const std::int64_t place = i * ranks_ + distance;
@@ -95,7 +95,7 @@ class ReceiverDriven {
   Topology topology_;
   // By node, what each of its ranks lets be under way.
   std::vector<Bytes> credits_;
-  Bytes least_share_;
+  Bytes min_share_;
   Bytes segment_;
 };
 

@@ -26,6 +26,7 @@ AlgorithmTable alltoallv_algorithms() {
   return {.algorithms = std::move(algorithms),
           .library_stand_ins = {"rotated", "pairwise"},
           .auto_candidates = {"delay"},
+          .dense_variant = "delay",
           .local_variant = "receiver-driven"};
 }
 

@@ -10,6 +10,7 @@ namespace collbench {
 Plan pipeline_plan(const Request& request);
 
 // Whole vectors within each node, and that pipeline between one rank of each.
+// Cost: the pipeline's, plus log R whole vectors each way in a node of R ranks.
 Plan two_level_plan(const Request& request);
 
 inline constexpr const char* paced_pipeline_description =

@@ -21,7 +21,8 @@ AlgorithmTable gather_algorithms() {
   };
   return {.algorithms = std::move(algorithms),
           .library_stand_ins = {"linear", "binomial"},
-          .auto_candidates = {"greedy", "saturating", "two-level"}};
+          .auto_candidates = {"greedy", "saturating", "two-level"},
+          .dense_variant = "saturating"};
 }
 
 AlgorithmTable gatherv_algorithms() {
@@ -37,7 +38,8 @@ AlgorithmTable gatherv_algorithms() {
   };
   return {.algorithms = std::move(algorithms),
           .library_stand_ins = {"linear"},
-          .auto_candidates = {"size-aware", "saturating"}};
+          .auto_candidates = {"size-aware", "saturating"},
+          .dense_variant = "saturating"};
 }
 
 }  // namespace collbench

@@ -11,7 +11,8 @@ AlgorithmTable neighbor_algorithms() {
   };
   return {.algorithms = std::move(algorithms),
           .library_stand_ins = {"linear"},
-          .auto_candidates = {"delay"}};
+          .auto_candidates = {"delay"},
+          .dense_variant = "delay"};
 }
 
 }  // namespace collbench

@@ -16,7 +16,8 @@ AlgorithmTable reduce_scatter_algorithms() {
   };
   return {.algorithms = std::move(algorithms),
           .library_stand_ins = {"pairwise", "recursive-halving", "ring"},
-          .auto_candidates = {"forest"}};
+          .auto_candidates = {"forest"},
+          .dense_variant = "forest"};
 }
 
 }  // namespace collbench

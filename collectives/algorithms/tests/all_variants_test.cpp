@@ -103,11 +103,14 @@ TEST_P(EveryVariant, SolvesProblemsOnRandomRacksAndNeverBeatsTheBound) {
     Platform whole =
         with_random_racks(random, random_platform(random, static_cast<int>(members.size())));
     whole.burst = 0;
+    if (seed % 3 == 1) {
+      whole.port_queue = (16 * KiB) << (seed % 5);
+    }
     random.shuffle(members);
     members.resize(ranks);
     const Platform platform = whole.subset(members);
     Problem problem = random_problem(random, algorithm.collective, ranks, 128 * KiB);
-    problem.commutative = true;
+    problem.commutative = problem.commutative || seed % 4 != 3;
     const Parameters parameters =
         seed % 2 == 0 ? algorithm.defaults : random_parameters(random, algorithm.defaults, problem);
     if (const auto schedules = check(problem, platform, parameters); !schedules.empty()) {

@@ -105,7 +105,7 @@ TEST(Racks, EachBlocksPathVisitsEveryRankOnceAtItsStatedDistance) {
 
 TEST(Racks, AShortMessageCrossesIntoEachRackOnce) {
   const Platform platform = thin_racks();
-  for (const Collective collective : {bcast, reduce, gather}) {
+  for (const Collective collective : {bcast, reduce, gather, scatter}) {
     const auto messages =
         predict_planned("greedy", {collective, 16, 6, 8, 8}, platform, platform).messages;
     const auto crosses = [&](const Message& one) {
@@ -122,6 +122,16 @@ TEST(Racks, DelayOverflowsNoQueueThatSendingAllAtOnceDoes) {
   const Problem problem{alltoall, 16, 0, 32 * KiB};
   EXPECT_TRUE(predict_planned("linear", problem, platform, platform).overflows_a_queue);
   EXPECT_FALSE(predict_planned("delay", problem, platform, platform).overflows_a_queue);
+}
+
+TEST(Racks, DelayOverflowsNoUplinkThatManyReceiversShare) {
+  Platform platform = thin_racks();
+  platform.port_queue = 64 * KiB;
+  platform.network_protocol.buffer = 128 * KiB;
+  const Problem problem{scatter, 16, 0, 256 * KiB};
+  const Prediction prediction = predict_planned("delay", problem, platform, platform);
+  EXPECT_FALSE(prediction.overflows_a_queue);
+  EXPECT_LT(to_us(prediction.finish) / to_us(lower_bound(problem, platform)), 1.05);
 }
 
 TEST(Delay, KeepsAHotspotBusyAndWithinItsQueueWhenTheRatesAreWrong) {

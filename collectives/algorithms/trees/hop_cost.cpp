@@ -39,6 +39,15 @@ HopCost gather_cost(const Platform& platform, Rank root, Bytes block) {
   };
 }
 
+HopCost scatter_cost(const Platform& platform, Bytes block) {
+  return [&platform, block](Rank parent, Rank child, int members) {
+    const Bytes size = members * block;
+    const Time packing = platform.within_node.rate.time_for(members > 1 ? size : 0);
+    return Hop{gap_at(platform, parent, child, size, platform[parent].send_overhead + packing),
+               packing + platform.message_time(parent, child, size)};
+  };
+}
+
 Tree tree_of(const Edges& edges, Rank root) {
   Tree tree{static_cast<int>(edges.size()) + 1, root};
   for (const auto [parent, child] : edges) {

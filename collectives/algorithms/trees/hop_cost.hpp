@@ -26,6 +26,8 @@ HopCost broadcast_cost(const Platform& platform, Bytes size);
 HopCost reduce_cost(const Platform& platform, Bytes size);
 // The root pays for moving every message of several blocks into rank order.
 HopCost gather_cost(const Platform& platform, Rank root, Bytes block);
+// Any parent may have to pack a message of several blocks.
+HopCost scatter_cost(const Platform& platform, Bytes block);
 
 // One message going up, on which the parent then spends `work`.
 Hop upward_hop(const Platform& platform, Rank parent, Rank child, Bytes size, Time work = {});

@@ -36,7 +36,7 @@ Mixes::Mix Mixes::one_of(int kind) const {
 }
 
 int Mixes::place_of(Mix mix) const {
-  const int place = mix.of_last_class - lines_[mix.line].least_of_last_class;
+  const int place = mix.of_last_class - lines_[mix.line].min_of_last_class;
   return place >= 0 && place < lines_[mix.line].length ? place : -1;
 }
 

@@ -18,7 +18,7 @@ class Mixes {
   struct Line {
     // The ranks in each mix.
     int members;
-    int least_of_last_class;
+    int min_of_last_class;
     int length;
   };
 

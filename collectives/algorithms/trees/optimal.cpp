@@ -149,8 +149,8 @@ class OptimalSearch {
       const Mix child = mixes_.one_of(kind);
       for (const int part : mixes_.parts_of(line, kind)) {
         const int remainder = line - child.line - part;
-        const int first = mixes_[remainder].least_of_last_class + mixes_[part].least_of_last_class +
-                          child.of_last_class - mixes_[line].least_of_last_class;
+        const int first = mixes_[remainder].min_of_last_class + mixes_[part].min_of_last_class +
+                          child.of_last_class - mixes_[line].min_of_last_class;
         merge_lines(best, first, times_[above][remainder], times_[kind][part],
                     hops_[above][kind][mixes_[part].members]);
       }
@@ -183,7 +183,7 @@ class OptimalSearch {
       for (const int part : mixes_.parts_of(mix.line, kind)) {
         const auto [gap, span] = hops_[above][kind][mixes_[part].members];
         for (int place = 0; place < mixes_[part].length; ++place) {
-          const Mix below{part, mixes_[part].least_of_last_class + place};
+          const Mix below{part, mixes_[part].min_of_last_class + place};
           const Mix rest{mix.line - child.line - part,
                          mix.of_last_class - child.of_last_class - below.of_last_class};
           if (mixes_.place_of(rest) >= 0 &&

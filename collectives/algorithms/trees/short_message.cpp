@@ -19,6 +19,9 @@ Bytes combined_bytes(const Problem& problem) {
 }
 
 HopCost cost_on(const Platform& platform, const Problem& problem) {
+  if (problem.collective == scatter) {
+    return scatter_cost(platform, problem.bytes);
+  }
   if (problem.collective == gather) {
     return gather_cost(platform, problem.root, problem.bytes);
   }
@@ -38,9 +41,10 @@ Plan along(Tree tree, const Problem& problem) {
   }
   std::string detail =
       fmt::format("depth={} root_children={}", depth, tree.children(tree.root()).size());
-  Plan plan = problem.collective == bcast    ? send_down(std::move(tree), 0)
-              : problem.collective == reduce ? combine_up(problem, std::move(tree), 0)
-                                             : concatenate_up(problem, tree);
+  Plan plan = problem.collective == bcast     ? send_down(std::move(tree), 0)
+              : problem.collective == reduce  ? combine_up(problem, std::move(tree), 0)
+              : problem.collective == scatter ? distribute_down(std::move(tree))
+                                              : concatenate_up(problem, tree);
   plan.detail = std::move(detail);
   return plan;
 }
@@ -99,6 +103,8 @@ Plan size_aware_gatherv(const Request& request) {
   return along(size_aware_tree(request.platform, problem.root, *problem.traffic), problem);
 }
 
+// Cost: a greedy reduce and a greedy bcast, one after the other.
+// Limits: messages are whole, so it suits only short ones.
 Plan greedy_allreduce(const Request& request) {
   const Problem& problem = request.problem;
   const Rank hub = fastest_rank(request.platform, problem.bytes, problem.bytes);

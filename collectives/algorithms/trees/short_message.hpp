@@ -5,7 +5,7 @@
 // Whole messages along the trees of speed_aware.hpp, for when the cost per message decides.
 namespace collbench {
 
-// Each serves bcast, reduce and gather, as far as its tree suits them.
+// Each serves bcast, reduce and gather, as far as its tree suits them. `greedy` serves scatter too.
 Plan fastest_first_plan(const Request& request);
 Plan slowest_first_plan(const Request& request);
 Plan greedy_plan(const Request& request);

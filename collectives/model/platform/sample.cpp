@@ -1,6 +1,7 @@
 #include "collectives/model/platform/sample.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "collectives/model/platform/topology.hpp"
 
@@ -8,6 +9,24 @@ namespace collbench {
 namespace {
 
 constexpr int max_ranks_of_a_node = 4;
+
+// With fewer, a rack's nodes could hardly overload its uplink.
+constexpr int min_nodes_of_a_rack = 8;
+
+// Keeps every n-th rack in the nodes' order, the root's, and about `wanted` nodes at least.
+void thin_out_racks(std::vector<LinkId>& nodes, const Topology& topology, LinkId roots_rack,
+                    int wanted) {
+  std::map<LinkId, int> place_of_rack;
+  for (const LinkId node : nodes) {
+    place_of_rack.try_emplace(topology[node].parent, place_of_rack.size());
+  }
+  const std::int64_t stride = std::max<std::int64_t>(
+      1, std::min(std::ssize(place_of_rack) * min_nodes_of_a_rack, std::ssize(nodes) + 1) / wanted);
+  std::erase_if(nodes, [&](LinkId node) {
+    const LinkId rack = topology[node].parent;
+    return rack != roots_rack && rack != no_link && place_of_rack[rack] % stride != 0;
+  });
+}
 
 std::vector<Rank> sample_ranks(const Topology& topology, int ranks, Rank root, int max_ranks) {
   std::vector<LinkId> others;
@@ -24,7 +43,8 @@ std::vector<Rank> sample_ranks(const Topology& topology, int ranks, Rank root, i
     return std::pair{narrowest, topology[node].parent};
   });
   const int each = std::min(max_ranks_of_a_node, ranks / topology.nodes());
-  const int wanted = std::min(topology.nodes(), max_ranks / each);
+  thin_out_racks(others, topology, topology[topology.node_of(root)].parent, max_ranks / each);
+  const int wanted = std::min(static_cast<int>(others.size()) + 1, max_ranks / each);
   std::vector<Rank> sample = topology.ranks_on(topology.node_of(root));
   std::iter_swap(sample.begin(), std::ranges::find(sample, root));
   sample.resize(std::min<std::size_t>(each, sample.size()));

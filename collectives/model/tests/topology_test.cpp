@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include <numeric>
+
 #include "collectives/model/link_loads.hpp"
 #include "collectives/model/platform/sample.hpp"
 #include "collectives/model/tests/racked.hpp"
@@ -88,6 +90,16 @@ TEST(Sample, KeepsEveryRackAndHowMuchItsUplinkLimits) {
   for (LinkId uplink = 64; uplink < 68; ++uplink) {
     EXPECT_NEAR(topology[uplink].ranks_below, 16, 1);
     EXPECT_DOUBLE_EQ(topology[uplink].rate.mbit(), 25 * topology[uplink].ranks_below);
+  }
+}
+
+TEST(Sample, TakesFewerRacksRatherThanRacksTooSmallToFillAnUplink) {
+  std::vector<int> racks(128);
+  std::iota(racks.begin(), racks.end(), 0);
+  const Topology topology{sample_of(racked_platform(4096, {100}, racks, {400}), 0, 64).platform};
+  ASSERT_EQ(topology.link_count(), 64 + 8);
+  for (LinkId uplink = 64; uplink < topology.link_count(); ++uplink) {
+    EXPECT_NEAR(100 * topology[uplink].ranks_below / topology[uplink].rate.mbit(), 8, 1);
   }
 }
 

@@ -140,6 +140,15 @@ TEST(FitPlatform, FollowsHostsThenRanksThenTheTypicalNode) {
   EXPECT_EQ(other.nodes(), 2);
 }
 
+TEST(FitPlatform, GivesOtherHostsNoRacks) {
+  Tuning tuning{.platform = racked_platform(4, {400, 50}, {0, 0, 1, 1}, {25})};
+  EXPECT_EQ(fit_platform(tuning, {0, 1, 2, 3}, {"w", "x", "y", "z"}), tuning.platform);
+  tuning.hosts = {"a", "b", "c", "d"};
+  EXPECT_EQ(fit_platform(tuning, {0, 1, 2, 3}, tuning.hosts), tuning.platform);
+  EXPECT_EQ(fit_platform(tuning, {0, 1, 2, 3}, {"w", "x", "y", "z"}),
+            racked_platform(4, {400, 50}, {no_rack}, {}));
+}
+
 TEST(FitPlatform, KeepsWhatHoldsForAllNodes) {
   Tuning tuning = sample();
   tuning.platform.port_queue = 64 * KiB;
@@ -217,6 +226,27 @@ TEST(Choice, ModelPricesEveryCandidateOnFastLinksToo) {
   std::iota(racks.begin(), racks.end(), 0);
   const Platform platform = racked_platform(256, {10'000}, racks, {40'000});
   EXPECT_EQ(choose_variant({allreduce, 256, 0, 4 * MiB, 4}, platform, nullptr).name(), "forest");
+}
+
+TEST(Choice, ModelPacesBlocksThatAreTooLongToPrice) {
+  const auto pick = [](Collective collective, int nodes, Bytes bytes) {
+    const Platform racks = racked_platform(nodes, {10'000}, {0, 1, 2, 3}, {10'000});
+    return choose_variant({collective, nodes, 0, bytes, 4}, racks, nullptr).name();
+  };
+  EXPECT_EQ(pick(allgather, 256, 4 * MiB), "forest");
+  EXPECT_EQ(pick(reduce_scatter_block, 256, 4 * MiB), "forest");
+  EXPECT_EQ(pick(alltoall, 64, MiB), "receiver-driven");
+}
+
+TEST(Choice, ModelCrossesRacksOnceWithAShortScatter) {
+  Platform racks = thin_racks();
+  for (Rack& rack : racks.racks) {
+    rack.latency = std::chrono::microseconds{20};
+  }
+  for (RankSpeed& speed : racks.speeds) {
+    speed.send_overhead = std::chrono::microseconds{10};
+  }
+  EXPECT_EQ(choose_variant({scatter, 16, 0, 8}, racks, nullptr).name(), "greedy");
 }
 
 TEST(Choice, ModelPacesWhatWouldOverflowAQueueHoweverDense) {

@@ -52,7 +52,7 @@ TEST(Summary, TheModelPacesOnlyWhatWouldCongest) {
 TEST(Summary, SkewGetsAPlanOfAllCountsOnlyWithinTheBudget) {
   for (const int ranks : {16, 4096}) {
     TrafficSummary skewed = even_summary(ranks, 16 * KiB);
-    skewed.most_in *= 4;
+    skewed.max_in *= 4;
     EXPECT_EQ(choice_for(skewed, with_short_queues(ranks)),
               ranks == 16 ? "delay" : "receiver-driven");
   }
