@@ -23,7 +23,7 @@ constexpr CallSpec specs[] = {
          }},
     {.name = "gatherv",
      .to_root_only = true,
-     .cold = Cold::senders,
+     .small_blocks = SmallBlocks::senders,
      .call =
          [](bool direct, Buffers& b) {
            (direct ? PMPI_Gatherv : MPI_Gatherv)(b.sent.data.data(), b.sent.counts[0], MPI_DOUBLE,
@@ -42,7 +42,7 @@ constexpr CallSpec specs[] = {
     {.name = "scatterv",
      .from_root_only = true,
      .has_block_per_receiver = true,
-     .cold = Cold::receivers,
+     .small_blocks = SmallBlocks::receivers,
      .call =
          [](bool direct, Buffers& b) {
            (direct ? PMPI_Scatterv : MPI_Scatterv)(
@@ -57,7 +57,7 @@ constexpr CallSpec specs[] = {
                                                      b.comm);
          }},
     {.name = "allgatherv",
-     .cold = Cold::senders,
+     .small_blocks = SmallBlocks::senders,
      .call =
          [](bool direct, Buffers& b) {
            (direct ? PMPI_Allgatherv : MPI_Allgatherv)(
@@ -74,7 +74,7 @@ constexpr CallSpec specs[] = {
          }},
     {.name = "alltoallv",
      .has_block_per_receiver = true,
-     .cold = Cold::receivers,
+     .small_blocks = SmallBlocks::receivers,
      .call =
          [](bool direct, Buffers& b) {
            (direct ? PMPI_Alltoallv : MPI_Alltoallv)(
@@ -100,7 +100,7 @@ constexpr CallSpec specs[] = {
     {.name = "reduce_scatter",
      .has_block_per_receiver = true,
      .sums = true,
-     .cold = Cold::receivers,
+     .small_blocks = SmallBlocks::receivers,
      .call =
          [](bool direct, Buffers& b) {
            (direct ? PMPI_Reduce_scatter : MPI_Reduce_scatter)(

@@ -29,7 +29,7 @@ struct Buffers {
 };
 
 // Whose blocks are cut to an eighth, unless they are among the first two ranks.
-enum class Cold { nobody, senders, receivers };
+enum class SmallBlocks { nobody, senders, receivers };
 
 // A collective on doubles with root 0, as MPI defines it. The defaults describe MPI_Allgather.
 struct CallSpec {
@@ -38,7 +38,7 @@ struct CallSpec {
   bool to_root_only = false;
   bool has_block_per_receiver = false;
   bool sums = false;
-  Cold cold = Cold::nobody;
+  SmallBlocks small_blocks = SmallBlocks::nobody;
   // With `direct`, it calls PMPI_X.
   void (*call)(bool direct, Buffers& buffers) = nullptr;
 };

@@ -8,7 +8,7 @@ namespace application {
 namespace {
 
 constexpr int hot_ranks = 2;
-constexpr int cold_share = 8;
+constexpr int small_block_divisor = 8;
 
 // A broadcast's root has its block in its output.
 bool has_one_buffer(const CallSpec& spec) {
@@ -38,9 +38,9 @@ Exchange::Exchange(const std::string& collective, std::int64_t bytes, MPI_Comm c
 }
 
 int Exchange::count_between(int from, int to) const {
-  const bool is_cold = (spec_.cold == Cold::receivers && to >= hot_ranks) ||
-                       (spec_.cold == Cold::senders && from >= hot_ranks);
-  return is_cold ? buffers_.count / cold_share : buffers_.count;
+  const bool is_small = (spec_.small_blocks == SmallBlocks::receivers && to >= hot_ranks) ||
+                        (spec_.small_blocks == SmallBlocks::senders && from >= hot_ranks);
+  return is_small ? buffers_.count / small_block_divisor : buffers_.count;
 }
 
 // Whole numbers, so sums are exact in any order.

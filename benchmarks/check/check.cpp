@@ -16,8 +16,8 @@
 #include "collectives/runtime/mpi/clock.hpp"
 #include "harness/health/cpu_check.hpp"
 #include "harness/health/data_check.hpp"
+#include "harness/health/hang_detector.hpp"
 #include "harness/health/loss_check.hpp"
-#include "harness/health/roll_call.hpp"
 #include "harness/health/uplink_check.hpp"
 #include "harness/results/output_file.hpp"
 
@@ -26,7 +26,7 @@ namespace {
 
 // The pair matrix grows with their square.
 constexpr int max_checked_nodes = 1024;
-constexpr double least_limit_seconds = 60;
+constexpr double min_limit_seconds = 60;
 constexpr double limit_seconds_a_node = 3;
 // No collective is begun with less left.
 constexpr std::chrono::seconds time_for_a_collective{5};
@@ -40,7 +40,7 @@ class Checker {
         placement_{environment_.placement()},
         good_day_{environment_.platform()},
         limit_{from_us(1e6 * options.time_limit_seconds.value_or(
-                                 std::max(least_limit_seconds, limit_seconds_a_node * nodes())))} {
+                                 std::max(min_limit_seconds, limit_seconds_a_node * nodes())))} {
     refuse_bad_input();
     const CaseKey where = environment_.where({});
     report_ = {.launch = describe_launch(ranks_, options.arguments),
@@ -52,8 +52,9 @@ class Checker {
   int run() {
     {
       end_start_watch();
-      const RollCall roll_call{placement_, limit_ - elapsed(),
-                               [this](const std::vector<Rank>& silent) { give_up(silent); }};
+      const HangDetector hang_detector{
+          placement_, limit_ - elapsed(),
+          [this](const std::vector<Rank>& silent) { give_up(silent); }};
       stage("the data", [&] { add(check_data(ranks_, placement_)); });
       Platform& platform = report_.platform;
       stage("the racks",
@@ -107,7 +108,7 @@ class Checker {
     if (!silent.empty()) {
       if_unfinished_.findings.push_back({.what = Fault::latency,
                                          .ranks = silent,
-                                         .measured = to_us(RollCall::time_to_answer),
+                                         .measured = to_us(HangDetector::time_to_answer),
                                          .unit = "us",
                                          .predicate = "hangs: it did not answer in"});
     }
@@ -217,8 +218,9 @@ class Checker {
       return;
     }
     const Platform for_bounds = at_faster_rates(platform);
-    const bool is_late = ranks_.any(
-        !time_is_simulated() && elapsed() > limit_ - RollCall::duration - time_for_a_collective);
+    const bool is_late =
+        ranks_.any(!time_is_simulated() &&
+                   elapsed() > limit_ - HangDetector::duration - time_for_a_collective);
     if (const auto timed =
             is_late ? std::nullopt : time_collective(collective, ranks_, platform, for_bounds)) {
       report_.collectives.push_back(*timed);

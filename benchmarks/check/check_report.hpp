@@ -41,7 +41,7 @@ struct CheckReport {
 
   // Each once, in the order of the ranks.
   std::vector<std::string> hosts_of(const std::vector<Rank>& ranks) const;
-  // "node5 (rank 5) receives at 47.6 Mbit/s, against 191 Mbit/s for its like".
+  // "node5 (rank 5) receives at 47.6 Mbit/s, against 191 Mbit/s for similar ones".
   std::string describe(const Finding& finding) const;
 };
 

@@ -3,11 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
+#include <stdexcept>
 
 #include "benchmarks/check/check_report.hpp"
 #include "benchmarks/common/table.hpp"
 #include "collectives/base/text.hpp"
+#include "collectives/runtime/native/library_variants.hpp"
 
 namespace collbench {
 namespace {
@@ -46,7 +47,7 @@ std::string format_timed_collectives(const std::vector<TimedCollective>& collect
                format_time(from_us(timed.native_us)),
                timed.bound_us ? fmt::format("{:.2f}x", timed.native_us / *timed.bound_us) : "",
                format_time(from_us(timed.ours_us)),
-               timed.variant == "native" || timed.ours_us > timed.native_us
+               timed.variant == library_variant_name || timed.ours_us > timed.native_us
                    ? "none"
                    : fmt::format("{:.2f}x", timed.native_us / timed.ours_us),
                timed.variant});
@@ -57,8 +58,21 @@ std::string format_timed_collectives(const std::vector<TimedCollective>& collect
 }  // namespace
 
 std::string name_of(Fault fault) {
-  return std::array{"wrong-data", "cpu", "latency", "link", "uplink", "loss"}.at(
-      static_cast<std::size_t>(fault));
+  switch (fault) {
+    case Fault::wrong_data:
+      return "wrong-data";
+    case Fault::cpu:
+      return "cpu";
+    case Fault::latency:
+      return "latency";
+    case Fault::link:
+      return "link";
+    case Fault::uplink:
+      return "uplink";
+    case Fault::loss:
+      return "loss";
+  }
+  throw std::logic_error("unknown fault");
 }
 
 std::vector<std::string> CheckReport::hosts_of(const std::vector<Rank>& ranks) const {
@@ -82,7 +96,7 @@ std::string CheckReport::describe(const Finding& finding) const {
     return text;
   }
   return fmt::format("{}, against {} {}", text, with_unit(finding.expected),
-                     finding.is_against_good_day ? "on the good day" : "for its like");
+                     finding.is_against_good_day ? "on the good day" : "for similar ones");
 }
 
 std::string format_verdict(const CheckReport& report) {

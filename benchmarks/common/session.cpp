@@ -12,14 +12,14 @@
 #include "collectives/base/text.hpp"
 #include "collectives/runtime/mpi/clock.hpp"
 #include "collectives/runtime/mpi/placement.hpp"
-#include "harness/health/roll_call.hpp"
+#include "harness/health/hang_detector.hpp"
 #include "harness/testbed/testbed.hpp"
 
 namespace collbench {
 namespace {
 
 Time opening_time{};
-std::optional<RollCall> start_watch;
+std::optional<HangDetector> start_watch;
 
 // Neither the nodes nor their names are known yet.
 void begin_start_watch() {

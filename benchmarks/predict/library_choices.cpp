@@ -2,6 +2,9 @@
 
 #include <mpi.h>
 
+#include <algorithm>
+#include <climits>
+
 namespace collbench {
 namespace {
 
@@ -38,36 +41,42 @@ Plan open_mpi_linear(const Request& /*request*/) {
   }};
 }
 
-// Null where it is not known.
-const char* open_mpi_choice(const Problem& problem) {
-  const int ranks = problem.ranks;
-  switch (problem.collective) {
-    case Collective::alltoallv:
-      return ranks < 4 ? "pairwise" : "linear";
-    case Collective::alltoall:
-      if (ranks < 8 && problem.bytes >= 512 * KiB && problem.bytes < MiB) {
-        return "pairwise";
-      }
-      return ranks >= 16 && problem.bytes < 512 ? "bruck" : "linear";
-    case Collective::reduce:
-      return problem.commutative && ranks >= 4 && ranks < 32 && problem.bytes < 4 * KiB ? "binary"
-                                                                                        : nullptr;
-    default:
-      return nullptr;
-  }
-}
+struct KnownChoice {
+  Collective collective;
+  const char* variant;
+  int min_ranks = 0;
+  int ranks_below = INT_MAX;
+  Bytes min_bytes = 0;
+  Bytes bytes_below = INT64_MAX;
+  // Where Open MPI orders its steps in another way than our variant.
+  Planner planner = nullptr;
+};
+
+// The first row that holds counts. Reductions must be commutative.
+constexpr KnownChoice open_mpi_choices[] = {
+    {Collective::alltoallv, "pairwise", 0, 4},
+    {.collective = Collective::alltoallv, .variant = "linear", .planner = open_mpi_linear},
+    {Collective::alltoall, "pairwise", 0, 8, 512 * KiB, MiB},
+    {Collective::alltoall, "bruck", 16, INT_MAX, 0, 512},
+    {.collective = Collective::alltoall, .variant = "linear", .planner = open_mpi_linear},
+    {Collective::reduce, "binary", 4, 32, 0, 4 * KiB}};
 
 }  // namespace
 
 std::optional<Variant> known_library_choice(const Problem& problem) {
-  const char* const name = problem.ranks <= max_known_ranks ? open_mpi_choice(problem) : nullptr;
-  if (name == nullptr) {
+  const auto* const known = std::ranges::find_if(open_mpi_choices, [&](const KnownChoice& row) {
+    return row.collective == problem.collective && problem.ranks >= row.min_ranks &&
+           problem.ranks < row.ranks_below && problem.bytes >= row.min_bytes &&
+           problem.bytes < row.bytes_below;
+  });
+  if (known == std::end(open_mpi_choices) || problem.ranks > max_known_ranks ||
+      !problem.commutative) {
     return std::nullopt;
   }
-  Variant variant = find_variant(problem.collective, name);
-  if (variant.family == "linear") {
-    variant.family = "Open MPI's linear";
-    variant.planner = open_mpi_linear;
+  Variant variant = find_variant(problem.collective, known->variant);
+  if (known->planner != nullptr) {
+    variant.family = "Open MPI's " + variant.family;
+    variant.planner = known->planner;
   }
   return variant;
 }

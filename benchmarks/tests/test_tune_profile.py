@@ -64,7 +64,7 @@ def write_profile(path, cells):
     path.write_text(json.dumps(profile | {"communicators": [[2, 1, 0], [0, 2]], "cells": cells}))
 
 
-def test_every_collective_is_rehearsed_and_only_fresh_winners_get_a_rule(collbench, tmp_path):
+def test_every_collective_is_timed_and_only_fresh_winners_get_a_rule(collbench, tmp_path):
     write_profile(tmp_path / "a.json", [cell(name, i) for i, name in enumerate(COLLECTIVES)])
     words = ("--profile", "a.json", "-o", "t.json", "-a", "linear,pairwise,ring")
     done = collbench("tune", *words, ranks=RANKS)

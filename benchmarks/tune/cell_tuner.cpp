@@ -43,7 +43,7 @@ Time cost_of_all(const TuningSession& session, int calls, const std::vector<std:
 Time expected_time(const CellRequest& request, const std::string& name, Time price) {
   const TunedCell* const previous = request.previous;
   if (previous == nullptr || !previous->timings.contains(name)) {
-    return name == native_name ? native_guess * price : price;
+    return name == library_variant_name ? native_guess * price : price;
   }
   const Time before = from_us(previous->timings.at(name));
   const auto growth = divide_up(request.problem.bytes, std::max(previous->size, Bytes{1}));
@@ -64,11 +64,11 @@ std::vector<std::string> variants_to_confirm(const CellRequest& request, Timings
   for (const Variant& shared : shared_variants(request.problem.collective)) {
     if (!shared.needs.two_levels && screening.contains(shared.name())) {
       add(shared.name());
-      add(native_name);
+      add(library_variant_name);
     }
   }
   std::erase_if(screening, [&](const auto& timing) {
-    return timing.first != native_name && !request.exportable.contains(timing.first);
+    return timing.first != library_variant_name && !request.exportable.contains(timing.first);
   });
   for (const std::string& name : leaders_of(screening, "", request.forced, true, request.bound)) {
     add(name);
@@ -91,7 +91,7 @@ Screening variants_to_screen(const TuningSession& session, const CellRequest& re
       screening.cost += session.cost_of(1, expected_time(request, name, price));
     }
   };
-  enter(native_name, min_price);
+  enter(library_variant_name, min_price);
   if (request.previous != nullptr) {
     enter(request.previous->winner, min_price);
     enter(request.previous->portable, min_price);
@@ -118,11 +118,11 @@ Screening variants_to_screen(const TuningSession& session, const CellRequest& re
 }
 
 std::vector<std::string> checked_variants(const TunedCell& tuned) {
-  if (tuned.winner == native_name) {
+  if (tuned.winner == library_variant_name) {
     return {};
   }
-  std::vector<std::string> names{tuned.winner, native_name};
-  if (tuned.portable != tuned.winner && tuned.portable != native_name) {
+  std::vector<std::string> names{tuned.winner, library_variant_name};
+  if (tuned.portable != tuned.winner && tuned.portable != library_variant_name) {
     names.push_back(tuned.portable);
   }
   return names;
@@ -130,8 +130,8 @@ std::vector<std::string> checked_variants(const TunedCell& tuned) {
 
 std::optional<int> check_calls(const TunedCell& tuned) {
   const Timings& timings = tuned.timings;
-  const bool is_long =
-      timings.contains(native_name) && from_us(timings.at(native_name)) > long_call;
+  const bool is_long = timings.contains(library_variant_name) &&
+                       from_us(timings.at(library_variant_name)) > long_call;
   return is_long ? std::optional{short_check_calls} : std::nullopt;
 }
 
@@ -142,9 +142,10 @@ std::optional<TunedCell> tune_cell(TuningSession& session, const CellRequest& re
   const Time min_price = request.candidates.empty() ? 0s : request.candidates[0].price;
   const Screening screening = variants_to_screen(session, request, min_price);
   // The smallest confirmation and check: one variant against native.
-  const Time later_stages = session.cost_of(round_calls + short_check_calls,
-                                            expected_time(request, native_name, min_price)) +
-                            session.cost_of(round_calls + short_check_calls, min_price);
+  const Time later_stages =
+      session.cost_of(round_calls + short_check_calls,
+                      expected_time(request, library_variant_name, min_price)) +
+      session.cost_of(round_calls + short_check_calls, min_price);
   if (min_screening_calls * screening.cost + later_stages > request.limit) {
     return std::nullopt;
   }
@@ -194,7 +195,7 @@ Results check_cell(TuningSession& session, const Problem& problem, const TunedCe
   if (names.empty() || cost_of_check(session, tuned) > left) {
     return {};
   }
-  names[0] = auto_name;
+  names[0] = automatic_variant_name;
   return session.measure(problem, names, check_calls(tuned), std::min(rounds_cap, left / 64));
 }
 

@@ -9,13 +9,13 @@ namespace collbench {
 namespace {
 
 std::string format_gain(const Results& fresh, const std::string& name) {
-  if (name == native_name) {
+  if (name == library_variant_name) {
     return "1x";
   }
-  if (!fresh.contains(name) || !fresh.contains(native_name)) {
+  if (!fresh.contains(name) || !fresh.contains(library_variant_name)) {
     return "not checked";
   }
-  const auto [ratio, interval] = speedup_of(fresh.at(name), fresh.at(native_name));
+  const auto [ratio, interval] = speedup_of(fresh.at(name), fresh.at(library_variant_name));
   return fmt::format("{:.2f}x", ratio) +
          (interval ? fmt::format(" ({:.2f} to {:.2f})", interval->low, interval->high) : "");
 }
@@ -35,9 +35,10 @@ std::string format_gains(const std::vector<CheckedCell>& cells, bool was_stopped
       continue;
     }
     const std::string& portable = tuned->portable;
-    table.add({title, tuned->winner, format_median(fresh, native_name),
-               format_median(fresh, auto_name),
-               format_gain(fresh, tuned->winner == native_name ? native_name : auto_name),
+    table.add({title, tuned->winner, format_median(fresh, library_variant_name),
+               format_median(fresh, automatic_variant_name),
+               format_gain(fresh, tuned->winner == library_variant_name ? library_variant_name
+                                                                        : automatic_variant_name),
                portable == tuned->winner ? "" : portable + " " + format_gain(fresh, portable),
                join(dropped, ", ")});
   }

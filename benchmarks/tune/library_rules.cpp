@@ -24,8 +24,10 @@ const Variant* best_forced(const std::vector<const Variant*>& variants,
     double gain = 1;
     for (const TunedCell* cell : cells) {
       const Timings& times = cell->timings;
-      const bool is_known = times.contains(name) && times.contains(native_name);
-      gain *= is_known ? std::pow(times.at(native_name) / times.at(name), 1.0 / cells.size()) : 0;
+      const bool is_known = times.contains(name) && times.contains(library_variant_name);
+      gain *= is_known
+                  ? std::pow(times.at(library_variant_name) / times.at(name), 1.0 / cells.size())
+                  : 0;
     }
     if (gain > best_gain && (allows_hazards || hazard_of(*variant).empty())) {
       best = variant;

@@ -6,15 +6,14 @@
 #include <string>
 #include <vector>
 
+#include "collectives/runtime/native/library_variants.hpp"
+#include "collectives/selection/automatic.hpp"
 #include "collectives/selection/tuning.hpp"
 #include "harness/timing/measurement.hpp"
 
 namespace collbench {
 
-// Tuning files name variants, so results are kept by name. These two take part in every tuning.
-inline const std::string native_name = "native";
-inline const std::string auto_name = "auto";
-
+// Tuning files name variants, so results are kept by name.
 using VariantNames = std::set<std::string>;
 // By variant name, in microseconds.
 using Timings = std::map<std::string, double>;
@@ -27,9 +26,9 @@ struct TunedCell {
   Timings timings;
   // Those that were faster than native beyond the noise.
   std::set<std::string> beat_native;
-  std::string winner = native_name;
+  std::string winner = library_variant_name;
   // The best where the library's algorithms cannot be forced.
-  std::string portable = native_name;
+  std::string portable = library_variant_name;
   // The winner left nothing to gain.
   bool at_bound = false;
   // Where its rule takes over from the previous size's.

@@ -20,7 +20,7 @@ constexpr double tie_ratio = 1.02;
 std::vector<std::string> fastest_first(const Timings& timings) {
   std::vector<std::string> names;
   for (const auto& [name, time] : timings) {
-    if (name != native_name) {
+    if (name != library_variant_name) {
       names.push_back(name);
     }
   }
@@ -29,11 +29,11 @@ std::vector<std::string> fastest_first(const Timings& timings) {
 }
 
 bool beats_native(const Measurement& one, const Timings& screening, const Results& confirmation) {
-  if (!confirmation.contains(native_name)) {
-    return !screening.contains(native_name) ||
-           one.median_us() * close_enough < screening.at(native_name);
+  if (!confirmation.contains(library_variant_name)) {
+    return !screening.contains(library_variant_name) ||
+           one.median_us() * close_enough < screening.at(library_variant_name);
   }
-  const Speedup speedup = speedup_of(one, confirmation.at(native_name));
+  const Speedup speedup = speedup_of(one, confirmation.at(library_variant_name));
   return speedup.ratio >= min_gain && !speedup.is_tie();
 }
 
@@ -41,7 +41,7 @@ bool beats_native(const Measurement& one, const Timings& screening, const Result
 std::string pick(const std::vector<std::string>& ranked, const Timings& timings,
                  const std::string& previous_winner, const VariantNames& forced) {
   if (ranked.empty()) {
-    return native_name;
+    return library_variant_name;
   }
   return std::ranges::min(ranked, {}, [&](const std::string& name) {
     return std::tuple{timings.at(name) > tie_ratio * timings.at(ranked[0]), forced.contains(name),
@@ -69,7 +69,8 @@ bool is_at_bound(double time_us, Time bound) {
 std::vector<std::string> leaders_of(const Timings& screening, const std::string& previous_winner,
                                     const VariantNames& forced, bool with_best_forced, Time bound) {
   const auto is_forced = [&](const std::string& name) { return forced.contains(name); };
-  const double native_us = screening.contains(native_name) ? screening.at(native_name) : 1e300;
+  const double native_us =
+      screening.contains(library_variant_name) ? screening.at(library_variant_name) : 1e300;
   std::vector<std::string> leaders;
   for (const std::string& name : fastest_first(screening)) {
     if (screening.at(name) > close_enough * native_us) {
@@ -87,7 +88,7 @@ std::vector<std::string> leaders_of(const Timings& screening, const std::string&
   }
   if (!leaders.empty() &&
       native_us < std::max(far_slower_us, far_slower_ratio * screening.at(leaders.back()))) {
-    leaders.emplace_back(native_name);
+    leaders.emplace_back(library_variant_name);
   }
   return leaders;
 }
@@ -99,7 +100,7 @@ TunedCell choose_winner(Bytes size, const Timings& screening, const Results& con
   Timings better;
   for (const auto& [name, measurement] : confirmation) {
     tuned.timings[name] = measurement.median_us();
-    if (name != native_name && beats_native(measurement, screening, confirmation)) {
+    if (name != library_variant_name && beats_native(measurement, screening, confirmation)) {
       better[name] = measurement.median_us();
       tuned.beat_native.insert(name);
     }
@@ -115,8 +116,9 @@ TunedCell choose_winner(Bytes size, const Timings& screening, const Results& con
 std::vector<std::string> drop_losers(TunedCell& tuned, Results& fresh) {
   std::vector<std::string> dropped;
   const auto loses = [&](const std::string& name, const std::string& measured_as) {
-    if (name == native_name || !fresh.contains(measured_as) || !fresh.contains(native_name) ||
-        speedup_of(fresh.at(measured_as), fresh.at(native_name)).ratio >= min_gain) {
+    if (name == library_variant_name || !fresh.contains(measured_as) ||
+        !fresh.contains(library_variant_name) ||
+        speedup_of(fresh.at(measured_as), fresh.at(library_variant_name)).ratio >= min_gain) {
       return false;
     }
     dropped.push_back(name);
@@ -125,13 +127,13 @@ std::vector<std::string> drop_losers(TunedCell& tuned, Results& fresh) {
   };
   const bool are_two = tuned.portable != tuned.winner;
   if (are_two && loses(tuned.portable, tuned.portable)) {
-    tuned.portable = native_name;
+    tuned.portable = library_variant_name;
   }
-  if (loses(tuned.winner, auto_name)) {
-    tuned.winner = tuned.portable = are_two ? tuned.portable : native_name;
-    fresh.erase(auto_name);
-    if (tuned.winner != native_name && fresh.contains(tuned.winner)) {
-      fresh[auto_name] = fresh.at(tuned.winner);
+  if (loses(tuned.winner, automatic_variant_name)) {
+    tuned.winner = tuned.portable = are_two ? tuned.portable : library_variant_name;
+    fresh.erase(automatic_variant_name);
+    if (tuned.winner != library_variant_name && fresh.contains(tuned.winner)) {
+      fresh[automatic_variant_name] = fresh.at(tuned.winner);
     }
   }
   return dropped;

@@ -119,7 +119,7 @@ void keep_those_that_matter(std::vector<ProgramCell>& cells, Time wall) {
   }
   cells.erase(next, cells.end());
   for (ProgramCell& cell : cells) {
-    cell.least_saving = wall / 1000 * min_saving_per_mille;
+    cell.min_saving = wall / 1000 * min_saving_per_mille;
   }
 }
 

@@ -31,7 +31,7 @@ struct ProgramCell {
   Time time{};
   Time time_of_sequences{};
   // What a rule must save of that.
-  Time least_saving{};
+  Time min_saving{};
   std::int64_t calls = 0;
   // How many plans the program needs for each that the sequences need.
   double plans_per_sampled_plan = 1;

@@ -8,7 +8,7 @@
 #include "benchmarks/run/run_environment.hpp"
 #include "benchmarks/sweep/usage_checks.hpp"
 #include "benchmarks/tune/tuning_files.hpp"
-#include "benchmarks/tune_program/race_entries.hpp"
+#include "benchmarks/tune_program/cell_candidates.hpp"
 #include "collectives/base/errors.hpp"
 #include "collectives/base/text.hpp"
 #include "collectives/calibration/calibration.hpp"
@@ -108,13 +108,14 @@ class ProgramTuner {
     for (const ProgramCell& cell : cells_) {
       const double share = to_us(cell.time) / untuned_us;
       untuned_us -= to_us(cell.time);
-      if (shortest_race(cell) > limit_ - elapsed()) {
+      if (shortest_comparison(cell) > limit_ - elapsed()) {
         left_out_.push_back(cell.title);
         continue;
       }
-      const auto entries = entries_for(cell, tuning_, offered_, forcing_cost, ranks_);
+      const auto candidates = candidates_for(cell, tuning_, offered_, forcing_cost, ranks_);
       const Time budget = from_us(share * to_us(limit_ - elapsed()));
-      const RaceResult result = race(cell, tuning_, sampler, entries, budget);
+      const ComparisonResult result =
+          compare_candidates(cell, tuning_, sampler, candidates, budget);
       record(cell, result);
       if (result.beats_native && names_forced_variant(result.best)) {
         forcing_cost = {};
@@ -122,7 +123,7 @@ class ProgramTuner {
     }
   }
 
-  void record(const ProgramCell& cell, const RaceResult& result) {
+  void record(const ProgramCell& cell, const ComparisonResult& result) {
     std::ranges::copy(result.faults, std::back_inserter(faults_));
     std::vector<std::string> line{cell.title,
                                   std::to_string(cell.calls),

@@ -35,27 +35,35 @@ void say_once(const std::string& reason) {
   }
 }
 
-struct NamedSetting {
-  const char* name;
-  std::string text;
+constexpr std::array settings_to_agree_on{"COLLBENCH_ADAPT", "COLLBENCH_FORCE",
+                                          "COLLBENCH_TUNING or its file",
+                                          "COLLBENCH_PLATFORM or its file", "COLLBENCH_AUTO"};
+
+// What ranks tell each other in one exchange, since each adds to the start of every program.
+struct RankSettings {
+  std::array<std::uint64_t, settings_to_agree_on.size()> digests{};
+  bool are_bad = false;
+  bool wants_report = false;
+  bool expects_device_buffers = false;
+  bool has_threads = false;
+  bool cannot_force = false;
 };
 
-// In one exchange, since each adds to the start of every program.
-template <std::size_t count>
-void require_same(const NamedSetting (&settings)[count], const Communicator& ranks) {
-  std::array<std::uint64_t, count> own{};
-  for (std::size_t setting = 0; setting < count; ++setting) {
-    for (const char letter : settings[setting].text) {
-      own[setting] = scramble(own[setting] + static_cast<unsigned char>(letter) + 1);
-    }
+std::uint64_t digest_of_text(std::string_view text) {
+  std::uint64_t digest = 0;
+  for (const char letter : text) {
+    digest = scramble(digest + static_cast<unsigned char>(letter) + 1);
   }
-  const auto all = ranks.allgather(own);
-  for (std::size_t setting = 0; setting < count; ++setting) {
-    for (Rank rank = 1; rank < ranks.size(); ++rank) {
-      if (all[rank][setting] != all[0][setting]) {
+  return digest;
+}
+
+void require_same(const std::vector<RankSettings>& all) {
+  for (std::size_t setting = 0; setting < settings_to_agree_on.size(); ++setting) {
+    for (std::size_t rank = 1; rank < all.size(); ++rank) {
+      if (all[rank].digests[setting] != all[0].digests[setting]) {
         throw InputError(fmt::format(
             "{} differs between ranks 0 and {}; give all ranks the same, as with mpirun -x",
-            settings[setting].name, rank));
+            settings_to_agree_on[setting], rank));
       }
     }
   }
@@ -69,10 +77,18 @@ Collective parse_offered(std::string_view name) {
   return collective;
 }
 
-bool allows_threads(const Communicator& ranks) {
+bool allows_threads() {
   int level = MPI_THREAD_SINGLE;
   PMPI_Query_thread(&level);
-  return ranks.any(level == MPI_THREAD_MULTIPLE);
+  return level == MPI_THREAD_MULTIPLE;
+}
+
+std::string file_text_on(Rank rank, const Settings& settings) {
+  try {
+    return file_text(settings);
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("on rank {}, {}", rank, error.what()));
+  }
 }
 
 }  // namespace
@@ -114,37 +130,37 @@ void Policy::fill_tables() {
 }
 
 void Policy::read(const Settings& settings, const Communicator& ranks) {
-  bool wants_report = false;
-  ranks.agree_on_input([&] { wants_report = is_switched_on("COLLBENCH_REPORT", settings.report); });
-  reports_ = ranks.any(wants_report);
-
-  std::string text;
-  bool keeps_to_host = false;
-  bool is_automatic = false;
-  ranks.agree_on_input([&] {
-    keeps_to_host = is_switched_on("COLLBENCH_HOST_BUFFERS", settings.host_buffers);
-    adapts_ = is_switched_on("COLLBENCH_ADAPT", settings.adapt);
-    is_automatic = is_switched_on("COLLBENCH_AUTO", settings.automatic);
-    try {
-      text = file_text(settings);
-    } catch (const InputError& error) {
-      throw InputError(fmt::format("on rank {}, {}", ranks.rank(), error.what()));
-    }
-  });
   const bool is_tuned = !settings.tuning_file.empty();
   const bool has_platform = !is_tuned && !settings.platform_file.empty();
-  require_same({{"COLLBENCH_ADAPT", adapts_ ? "1" : "0"},
-                {"COLLBENCH_FORCE", settings.force},
-                {"COLLBENCH_TUNING or its file", is_tuned ? "=" + text : ""},
-                {"COLLBENCH_PLATFORM or its file", has_platform ? "=" + text : ""},
-                {"COLLBENCH_AUTO", is_automatic ? "1" : "0"}},
-               ranks);
+  RankSettings own{.has_threads = allows_threads(),
+                   .cannot_force = !is_tuned || forced_algorithms(Collective::bcast).empty()};
+  std::string text;
+  std::string complaint;
+  bool is_automatic = false;
+  try {
+    own.wants_report = is_switched_on("COLLBENCH_REPORT", settings.report);
+    own.expects_device_buffers = !is_switched_on("COLLBENCH_HOST_BUFFERS", settings.host_buffers) &&
+                                 mpi_takes_device_buffers();
+    adapts_ = is_switched_on("COLLBENCH_ADAPT", settings.adapt);
+    is_automatic = is_switched_on("COLLBENCH_AUTO", settings.automatic);
+    text = file_text_on(ranks.rank(), settings);
+  } catch (const InputError& error) {
+    complaint = error.what();
+    own.are_bad = true;
+  }
+  own.digests = {adapts_, digest_of_text(settings.force), is_tuned ? digest_of_text("=" + text) : 0,
+                 has_platform ? digest_of_text("=" + text) : 0, is_automatic};
 
-  expects_device_buffers_ = ranks.any(!keeps_to_host && mpi_takes_device_buffers());
-
-  has_threads_ = allows_threads(ranks);
-  can_force_ =
-      is_tuned && !has_threads_ && !ranks.any(forced_algorithms(Collective::bcast).empty());
+  const std::vector<RankSettings> all = ranks.allgather(own);
+  const auto on_any = [&](bool RankSettings::*holds) { return std::ranges::any_of(all, holds); };
+  reports_ = on_any(&RankSettings::wants_report);
+  if (on_any(&RankSettings::are_bad)) {
+    throw InputError(ranks.first_text(complaint));
+  }
+  require_same(all);
+  expects_device_buffers_ = on_any(&RankSettings::expects_device_buffers);
+  has_threads_ = on_any(&RankSettings::has_threads);
+  can_force_ = !has_threads_ && !on_any(&RankSettings::cannot_force);
   ranks.agree_on_input([&] {
     read_forced(settings.force);
     if (is_tuned) {

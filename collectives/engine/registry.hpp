@@ -117,7 +117,7 @@ template <class PassOn>
     Engine* engine = known.engine;
     if (WaitingCommunicator* const waiting = known.waiting) [[unlikely]] {
       if (waiting->passes_on(call)) {
-        return waiting->complete(call.collective, pass_on);
+        return waiting->complete(pass_on);
       }
       engine = end_waiting(call.comm);
     }

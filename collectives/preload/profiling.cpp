@@ -24,6 +24,7 @@ namespace {
 
 // Arrivals matter only where they differ by more than a message's time, which a few trips resolve.
 constexpr int clock_round_trips = 3;
+constexpr Bytes max_kept_bytes = 64 * MiB;
 
 struct Profiling {
   Communicator ranks = Communicator::duplicate(MPI_COMM_WORLD);
@@ -51,14 +52,17 @@ void move_to_first_ranks_clock(RankLog& log, const Profiling& ended) {
   }
 }
 
-// Only when rank 0 asks, so that its port's queue cannot overflow.
+// Only when rank 0 asks, so that its port's queue cannot overflow. It asks once or twice.
 void send_log(const std::string& packed, const Communicator& ranks) {
-  check_mpi(PMPI_Recv(nullptr, 0, MPI_BYTE, 0, 0, ranks.handle(), MPI_STATUS_IGNORE));
-  check_mpi(PMPI_Send(packed.data(), to_count(std::ssize(packed)), MPI_BYTE, 0, 0, ranks.handle()));
+  for (int will_ask_again = 1; will_ask_again != 0;) {
+    check_mpi(PMPI_Recv(&will_ask_again, 1, MPI_INT, 0, 0, ranks.handle(), MPI_STATUS_IGNORE));
+    check_mpi(
+        PMPI_Send(packed.data(), to_count(std::ssize(packed)), MPI_BYTE, 0, 0, ranks.handle()));
+  }
 }
 
-std::string fetch_log(Rank from, const Communicator& ranks) {
-  check_mpi(PMPI_Send(nullptr, 0, MPI_BYTE, from, 0, ranks.handle()));
+std::string fetch_log(Rank from, int will_ask_again, const Communicator& ranks) {
+  check_mpi(PMPI_Send(&will_ask_again, 1, MPI_INT, from, 0, ranks.handle()));
   MPI_Status status;
   int size = 0;
   check_mpi(PMPI_Probe(from, 0, ranks.handle(), &status));
@@ -95,7 +99,7 @@ void write_profile(const MergedLaunch& launch, const std::string& path) {
   }
   Profile profile = profile_of(launch);
   profile.program = program_invocation_short_name;
-  profile.least_wall = least_wall_time(launch, platform);
+  profile.min_wall = min_wall_time(launch, platform);
   const std::string text = summary_of(profile, platform.has_value()) + save(profile, path);
   std::fputs(text.c_str(), stderr);
 }
@@ -127,12 +131,10 @@ void finish_profiling() {
     send_log(pack_log(own), ranks);
     return;
   }
-  std::vector<std::string> logs{pack_log(own)};
-  for (Rank rank = 1; rank < ranks.size(); ++rank) {
-    logs.push_back(fetch_log(rank, ranks));
-  }
-  const auto log_of = [&](Rank rank) { return unpack_log(logs[rank]); };
-  write_profile(merge_logs(ranks.size(), log_of), ended->path);
+  const auto fetch = [&](Rank rank, bool will_ask_again) {
+    return rank == 0 ? pack_log(own) : fetch_log(rank, will_ask_again ? 1 : 0, ranks);
+  };
+  write_profile(merge_packed_logs(ranks.size(), max_kept_bytes, fetch), ended->path);
 }
 
 void profile_collective(Time entered, const Arguments& call) {

@@ -85,7 +85,7 @@ struct Profile {
   Time point_to_point{};
   Time other_mpi{};
   // No better blocking collectives could bring the wall time below this.
-  Time least_wall{};
+  Time min_wall{};
   // Each one's members as world ranks, in its own order. No two are the same.
   std::vector<std::vector<Rank>> communicators;
   // Those with the most time over all ranks first.

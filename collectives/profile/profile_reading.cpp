@@ -12,10 +12,10 @@
 namespace collbench {
 namespace {
 
-constexpr int most_ranks = 1 << 24;
+constexpr int max_profiled_ranks = 1 << 24;
 constexpr Bytes largest_block = Bytes{1} << 46;
 constexpr std::int64_t largest_sum = std::int64_t{1} << 62;
-constexpr double most_seconds = 1e9;
+constexpr double max_profiled_seconds = 1e9;
 
 template <class Read>
 auto list_from(const JsonField& list, Read read) {
@@ -31,7 +31,7 @@ std::vector<JsonField> exactly(const JsonField& list, int count) {
 }
 
 Time seconds_from(const JsonField& field) {
-  return Time{std::llround(field.number(0, most_seconds) * 1e9)};
+  return Time{std::llround(field.number(0, max_profiled_seconds) * 1e9)};
 }
 
 int index_from(const JsonField& field, std::int64_t count) {
@@ -64,7 +64,7 @@ Transfer transfer_from(const JsonField& item, const ProfileCell& cell, Rank root
 ProfiledCall sample_from(const JsonField& field, const ProfileCell& cell, int ranks) {
   ProfiledCall sample{index_from(field["root"], ranks), block_from(field["size"], cell)};
   for (const JsonField& arrival : exactly(field["arrivals_us"], ranks)) {
-    sample.arrivals.emplace_back(std::llround(arrival.number(0, most_seconds * 1e6) * 1e3));
+    sample.arrivals.emplace_back(std::llround(arrival.number(0, max_profiled_seconds * 1e6) * 1e3));
   }
   if (has_traffic(cell.collective)) {
     sample.transfers = list_from(field["transfers"], [&](const JsonField& item) {
@@ -125,12 +125,12 @@ Profile profile_from(const JsonField& file, std::optional<int> expected_ranks) {
                             profile_format_version));
   }
   Profile profile{.program = file["program"].text(),
-                  .ranks = static_cast<int>(file["ranks"].whole_number(1, most_ranks)),
+                  .ranks = static_cast<int>(file["ranks"].whole_number(1, max_profiled_ranks)),
                   .wall = seconds_from(file["wall_seconds"]),
                   .unlisted = seconds_from(file["unlisted_seconds"]),
                   .point_to_point = seconds_from(file["point_to_point_seconds"]),
                   .other_mpi = seconds_from(file["other_mpi_seconds"]),
-                  .least_wall = seconds_from(file["least_wall_seconds"])};
+                  .min_wall = seconds_from(file["least_wall_seconds"])};
   if (expected_ranks && profile.ranks != *expected_ranks) {
     file.refuse(fmt::format("the profile is of {}, but this launch has {}",
                             counted(profile.ranks, "rank"), *expected_ranks));

@@ -94,7 +94,7 @@ std::string format_profile(const Profile& profile) {
                      json(profile.program).dump(-1, ' ', false, json::error_handler_t::replace),
                      profile.ranks, seconds_text(profile.wall), seconds_text(profile.unlisted),
                      seconds_text(profile.point_to_point), seconds_text(profile.other_mpi),
-                     seconds_text(profile.least_wall),
+                     seconds_text(profile.min_wall),
                      lines_text(profile.communicators, "  ", numbers_text<Rank>),
                      lines_text(profile.cells, "  ", cell_text));
 }

@@ -13,7 +13,7 @@ namespace {
 
 constexpr std::size_t max_summary_rows = 8;
 // Launches of one program differ by more.
-constexpr double least_gain_to_try = 1.02;
+constexpr double min_gain_to_try = 1.02;
 
 // One collective on communicators of one size. Times are means over all ranks of the launch.
 struct SummaryRow {
@@ -61,15 +61,15 @@ std::string row_text(const Profile& profile, const SummaryRow& row) {
 }
 
 std::string ceiling_text(const Profile& profile, bool knew_the_links) {
-  const double gain = to_us(profile.wall) / std::max(to_us(profile.least_wall), 1e-3);
+  const double gain = to_us(profile.wall) / std::max(to_us(profile.min_wall), 1e-3);
   const double shown = std::ceil(100 * gain) / 100;
-  if (gain < least_gain_to_try) {
+  if (gain < min_gain_to_try) {
     return fmt::format("collbench: better collectives have nothing to gain here: at most {:.2f}x\n",
                        shown);
   }
   return fmt::format(
       "collbench: better collectives could gain at most {:.2f}x ({} would remain), {}\n", shown,
-      format_time(profile.least_wall),
+      format_time(profile.min_wall),
       knew_the_links ? "with the links at their full rate"
                      : "if they were free; --platform counts the links too");
 }

@@ -27,8 +27,8 @@ struct Block {
 struct TrafficSummary {
   Bytes largest_block = 0;
   // At the busiest receiver, and at the busiest sender.
-  Bytes most_in = 0;
-  Bytes most_out = 0;
+  Bytes max_in = 0;
+  Bytes max_out = 0;
   Bytes total = 0;
   // Those that are not empty.
   std::int64_t blocks = 0;

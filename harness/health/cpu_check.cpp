@@ -15,7 +15,7 @@ namespace {
 constexpr Tolerance cpu_tolerance{.alike = 1.25, .worse = 1.7};
 constexpr int cpu_retests = 3;
 // Under this, a difference is the clock's.
-constexpr double least_overhead_us = 0.05;
+constexpr double min_overhead_us = 0.05;
 
 using RankGroups = std::vector<std::vector<Rank>>;
 
@@ -27,7 +27,7 @@ Figures cpu_figures(const Platform& platform, const std::vector<Rank>& group) {
     overheads_us.push_back(to_us(platform[rank].send_overhead + platform[rank].receive_overhead));
     combine_mbit.push_back(platform[rank].combine.mbit());
   }
-  return {1 / std::max(median(overheads_us), least_overhead_us), median(combine_mbit)};
+  return {1 / std::max(median(overheads_us), min_overhead_us), median(combine_mbit)};
 }
 
 Findings judge_cpu_groups(const RankGroups& groups, const Platform& platform,

@@ -9,7 +9,7 @@ namespace collbench {
 
 enum class Fault { wrong_data, cpu, latency, link, uplink, loss };
 
-// Something that is worse than its like, or than on a good day.
+// Something that is worse than similar ones, or than on a good day.
 struct Finding {
   Fault what = Fault::link;
   // Ascending: those of the node or the rack, or single ranks.

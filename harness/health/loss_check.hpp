@@ -12,7 +12,7 @@ struct LossCheck {
 };
 
 // Collective, for three nodes or more. Bursts converge on each node in turn. One is blamed if it
-// loses packets again and again, of bursts half as large as those that its like take whole.
+// loses packets again and again, of bursts half as large as those that similar ports take whole.
 LossCheck check_loss(const Communicator& ranks, const Platform& platform);
 
 }  // namespace collbench

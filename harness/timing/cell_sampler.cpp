@@ -56,7 +56,7 @@ class CellSampler {
     std::iota(order_.begin(), order_.end(), 0);
   }
 
-  Outcome hold() && {
+  Outcome run() && {
     Random random{spec_.seed};
     set_up(spec_.roots[0]);
     const Time begun = now();
@@ -323,7 +323,7 @@ class CellSampler {
 Outcome sample_cell(const CellSpec& spec, const std::vector<Variant>& variants,
                     const RunContext& context, const Reduction& reduction, Sampler& sampler,
                     const Observer& observer) {
-  return CellSampler{spec, variants, context, reduction, sampler, observer}.hold();
+  return CellSampler{spec, variants, context, reduction, sampler, observer}.run();
 }
 
 }  // namespace collbench

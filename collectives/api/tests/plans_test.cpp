@@ -157,6 +157,18 @@ TEST_F(Plans, AllRanksKeepTheSameBoundedCache) {
   EXPECT_LE(so_far().cached_bytes, PlanCache::max_bytes);
 }
 
+TEST_F(Plans, APlanIsKeptHoweverMuchScratchItsCallsNeed) {
+  reconfigure(comm, {.force = "allreduce=reduce-bcast"});
+  if (ranks > 2) {
+    GTEST_SKIP() << "two ranks show it at less cost";
+  }
+  std::vector<char> data(PlanCache::max_bytes + 1);
+  for (int call = 0; call < 2; ++call) {
+    allreduce(MPI_IN_PLACE, data.data(), PlanCache::max_bytes + 1, MPI_BYTE, MPI_BOR, comm);
+  }
+  EXPECT_EQ(so_far().plans_made, 1);
+}
+
 TEST_F(Plans, APlannedCallFollowsReconfigurationAndOutlivesItsCommunicator) {
   std::optional<OwnedComm> own = copy_of(world);
   Ints in(ranks);

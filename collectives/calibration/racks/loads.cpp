@@ -132,11 +132,11 @@ bool is_limited_by_direction(FlowProbe& probe, const Flows& flows, double total_
       std::swap(flow.from, flow.to);
     }
   }
-  double least_both_ways = unlimited_mbit;
+  double min_both_ways = unlimited_mbit;
   for (int i = 0; i < tries; ++i) {
-    least_both_ways = std::min(least_both_ways, sum_of(probe.run(both_ways)));
+    min_both_ways = std::min(min_both_ways, sum_of(probe.run(both_ways)));
     total_mbit = std::max(total_mbit, sum_of(probe.run(one_way)));
-    if (least_both_ways < clear_gain * total_mbit) {
+    if (min_both_ways < clear_gain * total_mbit) {
       return false;
     }
   }

@@ -22,8 +22,7 @@ WaitingCommunicator::WaitingCommunicator(MPI_Comm comm, std::shared_ptr<const Po
       costs_{policy_->platform(), members_},
       calibration_{costs_.spans_nodes() ? policy_->deferred_calibration() : nullptr} {
   check_mpi(PMPI_Comm_rank(comm, &rank_));
-  // The rules from a profile are for the calls that were found to matter.
-  if (policy_->lets_calls_wait() && !(costs_.spans_nodes() && policy_->has_only_rules())) {
+  if (policy_->lets_calls_wait()) {
     credit_ = &credit;
     owed_ = period_ = payback_factor * costs_.set_up();
   }
@@ -32,7 +31,9 @@ WaitingCommunicator::WaitingCommunicator(MPI_Comm comm, std::shared_ptr<const Po
 bool WaitingCommunicator::has_waited_enough(Collective collective, Bytes bytes) {
   if (SetUpCredit* const credit = std::exchange(credit_, nullptr)) {
     const bool has_speeds = calibration_ == nullptr || calibration_->has_platform();
-    if (credit->grants(comm_, members_, has_speeds, policy_->has_threads())) {
+    // Only with threads can some ranks have the speeds and others not.
+    if ((has_speeds || policy_->has_threads()) &&
+        credit->grants(comm_, members_, has_speeds, policy_->has_threads())) {
       return true;
     }
   }

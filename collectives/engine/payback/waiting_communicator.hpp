@@ -27,6 +27,7 @@ class WaitingCommunicator {
 
   // Collective. False once the call is to go to an engine.
   [[gnu::always_inline]] bool passes_on(const Arguments& call) {
+    may_gain_later_ = steered_[call.collective];
     if (steered_[call.collective]) {
       const Bytes bytes = std::max(bytes_of_call(call, rank_, ranks_), Bytes{0});
       owed_ -= costs_.call(call.collective, bytes);
@@ -35,7 +36,9 @@ class WaitingCommunicator {
         return false;
       }
       if (combines(call.collective)) {
-        reductions_.add(call.collective, bytes, arithmetic_of(call.send.type, call.op, ranks_));
+        const Arithmetic arithmetic = arithmetic_of(call.send.type, call.op, ranks_);
+        reductions_.add(call.collective, bytes, arithmetic);
+        may_gain_later_ = arithmetic == Arithmetic::exact;
       }
     }
     ++passed_on_[call.collective];
@@ -44,8 +47,8 @@ class WaitingCommunicator {
 
   // For such a call. Its time is what pays for a calibration.
   template <class PassOn>
-  [[gnu::always_inline]] int complete(Collective collective, PassOn pass_on) {
-    if (calibration_ == nullptr || !steered_[collective]) {
+  [[gnu::always_inline]] int complete(PassOn pass_on) {
+    if (calibration_ == nullptr || !may_gain_later_) {
       return pass_on();
     }
     const Time entered = now();
@@ -77,6 +80,8 @@ class WaitingCommunicator {
   Time owed_{};
   Time period_{};
   LibraryReductions reductions_;
+  // Of the latest call. An inexact reduction that the library has served stays there.
+  bool may_gain_later_ = false;
   ByCollective<std::int64_t> passed_on_;
 };
 

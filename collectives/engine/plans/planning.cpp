@@ -57,7 +57,8 @@ Bytes memory_needed_by(const ReadyPlan& plan) {
   constexpr Bytes per_step = 2 * sizeof(Step);
   Bytes needed = (std::ssize(plan.sent) + std::ssize(plan.received)) * Bytes{sizeof(Block)};
   if (const auto& compiled = plan.compiled) {
-    needed += compiled->schedule.scratch_size + std::ssize(compiled->schedule.steps) * per_step;
+    // Between calls, only the pool holds its scratch space.
+    needed += std::min(compiled->schedule.scratch_size, max_pooled_bytes) + std::ssize(compiled->schedule.steps) * per_step;
   }
   return needed;
 }
@@ -143,7 +144,7 @@ std::shared_ptr<const CompiledSchedule> schedule_to_start(const ReadyPlan& plan,
 
 Bytes busiest_rank(const Problem& problem) {
   if (problem.summary) {
-    return std::max(problem.summary->most_in, problem.summary->most_out);
+    return std::max(problem.summary->max_in, problem.summary->max_out);
   }
   Bytes max_size = 0;
   for (Rank rank = 0; rank < problem.ranks; ++rank) {

@@ -104,7 +104,7 @@ Time busiest_link_time(const MergedLaunch& launch, const Links& links) {
 
 }  // namespace
 
-Time least_wall_time(const MergedLaunch& launch, const std::optional<Platform>& platform) {
+Time min_wall_time(const MergedLaunch& launch, const std::optional<Platform>& platform) {
   const auto links = platform ? std::optional{links_of(*platform)} : std::nullopt;
   Time wall{};
   Time outside_mpi{};

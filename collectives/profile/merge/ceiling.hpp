@@ -15,6 +15,6 @@ namespace collbench {
 // - Each link must still carry its data.
 //
 // Without a platform, data moves in no time.
-Time least_wall_time(const MergedLaunch& launch, const std::optional<Platform>& platform);
+Time min_wall_time(const MergedLaunch& launch, const std::optional<Platform>& platform);
 
 }  // namespace collbench

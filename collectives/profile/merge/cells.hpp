@@ -4,7 +4,7 @@
 
 namespace collbench {
 
-// All of the profile but `program` and `least_wall`. Totals are exact for a series. What only its
+// All of the profile but `program` and `min_wall`. Totals are exact for a series. What only its
 // sample tells, such as the waiting, is scaled up to them.
 Profile profile_of(const MergedLaunch& launch);
 

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "collectives/base/random.hpp"
+#include "collectives/profile/packed_log.hpp"
 
 namespace collbench {
 namespace {
@@ -173,6 +174,20 @@ MergedLaunch merge_logs(int ranks, const std::function<RankLog(Rank)>& log_of) {
     }
   }
   return launch;
+}
+
+MergedLaunch merge_packed_logs(int ranks, Bytes max_kept,
+                               const std::function<std::string(Rank, bool will_ask_again)>& fetch) {
+  std::vector<std::string> kept;
+  Bytes kept_bytes = 0;
+  int reads = 0;
+  return merge_logs(ranks, [&](Rank rank) {
+    const bool is_first_pass = reads++ < ranks;
+    if (is_first_pass && kept_bytes < max_kept) {
+      kept_bytes += std::ssize(kept.emplace_back(fetch(rank, /*will_ask_again=*/false)));
+    }
+    return unpack_log(rank < std::ssize(kept) ? kept[rank] : fetch(rank, is_first_pass));
+  });
 }
 
 }  // namespace collbench

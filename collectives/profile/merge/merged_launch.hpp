@@ -3,6 +3,7 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <string>
 
 #include "collectives/profile/profile.hpp"
 #include "collectives/profile/rank_log.hpp"
@@ -59,6 +60,11 @@ struct MergedLaunch {
 // Asks for each rank's log twice, in rank order, and holds one at a time. A series that some of
 // its ranks had no room for counts as unlisted.
 MergedLaunch merge_logs(int ranks, const std::function<RankLog(Rank)>& log_of);
+
+// The same from packed logs, which together can grow with the square of the ranks. It keeps about
+// `max_kept` bytes of them between the passes, and fetches the others again.
+MergedLaunch merge_packed_logs(int ranks, Bytes max_kept,
+                               const std::function<std::string(Rank, bool will_ask_again)>& fetch);
 
 // The sampled calls by size class, each list in the order of the calls.
 std::map<Bytes, std::vector<const MergedCall*>> by_size_class(const MergedSeries& series);

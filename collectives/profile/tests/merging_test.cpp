@@ -1,7 +1,6 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
-
 #include <numeric>
 
 #include "collectives/base/random.hpp"
@@ -74,7 +73,7 @@ struct Launch {
       return unpack_log(pack_log(loggers[rank].log()));
     });
     Profile profile = profile_of(merged);
-    profile.least_wall = least_wall_time(merged, platform);
+    profile.min_wall = min_wall_time(merged, platform);
     EXPECT_EQ(parse_profile(format_profile(profile), "written"), profile);
     return profile;
   }
@@ -89,7 +88,7 @@ TEST(Profiling, WaitingForARankThatComputesIsNoGain) {
   const Profile profile = launch.profile();
   EXPECT_EQ(profile.cells.at(0).time, 5010ms);
   EXPECT_EQ(profile.cells.at(0).waiting, 5s);
-  EXPECT_EQ(profile.least_wall, 10s);
+  EXPECT_EQ(profile.min_wall, 10s);
   EXPECT_NE(summary_of(profile, false).find("nothing to gain"), std::string::npos);
 }
 
@@ -99,7 +98,7 @@ TEST(Profiling, WaitingForARankThatAnEarlierCallHeldIsGain) {
   launch.log({0, 1}, 1, Collective::bcast, 1s, 8);
   launch.call({0, 1}, 0s);
   launch.clocks[0] += 1s;
-  EXPECT_EQ(launch.profile().least_wall, 1s);
+  EXPECT_EQ(launch.profile().min_wall, 1s);
 }
 
 TEST(Profiling, CallsAtOnceAreFoundAndGainOnlyOnce) {
@@ -111,7 +110,7 @@ TEST(Profiling, CallsAtOnceAreFoundAndGainOnlyOnce) {
     launch.call({0, 1, 2, 3}, 0s, 0, Collective::barrier);
   }
   const Profile profile = launch.profile();
-  EXPECT_EQ(profile.least_wall, 10s);
+  EXPECT_EQ(profile.min_wall, 10s);
   std::map<std::vector<Rank>, int> sets;
   for (const ProfileCell& cell : profile.cells) {
     sets[profile.members_of(cell)] = cell.concurrent_set;
@@ -128,8 +127,8 @@ TEST(Profiling, TheWireIsNoGain) {
     for (int step = 0; step < 10; ++step) {
       launch.call({0, 1}, 1s, MiB, collective);
     }
-    EXPECT_EQ(launch.profile().least_wall, 0s);
-    EXPECT_NEAR(to_us(launch.profile(platform).least_wall), to_us(on_wire), 1);
+    EXPECT_EQ(launch.profile().min_wall, 0s);
+    EXPECT_NEAR(to_us(launch.profile(platform).min_wall), to_us(on_wire), 1);
   }
 }
 
@@ -147,7 +146,7 @@ TEST(Profiling, NoProgramGainsMoreThanItsCeiling) {
       }
       return launch;
     };
-    const Time least = run(1).profile().least_wall;
+    const Time least = run(1).profile().min_wall;
     EXPECT_LE(least, run(0).wall()) << seed;
     EXPECT_GT(least, run(0).wall() / 2) << seed;
   }
@@ -181,6 +180,18 @@ TEST(Profiling, CommunicatorsThatOneRankHasNoRoomForAreUnlisted) {
   const Profile profile = launch.profile();
   EXPECT_EQ(profile.cells.size(), CallLogger::max_communicators);
   EXPECT_EQ(profile.unlisted, 2ms);
+}
+
+TEST(Merging, FetchesAgainTheLogsThatItHasNoRoomFor) {
+  Launch launch{3};
+  launch.call({0, 1, 2}, 1ms);
+  std::vector<std::pair<Rank, bool>> asked;
+  const MergedLaunch merged = merge_packed_logs(3, 1, [&](Rank rank, bool will_ask_again) {
+    asked.emplace_back(rank, will_ask_again);
+    return pack_log(launch.loggers[rank].log());
+  });
+  EXPECT_EQ(asked, (decltype(asked){{0, false}, {1, true}, {2, true}, {1, false}, {2, false}}));
+  EXPECT_EQ(merged.series.begin()->second.time, 3ms);
 }
 
 }  // namespace

@@ -24,13 +24,13 @@ std::string boot_id() {
 }
 
 // Where a rank may run.
-struct Seat {
+struct CpuBinding {
   std::size_t machine;
   cpu_set_t cores;
 };
 
-Seat own_seat() {
-  Seat mine{std::hash<std::string>{}(boot_id())};
+CpuBinding own_binding() {
+  CpuBinding mine{std::hash<std::string>{}(boot_id())};
   sched_getaffinity(0, sizeof mine.cores, &mine.cores);
   return mine;
 }
@@ -83,12 +83,13 @@ bool detect_oversubscription(const Communicator& ranks) {
   if (time_is_simulated()) {
     return false;
   }
-  const Seat mine = own_seat();
+  const CpuBinding mine = own_binding();
   // Ranks that are confined to this rank's cores compete with it.
   int competitors = 0;
-  for (Seat& seat : ranks.allgather(mine)) {
-    CPU_OR(&seat.cores, &seat.cores, &mine.cores);
-    competitors += seat.machine == mine.machine && CPU_EQUAL(&seat.cores, &mine.cores) ? 1 : 0;
+  for (CpuBinding& binding : ranks.allgather(mine)) {
+    CPU_OR(&binding.cores, &binding.cores, &mine.cores);
+    competitors +=
+        binding.machine == mine.machine && CPU_EQUAL(&binding.cores, &mine.cores) ? 1 : 0;
   }
   return ranks.any(competitors > CPU_COUNT(&mine.cores));
 }
@@ -97,12 +98,12 @@ std::optional<int> count_shared_cores(const Communicator& ranks) {
   if (time_is_simulated()) {
     return std::nullopt;
   }
-  Seat all = own_seat();
-  for (const Seat& seat : ranks.allgather(all)) {
-    if (seat.machine != all.machine) {
+  CpuBinding all = own_binding();
+  for (const CpuBinding& binding : ranks.allgather(all)) {
+    if (binding.machine != all.machine) {
       return std::nullopt;
     }
-    CPU_OR(&all.cores, &all.cores, &seat.cores);
+    CPU_OR(&all.cores, &all.cores, &binding.cores);
   }
   const int cores = CPU_COUNT(&all.cores);
   return cores > 0 && cores < ranks.size() ? std::optional{cores} : std::nullopt;

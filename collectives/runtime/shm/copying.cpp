@@ -1,4 +1,5 @@
 // The collectives that only move blocks, through the ring.
+// Cost: one hop, and two copies of each block, which overlap from slot to slot.
 #include "collectives/runtime/shm/rounds.hpp"
 #include "collectives/runtime/shm/within_node.hpp"
 

@@ -1,5 +1,6 @@
 // The collectives that reduce. Operands are combined straight out of the ring, always in the order
 // x0 op (x1 op (x2 ...)), so the result's bits depend neither on timing nor on who computes it.
+// Cost: one hop and (P - 1) m gamma at each receiver, or in slices two hops and about m gamma.
 #include <algorithm>
 #include <cstring>
 

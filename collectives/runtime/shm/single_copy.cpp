@@ -1,5 +1,6 @@
 // Long blocks go straight from one rank's buffer to another's, by a copy in the kernel. The ranks
 // post their buffers' addresses, copy, and agree that all went well. If not, the ring does it all.
+// Cost: two hops, and one system call and one copy for each block.
 #include <algorithm>
 #include <cstring>
 

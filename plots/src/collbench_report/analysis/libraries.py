@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 from collbench_report.analysis.cells import Cell
 from collbench_report.analysis.grouping import grouped
+from collbench_report.files.released_kinds import names_the_library
 from collbench_report.files.results import Timing
 from collbench_report.kind import Kind
 
@@ -13,7 +14,7 @@ _OF_THE_LIBRARY = (Kind.LIBRARY, Kind.LIBRARY_FORCED)
 def _best_of_ours(cell: Cell) -> Timing | None:
     """Where `auto` chose the library, its time is not ours."""
     ours = (t for t in cell.timings if t.kind not in _OF_THE_LIBRARY)
-    return next((t for t in ours if not t.variant_that_ran.startswith("native")), None)
+    return next((t for t in ours if not names_the_library(t.variant_that_ran)), None)
 
 
 CONTENDERS: dict[str, Callable[[Cell], Timing | None]] = {

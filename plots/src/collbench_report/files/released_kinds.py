@@ -1,4 +1,4 @@
-"""The kinds of the variants in result files that have no `kind` column.
+"""The kinds of variants where a file gives none: in old results, and for the choice of `auto`.
 
 This is the only place that reads a meaning into a variant's name. No new variant belongs here.
 """
@@ -44,3 +44,7 @@ def released_kind(variant: str) -> Kind:
     if name.startswith("native-"):
         return Kind.LIBRARY_FORCED
     return Kind.TEXTBOOK if name in _TEXTBOOK else _OTHER_KINDS.get(name, Kind.SPEED_AWARE)
+
+
+def names_the_library(variant: str) -> bool:
+    return released_kind(variant) in (Kind.LIBRARY, Kind.LIBRARY_FORCED)

@@ -7,6 +7,7 @@ from functools import partial
 from collbench_report.figures.canvas import Heading
 from collbench_report.figures.pair_matrix import draw_pair_matrix
 from collbench_report.files.checks import Check, CheckedCollective
+from collbench_report.files.released_kinds import names_the_library
 from collbench_report.report.render import Drawing
 from collbench_report.report.tables import BLANK, Entry, Table, without_empty_columns
 from collbench_report.text import (
@@ -73,7 +74,7 @@ def _conditions(check: Check) -> str:
 
 def _collective_row(timed: CheckedCollective) -> dict[str, Entry]:
     gain = timed.native_us / timed.auto_us
-    gains = timed.variant != "native" and gain > 1
+    gains = not names_the_library(timed.variant) and gain > 1
     bound = timed.bound_us
     return {
         "Collective": Entry(f"{timed.name} {format_bytes(timed.bytes)}"),

@@ -12,11 +12,11 @@ namespace collbench {
 
 // Makes a cell's calls as the program would: through the preload's engine, on all communicators of
 // the set at once. Its methods are collective over the job.
-class Rehearsal {
+class ProgramCallTimer {
  public:
   // `tuning` has the platform and the communicators.
-  Rehearsal(const ProgramCell& cell, const Tuning& tuning, Sampler& sampler);
-  ~Rehearsal();
+  ProgramCallTimer(const ProgramCell& cell, const Tuning& tuning, Sampler& sampler);
+  ~ProgramCallTimer();
 
   // One that follows a rule for this variant, and has no plans yet.
   std::unique_ptr<Engine> engine_for(const std::string& variant) const;

@@ -1,4 +1,4 @@
-#include "harness/health/roll_call.hpp"
+#include "harness/health/hang_detector.hpp"
 
 #include <algorithm>
 #include <thread>
@@ -9,7 +9,7 @@
 namespace collbench {
 namespace {
 
-// From the deputy to rank 0. The roll call itself has tag 0.
+// From the backup rank to rank 0. The questions have tag 0.
 constexpr int taken_over_tag = 1;
 
 bool may_call_mpi() {
@@ -20,24 +20,25 @@ bool may_call_mpi() {
 
 }  // namespace
 
-RollCall::RollCall(Placement placement, Time limit, Handler on_overrun)
+HangDetector::HangDetector(Placement placement, Time limit, Handler on_overrun)
     : placement_{std::move(placement)}, on_overrun_{std::move(on_overrun)} {
   if (time_is_simulated()) {
     return;
   }
-  const Rank deputy = placement_.nodes() > 1 ? placement_.leaders[1] : ranks_.size() - 1;
-  for (const Rank caller : {0, deputy}) {
+  const Rank backup_rank = placement_.nodes() > 1 ? placement_.leaders[1] : ranks_.size() - 1;
+  for (const Rank caller : {0, backup_rank}) {
     if (caller != ranks_.rank()) {
       check_mpi(
           PMPI_Irecv(nullptr, 0, MPI_BYTE, caller, 0, ranks_.handle(), &answers_.emplace_back()));
     }
   }
-  if (ranks_.is_first() || ranks_.rank() == deputy) {
-    watching_ = std::async(std::launch::async, &RollCall::watch, this, done_.get_future(), limit);
+  if (ranks_.is_first() || ranks_.rank() == backup_rank) {
+    watching_ =
+        std::async(std::launch::async, &HangDetector::watch, this, done_.get_future(), limit);
   }
 }
 
-RollCall::~RollCall() {
+HangDetector::~HangDetector() {
   done_.set_value();
   if (watching_.valid()) {
     watching_.wait();
@@ -49,7 +50,7 @@ RollCall::~RollCall() {
 }
 
 // They take turns, since a caller answers too while its thread is inside MPI.
-void RollCall::watch(std::future<void> done, Time limit) const {
+void HangDetector::watch(std::future<void> done, Time limit) const {
   const Time turn = Time{time_to_answer} * 7 / 4;
   const auto first_turn = std::chrono::steady_clock::now() + limit - duration;
   const auto ends_by_turn = [&](int number) {
@@ -75,13 +76,13 @@ void RollCall::watch(std::future<void> done, Time limit) const {
   end_launch(Ending::hung, "");
 }
 
-void RollCall::send_notice() const {
+void HangDetector::send_notice() const {
   MPI_Request notice = MPI_REQUEST_NULL;
   PMPI_Isend(nullptr, 0, MPI_BYTE, 0, taken_over_tag, ranks_.handle(), &notice);
   PMPI_Request_free(&notice);
 }
 
-bool RollCall::has_notice() const {
+bool HangDetector::has_notice() const {
   int found = 0;
   for (int poll = 0; may_call_mpi() && found == 0 && poll < 100; ++poll) {
     PMPI_Iprobe(MPI_ANY_SOURCE, taken_over_tag, ranks_.handle(), &found, MPI_STATUS_IGNORE);
@@ -90,7 +91,7 @@ bool RollCall::has_notice() const {
   return found != 0;
 }
 
-std::vector<Rank> RollCall::find_silent() const {
+std::vector<Rank> HangDetector::find_silent() const {
   if (!may_call_mpi()) {
     return {};
   }

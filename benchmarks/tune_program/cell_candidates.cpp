@@ -1,4 +1,4 @@
-#include "benchmarks/tune_program/race_entries.hpp"
+#include "benchmarks/tune_program/cell_candidates.hpp"
 
 #include <algorithm>
 #include <map>
@@ -12,7 +12,7 @@ namespace {
 
 // So many times the cheapest price is more than the model gets wrong.
 constexpr int hopeless_factor = 4;
-// Each earlier entry of its family makes a variant count this much dearer, so that a short
+// Each earlier candidate of its family makes a variant count this much dearer, so that a short
 // screening tries different algorithms and not one with different parameters.
 constexpr int sibling_percent = 25;
 
@@ -58,20 +58,20 @@ std::string ranked_names(const ProgramCell& cell, const Tuning& tuning,
 
 }  // namespace
 
-std::vector<RaceEntry> entries_for(const ProgramCell& cell, const Tuning& tuning,
-                                   const std::vector<Variant>& offered, Time forcing_cost,
-                                   const Communicator& ranks) {
+std::vector<CellCandidate> candidates_for(const ProgramCell& cell, const Tuning& tuning,
+                                          const std::vector<Variant>& offered, Time forcing_cost,
+                                          const Communicator& ranks) {
   // Rank 0 alone asks the model, which spares the others' cores.
   const std::string names =
       ranks.is_first() ? ranked_names(cell, tuning, offered, forcing_cost) : "";
   rest_until_all_arrive(ranks);
-  std::vector<RaceEntry> entries;
+  std::vector<CellCandidate> candidates;
   for (const std::string& name : split(ranks.broadcast_list(names), '\n')) {
     if (!name.empty()) {
-      entries.push_back({name, names_forced_variant(name) ? forcing_cost : Time{}});
+      candidates.push_back({name, names_forced_variant(name) ? forcing_cost : Time{}});
     }
   }
-  return entries;
+  return candidates;
 }
 
 }  // namespace collbench

@@ -12,7 +12,7 @@ namespace collbench {
 // Finds the ranks that hang, while the others are stuck waiting for them. A rank that waits inside
 // MPI still confirms a synchronous send, and one that is stopped, cut off or stuck elsewhere does
 // not. Rank 0 asks from a thread of its own, and so does a rank of another node in case it is 0.
-class RollCall {
+class HangDetector {
  public:
   // Gets the silent ranks, if any are known, on one rank. The launch ends when it returns.
   using Handler = std::function<void(const std::vector<Rank>& silent)>;
@@ -23,15 +23,15 @@ class RollCall {
 
   // For all ranks of the world, one at a time. It waits for no other rank. Without
   // MPI_THREAD_MULTIPLE it only keeps the limit, and a simulation has none.
-  RollCall(Placement placement, Time limit, Handler on_overrun);
-  RollCall(const RollCall&) = delete;
-  RollCall& operator=(const RollCall&) = delete;
-  ~RollCall();
+  HangDetector(Placement placement, Time limit, Handler on_overrun);
+  HangDetector(const HangDetector&) = delete;
+  HangDetector& operator=(const HangDetector&) = delete;
+  ~HangDetector();
 
  private:
   void watch(std::future<void> done, Time limit) const;
   std::vector<Rank> find_silent() const;
-  // Rank 0's thread may live on while its rank hangs, and must then leave the report to the deputy.
+  // Rank 0's thread may live on while its rank hangs, and must then leave the report to the backup.
   void send_notice() const;
   bool has_notice() const;
 

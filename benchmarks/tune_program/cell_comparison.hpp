@@ -4,17 +4,17 @@
 #include <string>
 #include <vector>
 
-#include "benchmarks/tune_program/rehearsal.hpp"
+#include "benchmarks/tune_program/program_call_timer.hpp"
 
 namespace collbench {
 
-struct RaceEntry {
+struct CellCandidate {
   std::string variant;
   // What the program pays once for having it among its rules.
   Time start_cost{};
 };
 
-struct RaceResult {
+struct ComparisonResult {
   // Empty if no variant could run.
   std::string best;
   // Of all the program's calls, planning included, by the fresh measurement.
@@ -26,12 +26,12 @@ struct RaceResult {
   std::vector<std::string> faults;
 };
 
-// Collective. Screens the entries in their order, compares the leaders, and measures the best
+// Collective. Screens the candidates in their order, compares the leaders, and measures the best
 // afresh against native. It takes about `budget`, or as long as the least number of turns needs.
-RaceResult race(const ProgramCell& cell, const Tuning& tuning, Sampler& sampler,
-                const std::vector<RaceEntry>& entries, Time budget);
+ComparisonResult compare_candidates(const ProgramCell& cell, const Tuning& tuning, Sampler& sampler,
+                                    const std::vector<CellCandidate>& candidates, Time budget);
 
 // Of that least number of turns, by the profile.
-Time shortest_race(const ProgramCell& cell);
+Time shortest_comparison(const ProgramCell& cell);
 
 }  // namespace collbench

@@ -1,4 +1,4 @@
-#include "benchmarks/tune_program/rehearsal.hpp"
+#include "benchmarks/tune_program/program_call_timer.hpp"
 
 #include <algorithm>
 #include <deque>
@@ -74,7 +74,7 @@ Arguments as_wrapped(Arguments call) {
 }  // namespace
 
 // This rank's part of a sequence, with buffers of its own for each call.
-class Rehearsal::LoadedSequence final : public Runnable {
+class ProgramCallTimer::LoadedSequence final : public Runnable {
  public:
   LoadedSequence(const Communicator& group, bool is_separated)
       : group_{group}, is_separated_{is_separated} {}
@@ -116,7 +116,7 @@ class Rehearsal::LoadedSequence final : public Runnable {
   std::vector<Arguments> calls_;
 };
 
-Rehearsal::Rehearsal(const ProgramCell& cell, const Tuning& tuning, Sampler& sampler)
+ProgramCallTimer::ProgramCallTimer(const ProgramCell& cell, const Tuning& tuning, Sampler& sampler)
     : cell_{cell},
       tuning_{tuning},
       sampler_{sampler},
@@ -125,9 +125,9 @@ Rehearsal::Rehearsal(const ProgramCell& cell, const Tuning& tuning, Sampler& sam
       group_{Communicator::duplicate(join_own(set_, own_, sampler.ranks()).get())},
       reduction_{reduction_for(cell.typical_call)} {}
 
-Rehearsal::~Rehearsal() = default;
+ProgramCallTimer::~ProgramCallTimer() = default;
 
-std::unique_ptr<Engine> Rehearsal::engine_for(const std::string& variant) const {
+std::unique_ptr<Engine> ProgramCallTimer::engine_for(const std::string& variant) const {
   auto engine = std::make_unique<Engine>(group_.handle());
   if (own_ < set_.size()) {
     Tuning tuning = tuning_;
@@ -139,7 +139,7 @@ std::unique_ptr<Engine> Rehearsal::engine_for(const std::string& variant) const 
   return engine;
 }
 
-void Rehearsal::load_sequences() {
+void ProgramCallTimer::load_sequences() {
   sequences_.clear();
   for (const CallSequence& sequence : cell_.sequences) {
     sequences_.push_back(std::make_unique<LoadedSequence>(group_, cell_.is_separated));
@@ -152,7 +152,7 @@ void Rehearsal::load_sequences() {
   }
 }
 
-Rehearsal::Turn Rehearsal::take_turn(Engine& engine) {
+ProgramCallTimer::Turn ProgramCallTimer::take_turn(Engine& engine) {
   if (sequences_.empty() || cell_.counts_change) {
     load_sequences();
   }
