@@ -148,7 +148,7 @@ run_cpp_tests() {
       "UCX_TLS=tcp,self" UCX_NET_DEVICES=lo)
   fi
   env "${yielding[@]}" ctest --test-dir "$COLLBENCH_BUILD" --output-on-failure --no-tests=error \
-    --parallel "$(nproc)" --output-junit "$reports/ctest.xml" || failed+=(ctest)
+    --output-junit "$reports/ctest.xml" || failed+=(ctest)
 }
 
 # Names what was skipped, ends with "N passed, N failed, N skipped", and fails if anything did.

@@ -128,35 +128,30 @@ def test_a_forced_component_sends_what_it_does_at_top_priority(
     assert sent(f"native-{component}") == sent("native", priority=100) != sent("native")
 
 
-def test_a_forced_algorithm_of_two_levels_leaves_a_node_only_through_its_leader(
-    collbench, build, program, forced, is_open_mpi, tmp_path
+# The link's counter serves here, because Open MPI 5's monitoring crashes when `han` is freed.
+def test_a_forced_algorithm_of_two_levels_sends_one_vector_from_each_node(
+    collbench, build, is_open_mpi, tmp_path
 ):
-    two_levels = "han" if is_open_mpi else "smp"
-    if f"native-{two_levels}" not in collbench("list", "--csv").stdout:
+    two_levels = "native-han" if is_open_mpi else "native-smp"
+    if two_levels not in collbench("list", "--csv").stdout:
         pytest.skip("needs Open MPI 5 or MPICH")
     cluster = {"format": "collbench-cluster", "format_version": 1, "link_mbit": 400}
     (tmp_path / "c.json").write_text(json.dumps(cluster | {"nodes": 2, "ranks_per_node": 2}))
+    # So that the library does not choose two levels by itself.
+    env = at_launch({"allreduce": "recursive_doubling"}, is_open_mpi)
+    env |= {"OMPI_MCA_coll_han_priority": 1}
 
-    def in_the_lab(env, *words):
-        settings = (f"{name}={value}" for name, value in env.items())
-        done = collbench("lab", "--cluster", "c.json", "--", "env", *settings, *words)
+    def vectors_sent(variant):
+        script = ("sh", "-c", '"$@" && grep eth0 /proc/net/dev', "-", build / "bin" / "collbench")
+        case = ("run", "allreduce", "-a", variant, "-m", "1M", "--start", "barrier", *QUICK)
+        done = collbench("lab", "--cluster", "c.json", "--", *script, *case, env=env)
         if "the lab cannot run" in done.stderr or "the lab needs" in done.stderr:
             pytest.skip(done.stderr.splitlines()[-1])
         assert done.returncode == 0, done.stdout + done.stderr
+        counters = re.findall(r"eth0:(.*)", done.stdout)
+        return [round(int(line.split()[8]) / KIB**2) for line in counters]
 
-    def senders_to_the_other_node(name):
-        if not is_open_mpi:
-            in_the_lab(forced({"allreduce": name}), program, "allreduce")
-            return {rank for rank in range(RANKS) if seen_by_ucx(tmp_path, rank)}
-        case = ("allreduce", "-a", f"native-{name}", "-m", "1M", *QUICK)
-        in_the_lab(MONITORING, build / "bin" / "collbench", "run", *case)
-        seen = (message for rank in range(RANKS) for message in seen_by_open_mpi(tmp_path, rank))
-        return {rank for rank, to, power in seen if rank // 2 != to // 2 and power > 13}
-
-    flat = senders_to_the_other_node("recursive_doubling")
-    if not flat:
-        pytest.skip("needs an MPICH that runs on UCX")
-    assert (flat, senders_to_the_other_node(two_levels)) == ({0, 1, 2, 3}, {0, 2})
+    assert (vectors_sent("native"), vectors_sent(two_levels)) == ([2] * RANKS, [1] * RANKS)
 
 
 def test_mpich_obeys_the_exported_file(collbench, build, launch, messages, is_open_mpi, tmp_path):
