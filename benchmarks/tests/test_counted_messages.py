@@ -128,15 +128,37 @@ def test_a_forced_component_sends_what_it_does_at_top_priority(
     assert sent(f"native-{component}") == sent("native", priority=100) != sent("native")
 
 
+@pytest.fixture
+def on_two_nodes(collbench, tmp_path):
+    cluster = {"format": "collbench-cluster", "format_version": 1, "link_mbit": 400}
+    (tmp_path / "c.json").write_text(json.dumps(cluster | {"nodes": 2, "ranks_per_node": 2}))
+
+    def run(*words, **options):
+        done = collbench("lab", "--cluster", "c.json", "--", *words, **options)
+        if "the lab cannot run" in done.stderr or "the lab needs" in done.stderr:
+            pytest.skip(done.stderr.splitlines()[-1])
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout
+
+    return run
+
+
+def test_every_forced_algorithm_runs_on_several_nodes_of_several_ranks(on_two_nodes, rows):
+    on_two_nodes(
+        "run", "all", "-a", "native-*", "-m", "4K", *QUICK, "--watchdog", 20, "-o", "r.csv"
+    )
+    statuses = Counter(row["status"] for row in rows("r.csv"))
+    assert set(statuses) <= {"ok", "skipped"}
+    assert statuses["ok"] > 50
+
+
 # The link's counter serves here, because Open MPI 5's monitoring crashes when `han` is freed.
 def test_a_forced_algorithm_of_two_levels_sends_one_vector_from_each_node(
-    collbench, build, is_open_mpi, tmp_path
+    collbench, on_two_nodes, build, is_open_mpi
 ):
     two_levels = "native-han" if is_open_mpi else "native-smp"
     if two_levels not in collbench("list", "--csv").stdout:
         pytest.skip("needs Open MPI 5 or MPICH")
-    cluster = {"format": "collbench-cluster", "format_version": 1, "link_mbit": 400}
-    (tmp_path / "c.json").write_text(json.dumps(cluster | {"nodes": 2, "ranks_per_node": 2}))
     # So that the library does not choose two levels by itself.
     env = at_launch({"allreduce": "recursive_doubling"}, is_open_mpi)
     env |= {"OMPI_MCA_coll_han_priority": 1}
@@ -144,11 +166,7 @@ def test_a_forced_algorithm_of_two_levels_sends_one_vector_from_each_node(
     def vectors_sent(variant):
         script = ("sh", "-c", '"$@" && grep eth0 /proc/net/dev', "-", build / "bin" / "collbench")
         case = ("run", "allreduce", "-a", variant, "-m", "1M", "--start", "barrier", *QUICK)
-        done = collbench("lab", "--cluster", "c.json", "--", *script, *case, env=env)
-        if "the lab cannot run" in done.stderr or "the lab needs" in done.stderr:
-            pytest.skip(done.stderr.splitlines()[-1])
-        assert done.returncode == 0, done.stdout + done.stderr
-        counters = re.findall(r"eth0:(.*)", done.stdout)
+        counters = re.findall(r"eth0:(.*)", on_two_nodes(*script, *case, env=env))
         return [round(int(line.split()[8]) / KIB**2) for line in counters]
 
     assert (vectors_sent("native"), vectors_sent(two_levels)) == ([2] * RANKS, [1] * RANKS)

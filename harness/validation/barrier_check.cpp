@@ -34,9 +34,13 @@ Rank listen_for(Time span, const Communicator& ranks) {
 std::string arrive_late(Runnable& barrier, const Communicator& ranks, Time usual) {
   const Rank leaver = listen_for(2 * usual + grace, ranks);
   barrier.run({});
-  for (int others = ranks.size() - 1; others > 0; --others) {
-    check_mpi(PMPI_Recv(nullptr, 0, MPI_BYTE, MPI_ANY_SOURCE, has_left_tag, ranks.handle(),
-                        MPI_STATUS_IGNORE));
+  // By name, because MPICH on UCX can lose a message for MPI_ANY_SOURCE when one from within the
+  // node and one from outside are both waiting.
+  for (Rank other = 0; other < ranks.size(); ++other) {
+    if (other != ranks.rank()) {
+      check_mpi(
+          PMPI_Recv(nullptr, 0, MPI_BYTE, other, has_left_tag, ranks.handle(), MPI_STATUS_IGNORE));
+    }
   }
   return leaver == no_rank
              ? ""

@@ -49,7 +49,10 @@ class ForcedAtEachCall final : public Runnable {
     std::string call = name_of(algorithm.collective);
     choose("MPIR_CVAR_DEVICE_COLLECTIVES", "none");
     // A program's own operation may not suit the algorithm, and its call must still succeed.
-    choose("MPIR_CVAR_COLLECTIVE_FALLBACK", communicator.is_borrowed() ? "silent" : "error");
+    // `smp` makes the same call within each level, where another algorithm must take over.
+    const bool may_fall_back =
+        communicator.is_borrowed() || needs_shared_and_separate_nodes(algorithm);
+    choose("MPIR_CVAR_COLLECTIVE_FALLBACK", may_fall_back ? "silent" : "error");
     if (is_of_ireduce(algorithm)) {
       choose(variable_of(call, "_INTRA_ALGORITHM"), "nb");
       call = "i" + call;
