@@ -128,10 +128,15 @@ configure() {
   cmake -S . -B "$COLLBENCH_BUILD" --log-level=WARNING "${options[@]}"
 }
 
+# nproc alone would answer with OMP_NUM_THREADS, which MPI users often set to 1.
+count_cores() {
+  env -u OMP_NUM_THREADS -u OMP_THREAD_LIMIT nproc
+}
+
 # build TARGET
 build() {
   say "Building in $COLLBENCH_BUILD"
-  cmake --build "$COLLBENCH_BUILD" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" \
+  cmake --build "$COLLBENCH_BUILD" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(count_cores)}" \
     --target "$1"
 }
 

@@ -87,9 +87,10 @@ void deciding(benchmark::State& state, Collective collective) {
   }
 }
 
-void at_growing_rank_counts(benchmark::internal::Benchmark* cases) {
+// Google Benchmark 1.9.5 renamed the argument's type.
+constexpr auto at_growing_rank_counts = [](auto* cases) {
   cases->Arg(100)->Arg(1000)->Arg(10'000)->Unit(benchmark::kMillisecond);
-}
+};
 
 BENCHMARK_CAPTURE(deciding, alltoallv, Collective::alltoallv)->Apply(at_growing_rank_counts);
 BENCHMARK_CAPTURE(deciding, alltoall, Collective::alltoall)->Apply(at_growing_rank_counts);

@@ -120,8 +120,12 @@ void refuse_other_benchmark_flags(const std::string& word) {
 
 Flags run_flags(RunOptions& run) {
   const Flag tuning{"--tuning", &run.sweep.tuning, "Rules for `auto`, and speeds, from `tune`"};
+  const Flag quick{"--quick-calibration",
+                   &run.quick_calibration,
+                   "Measure the speeds as `calibrate --quick` does",
+                   {.excludes = {"--platform", "--tuning"}}};
   return joined({sweep_flags(run.sweep, "Speeds from `calibrate`; default: measure them"),
-                 {tuning},
+                 {tuning, quick},
                  mode_flags(run),
                  sampling_flags(run.sampling),
                  output_flags(run),

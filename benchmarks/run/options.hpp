@@ -11,6 +11,7 @@ struct RunOptions {
   std::string output;
   std::string samples;
   std::string timeline;
+  bool quick_calibration = false;
   bool force = false;
   bool resume = false;
   bool dry_run = false;

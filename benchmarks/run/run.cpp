@@ -56,7 +56,8 @@ class Run {
       : options_{options},
         world_{world},
         environment_{options.sweep.config_lines.check({"--platform", "--tuning"}, [&] {
-          return RunEnvironment{world, options.sweep.platform, options.sweep.tuning};
+          return RunEnvironment{world, options.sweep.platform, options.sweep.tuning,
+                                options.quick_calibration ? Effort::quick : Effort::full};
         })} {
     for (const int count : rank_counts(options.sweep.ranks, world.size())) {
       runs_.emplace_back(options, world, environment_, count);

@@ -21,8 +21,11 @@ Platform first_ranks_of(const Platform& platform, int count) {
 }
 
 RunEnvironment::RunEnvironment(const Communicator& ranks, const std::string& platform_file,
-                               const std::string& tuning_file)
-    : ranks_{ranks}, placement_{find_placement(ranks)}, testbed_{current_testbed()} {
+                               const std::string& tuning_file, Effort effort)
+    : ranks_{ranks},
+      effort_{effort},
+      placement_{find_placement(ranks)},
+      testbed_{current_testbed()} {
   if (!tuning_file.empty()) {
     tuning_ = share_tuning(tuning_file, ranks);
     platform_ = fit_tuning(*tuning_, ranks);
@@ -37,6 +40,7 @@ RunEnvironment::RunEnvironment(const Communicator& ranks, const std::string& pla
 
 RunEnvironment::RunEnvironment(const Communicator& ranks, const RunEnvironment& launch)
     : ranks_{ranks},
+      effort_{launch.effort_},
       placement_{ranks.size() == launch.ranks_.size() ? launch.placement_ : find_placement(ranks)},
       testbed_{launch.testbed_},
       tuning_{launch.tuning_},
@@ -79,7 +83,7 @@ CellSpeeds RunEnvironment::speeds_for(const std::vector<double>& speeds, bool pl
     if (ranks_.is_first()) {
       fmt::print(stderr, "calibrating {} ranks (--platform FILE skips this)\n", ranks_.size());
     }
-    platform_ = calibrate(ranks_, placement_);
+    platform_ = calibrate(ranks_, placement_, effort_);
     platform_origin_ = NetworkOrigin::calibrated;
   }
   const bool truth_is_known = testbed_ && testbed_->truth.ranks() == ranks_.size();

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "collectives/calibration/effort.hpp"
 #include "collectives/runtime/executor/throttle.hpp"
 #include "collectives/runtime/mpi/placement.hpp"
 #include "collectives/selection/tuning.hpp"
@@ -38,7 +39,7 @@ class RunEnvironment {
  public:
   // Throws InputError on all ranks.
   RunEnvironment(const Communicator& ranks, const std::string& platform_file,
-                 const std::string& tuning_file = "");
+                 const std::string& tuning_file = "", Effort effort = Effort::full);
   // Of the first ranks of a launch, from what is known of them all.
   RunEnvironment(const Communicator& ranks, const RunEnvironment& launch);
 
@@ -58,6 +59,7 @@ class RunEnvironment {
 
  private:
   const Communicator& ranks_;
+  Effort effort_;
   Placement placement_;
   std::optional<Testbed> testbed_;
   std::optional<Tuning> tuning_;

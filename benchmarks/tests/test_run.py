@@ -162,6 +162,13 @@ def test_a_calibrated_platform_is_read_back(collbench, measure, tmp_path):
     assert (refused.returncode, refused.stderr.count("p.json")) == (2, 1)
 
 
+def test_a_quick_calibration_is_enough_to_plan(collbench, measure):
+    (row,) = measure("bcast", "-a", "greedy", "-m", "1K", "--quick-calibration", *QUICK)
+    assert (row["status"], float(row["predicted_us"]) > 0) == ("ok", True)
+    refused = collbench("run", "--quick-calibration", "--platform", "p.json", ranks=2)
+    assert (refused.returncode, refused.stderr.count("--quick-calibration")) == (2, 1)
+
+
 def test_explain_shows_the_schedule(collbench):
     words = ("explain", "bcast", "-a", "binomial", "--ranks", 4, "-m", 100)
     assert "send output[0, 100) to rank 2" in collbench(*words).stdout

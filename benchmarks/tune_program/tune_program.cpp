@@ -11,7 +11,6 @@
 #include "benchmarks/tune_program/cell_candidates.hpp"
 #include "collectives/base/errors.hpp"
 #include "collectives/base/text.hpp"
-#include "collectives/calibration/calibration.hpp"
 #include "collectives/runtime/mpi/channel.hpp"
 #include "collectives/runtime/mpi/clock.hpp"
 #include "harness/results/output_file.hpp"
@@ -80,16 +79,9 @@ class ProgramTuner {
   Time elapsed() const { return ranks_.broadcast(now() - begun_); }
 
   Platform find_platform(const Placement& placement) const {
-    RunEnvironment environment{ranks_, options_.sweep.platform};
-    Platform platform = environment.speeds_for({}, /*planners_need_them=*/false).platform;
-    if (!options_.sweep.platform.empty()) {
-      require_same_nodes(platform, placement, options_.sweep.platform);
-    } else if (!cells_.empty()) {
-      if (ranks_.is_first()) {
-        fmt::print(stderr, "calibrating {} ranks (--platform FILE skips this)\n", ranks_.size());
-      }
-      platform = calibrate(ranks_, placement, Effort::quick);
-    }
+    RunEnvironment environment{ranks_, options_.sweep.platform, "", Effort::quick};
+    Platform platform = environment.speeds_for({}, /*planners_need_them=*/!cells_.empty()).platform;
+    require_same_nodes(platform, placement, options_.sweep.platform);
     platform.node_kind = environment.node_kind();
     return platform;
   }

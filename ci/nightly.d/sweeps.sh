@@ -19,7 +19,7 @@ can_run() {
   case $1 in
   sim) [[ -f $2/lib/collbench_sim.so ]] ;;
   lab) start lab "$2/bin/collbench" true ;;
-  shm) (($(nproc) >= 2)) ;;
+  shm) (($(count_cores) >= 2)) ;;
   esac
 }
 
