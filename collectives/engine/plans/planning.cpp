@@ -58,7 +58,8 @@ Bytes memory_needed_by(const ReadyPlan& plan) {
   Bytes needed = (std::ssize(plan.sent) + std::ssize(plan.received)) * Bytes{sizeof(Block)};
   if (const auto& compiled = plan.compiled) {
     // Between calls, only the pool holds its scratch space.
-    needed += std::min(compiled->schedule.scratch_size, max_pooled_bytes) + std::ssize(compiled->schedule.steps) * per_step;
+    needed += std::min(compiled->schedule.scratch_size, max_pooled_bytes) +
+              std::ssize(compiled->schedule.steps) * per_step;
   }
   return needed;
 }
