@@ -13,6 +13,10 @@ constexpr Time longest_period = 2s;
 
 }  // namespace
 
+// Not a default argument: callers are compiled without optimisation, and their wrapper around the
+// clock would add to every sample.
+SyncedClock::SyncedClock(const Communicator& ranks) : SyncedClock{ranks, collbench::now} {}
+
 SyncedClock::SyncedClock(const Communicator& ranks, std::function<Time()> local)
     : ranks_{Communicator::duplicate(ranks.handle())}, local_{std::move(local)} {
   started_ = local_();

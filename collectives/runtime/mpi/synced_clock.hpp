@@ -15,8 +15,10 @@ namespace collbench {
 // ahead than it reaches back, so synchronisations start frequent and become rare.
 class SyncedClock {
  public:
-  // Collective. Tests pass a local clock that is wrong on purpose.
-  explicit SyncedClock(const Communicator& ranks, std::function<Time()> local = collbench::now);
+  // Collective.
+  explicit SyncedClock(const Communicator& ranks);
+  // Tests pass a local clock that is wrong on purpose.
+  SyncedClock(const Communicator& ranks, std::function<Time()> local);
 
   // Collective: synchronises again if that is due.
   void refresh();
