@@ -22,6 +22,8 @@ constexpr int leader_percent = 130;
 constexpr int max_rounds = 12;
 // A smaller gain may be real in this launch and gone in the next.
 constexpr int min_gain_percent = 103;
+// Single long turns of equally fast variants differ by so much.
+constexpr int max_tie_percent = 105;
 // In a longer turn the planning does not show, and a second turn is dear.
 constexpr Time long_turn = 100ms;
 
@@ -166,7 +168,7 @@ class CellComparison {
     result_.best = best.variant;
     result_.with_best = pair[0].time_in_program(cell_);
     result_.with_native = pair[1].time_in_program(cell_);
-    // The profile may widen a win, but it never turns a loss into one.
+    // The profile may decide a tie, but it never turns a loss into a win.
     const Time expected = time_with_native(pair[1]);
     const Time unseen = expected - result_.with_native;
     std::size_t rounds_won = 0;
@@ -175,7 +177,7 @@ class CellComparison {
           pair[0].turns[round].in_program < pair[1].turns[round].in_program + unseen ? 1 : 0;
     }
     const double saved_share = 1 - to_us(result_.with_best) / to_us(expected);
-    result_.beats_native = result_.with_best < result_.with_native &&
+    result_.beats_native = result_.with_best * 100 < result_.with_native * max_tie_percent &&
                            result_.with_best * min_gain_percent <= expected * 100 &&
                            2 * rounds_won >= pair[0].turns.size() &&
                            saved_share * to_us(cell_.time) >= to_us(cell_.min_saving);
