@@ -18,8 +18,7 @@ Plan combine_up(const Problem& problem, Tree tree, Bytes segment);
 Plan concatenate_up(const Problem& problem, const Tree& tree);
 
 // Scatter or scatterv from the tree's root: each rank gets its whole subtree in one message. An
-// inner rank needs its subtree's counts. Subtrees that are not runs of ranks cost their parent a
-// copy.
-Plan distribute_down(Tree tree);
+// inner rank needs its subtree's counts. Subtrees that are not runs of ranks cost the root a copy.
+Plan distribute_down(const Problem& problem, const Tree& tree);
 
 }  // namespace collbench

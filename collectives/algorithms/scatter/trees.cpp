@@ -7,7 +7,7 @@ namespace collbench {
 // Cost: (P - 1)(alpha + m beta).
 // Limits: the root pays for every message, which tells when blocks are short.
 Plan linear_scatter(const Request& request) {
-  return distribute_down(flat_tree(request.problem.ranks, request.problem.root));
+  return distribute_down(request.problem, flat_tree(request.problem.ranks, request.problem.root));
 }
 
 //   round 1   0 -> 4                               four blocks
@@ -17,7 +17,8 @@ Plan linear_scatter(const Request& request) {
 // Cost: log P alpha + (P - 1) m beta.
 // Limits: an inner rank needs scratch for its subtree, and sends nothing until it has all of it.
 Plan binomial_scatter(const Request& request) {
-  return distribute_down(knomial_tree(request.problem.ranks, request.problem.root, 2));
+  return distribute_down(request.problem,
+                         knomial_tree(request.problem.ranks, request.problem.root, 2));
 }
 
 }  // namespace collbench

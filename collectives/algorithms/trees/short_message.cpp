@@ -43,7 +43,7 @@ Plan along(Tree tree, const Problem& problem) {
       fmt::format("depth={} root_children={}", depth, tree.children(tree.root()).size());
   Plan plan = problem.collective == bcast     ? send_down(std::move(tree), 0)
               : problem.collective == reduce  ? combine_up(problem, std::move(tree), 0)
-              : problem.collective == scatter ? distribute_down(std::move(tree))
+              : problem.collective == scatter ? distribute_down(problem, tree)
                                               : concatenate_up(problem, tree);
   plan.detail = std::move(detail);
   return plan;
