@@ -116,8 +116,8 @@ template <class PassOn>
     const RecentEngines::Entry& known = find_engine(call.comm);
     Engine* engine = known.engine;
     if (WaitingCommunicator* const waiting = known.waiting) [[unlikely]] {
-      if (waiting->passes_on(call)) {
-        return waiting->complete(pass_on);
+      if (const std::optional<int> code = waiting->pass_on_if_waiting(call, pass_on)) {
+        return *code;
       }
       engine = end_waiting(call.comm);
     }

@@ -19,6 +19,10 @@ void add_first_doubles(void* in, void* in_out, int* count, MPI_Datatype* type) {
   }
 }
 
+bool passes_on(WaitingCommunicator& waiting, const Arguments& call) {
+  return waiting.pass_on_if_waiting(call, [] { return MPI_SUCCESS; }).has_value();
+}
+
 // The model chooses, and within one node it takes shared memory.
 class Payback : public LibraryTest {
  protected:
@@ -210,10 +214,11 @@ TEST_F(SlowNetwork, ALongCallWithARuleIsServedAtOnceWithoutCredit) {
   const Ints zeros(ranks);
   const Arguments exchange = alltoallv_arguments(&rank, zeros.data(), zeros.data(), MPI_INT, &ranks,
                                                  zeros.data(), zeros.data(), MPI_INT, world);
-  EXPECT_FALSE(WaitingCommunicator(world, policy, counting(ranks), credit).passes_on(exchange));
+  WaitingCommunicator exchanging{world, policy, counting(ranks), credit};
+  EXPECT_FALSE(passes_on(exchanging, exchange));
   WaitingCommunicator waiting{world, policy, counting(ranks), credit};
-  EXPECT_TRUE(waiting.passes_on(bcast_of(8)));
-  EXPECT_FALSE(waiting.passes_on(bcast_of(16 * KiB)));
+  EXPECT_TRUE(passes_on(waiting, bcast_of(8)));
+  EXPECT_FALSE(passes_on(waiting, bcast_of(16 * KiB)));
   Engine engine{world};
   waiting.hand_over_to(engine);
   run(engine, bcast_of(16 * KiB));
@@ -289,7 +294,7 @@ TEST_F(UnmeasuredLab, OnlyACommunicatorOfAllRanksCalibratesAndAllAtOneCall) {
   WaitingCommunicator of_part = waiting_on(part.handle());
   const auto calls_passed_on = [&](WaitingCommunicator& waiting) {
     int calls = 0;
-    while (calls < 200 && waiting.passes_on(bcast_of(MiB))) {
+    while (calls < 200 && passes_on(waiting, bcast_of(MiB))) {
       ++calls;
     }
     return calls;
@@ -299,15 +304,22 @@ TEST_F(UnmeasuredLab, OnlyACommunicatorOfAllRanksCalibratesAndAllAtOneCall) {
   EXPECT_EQ(calls_passed_on(of_part), 200);
   EXPECT_FALSE(calibration.has_platform());
 
+  // The root of these would have to wait for all ranks, so asking is left to the allreduce.
+  WaitingCommunicator in_a_row = waiting_on(world);
+  for (int call = 0; call < 3; ++call) {
+    EXPECT_TRUE(passes_on(in_a_row, bcast_of(64 * MiB)));
+  }
+
   const int calls = calls_passed_on(of_all);
   EXPECT_LT(calls, 200);
   EXPECT_EQ(all.max(calls), calls);
   ASSERT_TRUE(calibration.has_platform());
   EXPECT_LT(calibration.platform()[0].link, nominal_platform(1)[0].link);
+  EXPECT_FALSE(passes_on(in_a_row, allreduce_arguments(&rank, &ranks, 1, MPI_INT, MPI_MAX, world)));
   EXPECT_LT(calls_passed_on(of_part), 200);
   SetUpCredit fresh;
   WaitingCommunicator later{world, policy, counting(ranks), fresh};
-  EXPECT_FALSE(later.passes_on(bcast_of(8)));
+  EXPECT_FALSE(passes_on(later, bcast_of(8)));
 }
 
 }  // namespace

@@ -50,7 +50,13 @@ bool WaitingCommunicator::has_waited_enough(Collective collective, Bytes bytes) 
   if (owed_ > Time::zero()) {
     return false;
   }
-  owed_ = period_ += period_ / 4;
+  // Asking holds the ranks together. Between calls with a root, that stops the root from running
+  // ahead into the next, and so costs as much as a whole call.
+  if (has_root(collective) && ++calls_overdue_ < payback_factor) {
+    return false;
+  }
+  calls_overdue_ = 0;
+  owed_ = period_ += period_ / 2;
   return calibration_->measure_if_paid_for(Communicator::borrow(comm_));
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "collectives/engine/arguments/call_layout.hpp"
@@ -25,32 +26,30 @@ class WaitingCommunicator {
   WaitingCommunicator(MPI_Comm comm, std::shared_ptr<const Policy> policy,
                       std::vector<Rank> members, SetUpCredit& credit);
 
-  // Collective. False once the call is to go to an engine.
-  [[gnu::always_inline]] bool passes_on(const Arguments& call) {
-    may_gain_later_ = steered_[call.collective];
-    if (steered_[call.collective]) {
+  // Collective. The code of `pass_on`, or nothing once the call is to go to an engine.
+  template <class PassOn>
+  [[gnu::always_inline]] std::optional<int> pass_on_if_waiting(const Arguments& call,
+                                                               PassOn pass_on) {
+    bool may_gain_later = steered_[call.collective];
+    if (may_gain_later) {
       const Bytes bytes = std::max(bytes_of_call(call, rank_, ranks_), Bytes{0});
       owed_ -= costs_.call(call.collective, bytes);
       if ((owed_ <= Time::zero() || credit_ != nullptr || costs_.spans_nodes()) &&
           has_waited_enough(call.collective, bytes)) {
-        return false;
+        return std::nullopt;
       }
       if (combines(call.collective)) {
         const Arithmetic arithmetic = arithmetic_of(call.send.type, call.op, ranks_);
         reductions_.add(call.collective, bytes, arithmetic);
-        may_gain_later_ = arithmetic == Arithmetic::exact;
+        // An inexact reduction that the library has served stays there.
+        may_gain_later = arithmetic == Arithmetic::exact;
       }
     }
     ++passed_on_[call.collective];
-    return true;
-  }
-
-  // For such a call. Its time is what pays for a calibration.
-  template <class PassOn>
-  [[gnu::always_inline]] int complete(PassOn pass_on) {
-    if (calibration_ == nullptr || !may_gain_later_) {
+    if (calibration_ == nullptr || !may_gain_later) {
       return pass_on();
     }
+    // This time is what pays for a calibration.
     const Time entered = now();
     const int code = pass_on();
     add_time(now() - entered);
@@ -79,9 +78,8 @@ class WaitingCommunicator {
   // By CallCosts: until the set-up, or until the ranks next ask whether to calibrate.
   Time owed_{};
   Time period_{};
+  int calls_overdue_ = 0;
   LibraryReductions reductions_;
-  // Of the latest call. An inexact reduction that the library has served stays there.
-  bool may_gain_later_ = false;
   ByCollective<std::int64_t> passed_on_;
 };
 
