@@ -3,12 +3,14 @@
 #include <fmt/core.h>
 #include <link.h>
 
+#include <algorithm>
 #include <cstring>
 #include <filesystem>
 #include <fstream>
 #include <optional>
 
 #include "collectives/base/errors.hpp"
+#include "collectives/base/units.hpp"
 #include "harness/testbed/process.hpp"
 
 namespace collbench {
@@ -16,6 +18,7 @@ namespace {
 
 using ElfHeader = ElfW(Ehdr);
 using ElfSegment = ElfW(Phdr);
+using ElfSection = ElfW(Shdr);
 
 template <class Value>
 std::optional<Value> read_at(std::ifstream& file, std::size_t offset) {
@@ -41,6 +44,33 @@ bool names_a_loader(std::ifstream& file, const ElfHeader& header) {
   return false;
 }
 
+// The names in one of its symbol tables. Empty if it was stripped of that.
+std::string symbol_names(std::ifstream& file, const ElfHeader& header, unsigned table_type) {
+  constexpr std::size_t longest = 256 * MiB;
+  const auto section_at = [&](std::size_t index) {
+    return read_at<ElfSection>(file, header.e_shoff + index * header.e_shentsize)
+        .value_or(ElfSection{});
+  };
+  for (std::size_t index = 0; index < header.e_shnum; ++index) {
+    if (const ElfSection table = section_at(index); table.sh_type == table_type) {
+      const ElfSection strings = section_at(table.sh_link);
+      std::string names(std::min<std::size_t>(strings.sh_size, longest), '\0');
+      file.seekg(static_cast<std::streamoff>(strings.sh_offset));
+      file.read(names.data(), std::ssize(names));
+      return names;
+    }
+  }
+  return "";
+}
+
+// The loader's table comes first, since it is short and settles the matter for most programs.
+bool holds_its_mpi(std::ifstream& file, const ElfHeader& header) {
+  const std::string shared = symbol_names(file, header, SHT_DYNSYM);
+  return shared.find("MPI_Init") == std::string::npos &&
+         shared.find("mpi_init") == std::string::npos &&
+         symbol_names(file, header, SHT_SYMTAB).find("PMPI_Init") != std::string::npos;
+}
+
 // Which MPI it uses shows only once its libraries are loaded, so the preload checks that.
 void require_preloadable(const std::string& path) {
   std::ifstream file{path, std::ios::binary};
@@ -56,6 +86,12 @@ void require_preloadable(const std::string& path) {
   if (!names_a_loader(file, *header)) {
     throw InputError(fmt::format(
         "{} is linked statically, so its MPI calls cannot be intercepted; link it dynamically",
+        path));
+  }
+  if (holds_its_mpi(file, *header)) {
+    throw InputError(fmt::format(
+        "{} has its MPI linked in statically, so the calls cannot be intercepted; link it with the "
+        "shared MPI library",
         path));
   }
 }
