@@ -94,7 +94,7 @@ CellSpeeds RunEnvironment::speeds_for(const std::vector<double>& speeds, bool pl
     network = view_of(testbed_->truth, NetworkOrigin::cluster);
   }
   // Some of the library's algorithms run only on one node, and some only on several.
-  return {.platform = platform_.value_or(nominal_platform(placement_)),
+  return {.platform = platform_ ? *platform_ : nominal_platform(placement_),
           .are_known = platform_.has_value(),
           .for_bounds = truth_is_known ? testbed_->truth : platform_,
           .network = std::move(network)};

@@ -27,8 +27,8 @@ std::vector<Variant> variations_of(const Variant& variant, Bytes size) {
     }
   };
   vary(&Parameters::segment, {4 * KiB, 16 * KiB, 64 * KiB, 256 * KiB}, size);
-  vary(&Parameters::fanout, {2, 4}, INT64_MAX);
-  vary(&Parameters::radix, {8}, INT64_MAX);
+  vary(&Parameters::fanout, {1, 2, 4}, INT64_MAX);
+  vary(&Parameters::radix, {4, 8}, INT64_MAX);
   vary(&Parameters::window, {2, 8}, variant.defaults.window == 0 ? 0 : INT64_MAX);
   return variations;
 }

@@ -77,6 +77,23 @@ std::optional<Variant> choose_unpriced(const Problem& problem, const Platform& p
              : std::nullopt;
 }
 
+std::vector<std::string> names_to_price(const Problem& problem, const ScaledDownProblem& model) {
+  const AlgorithmTable& table = algorithm_table(problem.collective);
+  std::vector<std::string> names = table.auto_candidates;
+  // A sample of the ranks would flatter rings and flat trees.
+  if (model.problem.ranks == problem.ranks) {
+    names.insert(names.begin(), table.library_stand_ins.begin(), table.library_stand_ins.end());
+  }
+  // SimGrid lets a pair's messages share a link, which stalls a pipeline that is not paced.
+  if (time_is_simulated()) {
+    std::erase_if(names, [&](const std::string& name) {
+      const Variant variant = find_variant(problem.collective, name);
+      return variant.planner == pipeline_plan && !variant.parameters.pace;
+    });
+  }
+  return names;
+}
+
 // Long blocks can give it more steps than are priced.
 bool lacks_dense_variant(const std::vector<PricedVariant>& priced, const AlgorithmTable& table) {
   return !table.dense_variant.empty() &&
@@ -134,22 +151,11 @@ Variant choose_by_model(const Problem& problem, const Platform& platform, bool m
     return choose_unpriced(problem, platform, topology).value_or(fallback);
   }
   const ScaledDownProblem model = scale_down(problem, platform);
-  std::vector<std::string> names = table.auto_candidates;
-  // A sample of the ranks would flatter rings and flat trees.
-  if (model.problem.ranks == problem.ranks) {
-    names.insert(names.begin(), table.library_stand_ins.begin(), table.library_stand_ins.end());
-  }
-  std::vector<PricedVariant> candidates = rank_by_price(names, model);
+  std::vector<PricedVariant> candidates = rank_by_price(names_to_price(problem, model), model);
   if (lacks_dense_variant(candidates, table)) {
     if (std::optional<Variant> paced = choose_unpriced(problem, platform, topology)) {
       return std::move(*paced);
     }
-  }
-  // SimGrid lets a pair's messages share a link, which stalls a pipeline that is not paced.
-  if (time_is_simulated()) {
-    std::erase_if(candidates, [](const PricedVariant& one) {
-      return one.variant.planner == pipeline_plan && !one.variant.parameters.pace;
-    });
   }
   const auto overflowing = std::ranges::count(candidates, true, &PricedVariant::overflows_a_queue);
   const bool is_congested = topology.has_uplinks() || overflowing > 0;

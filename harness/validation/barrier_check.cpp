@@ -34,8 +34,7 @@ Rank listen_for(Time span, const Communicator& ranks) {
 std::string arrive_late(Runnable& barrier, const Communicator& ranks, Time usual) {
   const Rank leaver = listen_for(2 * usual + grace, ranks);
   barrier.run({});
-  // By name, because MPICH on UCX can lose a message for MPI_ANY_SOURCE when one from within the
-  // node and one from outside are both waiting.
+  // By name: with MPI_ANY_SOURCE, MPICH on UCX hangs here if several nodes have several ranks.
   for (Rank other = 0; other < ranks.size(); ++other) {
     if (other != ranks.rank()) {
       check_mpi(

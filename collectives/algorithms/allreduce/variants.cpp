@@ -1,6 +1,7 @@
 #include "collectives/algorithms/allreduce/planners.hpp"
 #include "collectives/algorithms/flows/long_message.hpp"
 #include "collectives/algorithms/registry.hpp"
+#include "collectives/algorithms/trees/leader_groups.hpp"
 #include "collectives/algorithms/trees/short_message.hpp"
 
 namespace collbench {
@@ -15,6 +16,7 @@ AlgorithmTable allreduce_algorithms() {
                {.segment = 0}),
       speed_aware("greedy", "Greedy reduce to the fastest rank, then greedy broadcast",
                   greedy_allreduce),
+      speed_aware("leaders", leaders_description, leaders_allreduce, {.fanout = 3}),
       speed_aware("pipeline", "Segments up and down at once on a tree that fits the links",
                   pipeline_plan, chosen),
       speed_aware("paced-pipeline", paced_pipeline_description, pipeline_plan,
@@ -26,7 +28,7 @@ AlgorithmTable allreduce_algorithms() {
   };
   return {.algorithms = std::move(algorithms),
           .library_stand_ins = {"recursive-doubling", "reduce-bcast", "rabenseifner", "ring"},
-          .auto_candidates = {"greedy", "pipeline", "forest", "two-level"}};
+          .auto_candidates = {"greedy", "leaders", "pipeline", "forest", "two-level"}};
 }
 
 }  // namespace collbench

@@ -5,5 +5,6 @@
 namespace collbench {
 
 Plan bruck_alltoall(const Request& request);
+Plan leaders_alltoall(const Request& request);
 
 }  // namespace collbench

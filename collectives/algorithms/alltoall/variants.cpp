@@ -9,6 +9,8 @@ AlgorithmTable alltoall_algorithms() {
       textbook("linear", "Everything at once from the next rank on", rotated_alltoallv),
       textbook("pairwise", "One send and one receive a round", pairwise_alltoallv),
       textbook("bruck", "Blocks hop together in log P rounds", bruck_alltoall),
+      speed_aware("leaders", "A leader for each node or rack exchanges its group's blocks",
+                  leaders_alltoall, {.fanout = 0}),
       speed_aware("delay", delay_description, delay_plan, delay_defaults),
       speed_aware("paced-rotated", paced_rotated_description, paced_rotated_alltoallv,
                   paced_rotated_defaults, {.speeds = true}),
@@ -17,7 +19,7 @@ AlgorithmTable alltoall_algorithms() {
   };
   return {.algorithms = std::move(algorithms),
           .library_stand_ins = {"linear", "pairwise", "bruck"},
-          .auto_candidates = {"delay"},
+          .auto_candidates = {"leaders", "delay"},
           .dense_variant = "delay",
           .local_variant = "receiver-driven"};
 }

@@ -1,28 +1,43 @@
 #include "collectives/algorithms/barrier/planners.hpp"
+#include "collectives/algorithms/trees/leader_groups.hpp"
 #include "collectives/algorithms/trees/regular.hpp"
 
 namespace collbench {
 namespace {
 
-// A rank reports to its parent once its children have, and passes the root's release on to them.
-Plan report_and_release(Tree tree) {
-  return {[tree = std::move(tree)](Builder& builder) {
+// The others follow the first token, or a flat tree would have P^2 dependencies.
+void send_tokens(Builder& builder, const std::vector<Rank>& peers, Builder::After news) {
+  for (const Rank peer : peers) {
+    const StepId sent = builder.send_token(peer, news);
+    if (news.size() > 1) {
+      news = {sent};
+    }
+  }
+}
+
+void receive_tokens(Builder& builder, const std::vector<Rank>& peers, Builder::After& news) {
+  for (const Rank peer : peers) {
+    news.push_back(builder.receive_token(peer));
+  }
+}
+
+// A rank reports to its parent once its children have, and passes the release on to them. The
+// `tops` have no parent, and report to each other.
+Plan report_and_release(Tree tree, std::vector<Rank> tops = {}) {
+  return {[tree = std::move(tree), tops = std::move(tops)](Builder& builder) {
     const Rank rank = builder.rank();
     Builder::After news;
-    for (const Rank child : tree.children(rank)) {
-      news.push_back(builder.receive_token(child));
-    }
-    if (rank != tree.root()) {
+    receive_tokens(builder, tree.children(rank), news);
+    if (tree.parent(rank) == no_rank) {
+      std::vector<Rank> others = tops;
+      std::erase(others, rank);
+      send_tokens(builder, others, news);
+      receive_tokens(builder, others, news);
+    } else {
       builder.send_token(tree.parent(rank), news);
       news = {builder.receive_token(tree.parent(rank))};
     }
-    // The others follow the first release, or a flat tree would have P^2 dependencies.
-    for (const Rank child : tree.children(rank)) {
-      const StepId release = builder.send_token(child, news);
-      if (news.size() > 1) {
-        news = {release};
-      }
-    }
+    send_tokens(builder, tree.children(rank), news);
   }};
 }
 
@@ -38,6 +53,13 @@ Plan linear_barrier(const Request& request) {
 // Limits: the way up and the way down cannot overlap.
 Plan tree_barrier(const Request& request) {
   return report_and_release(knomial_tree(request.problem.ranks, 0, *request.parameters.radix));
+}
+
+// Cost: (2 log_(f+1) P - 1) f alpha for a fanout of f, in about 2 P messages.
+// Limits: more rounds than dissemination, unless f is large.
+Plan leaders_barrier(const Request& request) {
+  auto [trees, tops] = leader_forest(request.platform, 0, *request.parameters.fanout);
+  return report_and_release(std::move(trees), std::move(tops));
 }
 
 }  // namespace collbench

@@ -410,9 +410,9 @@ TEST_F(Arguments, OperandsStayInRankOrderWithAndWithoutGaps) {
   may_refuse.insert({"native-tree", "native-recexch", "native-recursive_multiplying",
                      "native-tsp_tree", "native-tsp_ring", "native-k_reduce_scatter_allgather"});
   may_refuse.insert({"ring", "greedy", "optimal", "slowest-first", "pipeline", "paced-pipeline",
-                     "forest", "two-level", "native-binary", "native-binomial", "native-chain",
-                     "native-knomial", "native-pipeline", "native-rabenseifner", "native-ring",
-                     "native-segmented_ring", "native-allgather_reduce"});
+                     "forest", "two-level", "leaders", "native-binary", "native-binomial",
+                     "native-chain", "native-knomial", "native-pipeline", "native-rabenseifner",
+                     "native-ring", "native-segmented_ring", "native-allgather_reduce"});
   constexpr int count = 3000;
   const OwnedOp join = create_op(join_digits, /*commutative=*/false);
   const int digits = std::stoi(std::string{"123456789"}.substr(0, ranks));

@@ -136,7 +136,7 @@ class LibraryTest : public testing::Test {
                                   {scatterv, {"delay"}},
                                   {allgather, {"forest"}},
                                   {allgatherv, {"forest"}},
-                                  {alltoall, {}},
+                                  {alltoall, {"leaders"}},
                                   {alltoallw, {"delay"}},
                                   {reduce_scatter, {"forest"}},
                                   {reduce_scatter_block, {"forest"}}};
