@@ -8,6 +8,7 @@
 #include <filesystem>
 #include <fstream>
 #include <optional>
+#include <vector>
 
 #include "collectives/base/errors.hpp"
 #include "collectives/base/units.hpp"
@@ -19,6 +20,7 @@ namespace {
 using ElfHeader = ElfW(Ehdr);
 using ElfSegment = ElfW(Phdr);
 using ElfSection = ElfW(Shdr);
+using ElfSymbol = ElfW(Sym);
 
 template <class Value>
 std::optional<Value> read_at(std::ifstream& file, std::size_t offset) {
@@ -44,31 +46,50 @@ bool names_a_loader(std::ifstream& file, const ElfHeader& header) {
   return false;
 }
 
-// The names in one of its symbol tables. Empty if it was stripped of that.
-std::string symbol_names(std::ifstream& file, const ElfHeader& header, unsigned table_type) {
+// Nothing for a section past the size limit.
+template <class Item>
+std::vector<Item> contents_of(std::ifstream& file, const ElfSection& section) {
   constexpr std::size_t longest = 256 * MiB;
+  std::vector<Item> items(section.sh_size <= longest ? section.sh_size / sizeof(Item) : 0);
+  file.seekg(static_cast<std::streamoff>(section.sh_offset));
+  file.read(reinterpret_cast<char*>(items.data()), std::ssize(items) * sizeof(Item));
+  return items;
+}
+
+enum class MpiLinkage : std::uint8_t { unknown, imported, built_in };
+
+// By one of its symbol tables, which may have been stripped. A tool that is linked in defines
+// MPI_Init too, but only an MPI defines PMPI_Init.
+MpiLinkage mpi_linkage(std::ifstream& file, const ElfHeader& header, unsigned table_type) {
   const auto section_at = [&](std::size_t index) {
     return read_at<ElfSection>(file, header.e_shoff + index * header.e_shentsize)
         .value_or(ElfSection{});
   };
   for (std::size_t index = 0; index < header.e_shnum; ++index) {
-    if (const ElfSection table = section_at(index); table.sh_type == table_type) {
-      const ElfSection strings = section_at(table.sh_link);
-      std::string names(std::min<std::size_t>(strings.sh_size, longest), '\0');
-      file.seekg(static_cast<std::streamoff>(strings.sh_offset));
-      file.read(names.data(), std::ssize(names));
-      return names;
+    const ElfSection table = section_at(index);
+    if (table.sh_type != table_type) {
+      continue;
+    }
+    std::vector<char> names = contents_of<char>(file, section_at(table.sh_link));
+    names.push_back('\0');
+    for (const ElfSymbol& symbol : contents_of<ElfSymbol>(file, table)) {
+      const std::string_view name = &names[std::min<std::size_t>(symbol.st_name, names.size() - 1)];
+      if (symbol.st_shndx != SHN_UNDEF && name == "PMPI_Init") {
+        return MpiLinkage::built_in;
+      }
+      if (symbol.st_shndx == SHN_UNDEF && (name.starts_with("MPI_") || name.starts_with("mpi_"))) {
+        return MpiLinkage::imported;
+      }
     }
   }
-  return "";
+  return MpiLinkage::unknown;
 }
 
 // The loader's table comes first, since it is short and settles the matter for most programs.
 bool holds_its_mpi(std::ifstream& file, const ElfHeader& header) {
-  const std::string shared = symbol_names(file, header, SHT_DYNSYM);
-  return shared.find("MPI_Init") == std::string::npos &&
-         shared.find("mpi_init") == std::string::npos &&
-         symbol_names(file, header, SHT_SYMTAB).find("PMPI_Init") != std::string::npos;
+  const MpiLinkage shown = mpi_linkage(file, header, SHT_DYNSYM);
+  return (shown == MpiLinkage::unknown ? mpi_linkage(file, header, SHT_SYMTAB) : shown) ==
+         MpiLinkage::built_in;
 }
 
 // Which MPI it uses shows only once its libraries are loaded, so the preload checks that.

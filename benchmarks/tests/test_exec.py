@@ -128,9 +128,11 @@ def test_bad_programs_and_files_are_refused_by_name(collbench, tmp_path):
     compile_with("cc", tmp_path / "static", "-static", "-nostdlib", tmp_path / "start.c")
     (tmp_path / "own.c").write_text("void PMPI_Init() {} int main() { PMPI_Init(); }")
     compile_with("cc", tmp_path / "own", tmp_path / "own.c")
+    compile_with("cc", tmp_path / "exports", "-rdynamic", "-s", tmp_path / "own.c")
     for words, cause in [
         (["--", "./static"], "./static is linked statically"),
         (["--", "./own"], "./own has its MPI linked in statically"),
+        (["--", "./exports"], "./exports has its MPI linked in statically"),
         (["--", "start.c"], "'start.c' is not a program"),
         ([], "no program was given"),
         (["--tuning", "start.c", "--", "true"], "start.c: not JSON"),

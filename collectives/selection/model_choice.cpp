@@ -102,6 +102,11 @@ bool lacks_dense_variant(const std::vector<PricedVariant>& priced, const Algorit
          });
 }
 
+// Only what a library might run says that it is in trouble.
+bool is_overflowing_stand_in(const PricedVariant& one) {
+  return one.overflows_a_queue && one.variant.kind == VariantKind::textbook;
+}
+
 std::optional<Variant> first_that_serves(const std::vector<PricedVariant>& candidates, Time to_beat,
                                          const Problem& problem, const Platform& platform) {
   for (const PricedVariant& candidate : candidates) {
@@ -158,7 +163,8 @@ Variant choose_by_model(const Problem& problem, const Platform& platform, bool m
     }
   }
   const auto overflowing = std::ranges::count(candidates, true, &PricedVariant::overflows_a_queue);
-  const bool is_congested = topology.has_uplinks() || overflowing > 0;
+  const bool is_congested =
+      topology.has_uplinks() || std::ranges::any_of(candidates, is_overflowing_stand_in);
   Time to_beat = may_be_native ? price_to_beat(model, platform, is_congested) : Time::max();
   if (overflowing < std::ssize(candidates)) {
     std::erase_if(candidates, [](const PricedVariant& one) { return one.overflows_a_queue; });

@@ -12,6 +12,8 @@ namespace {
 
 // A leader copies each block that it passes on twice, in a step each.
 constexpr std::int64_t max_blocks_led = 1 << 19;
+// With it, a leader's steps and scratch grow no faster than P.
+constexpr int max_chosen_fanout = 15;
 
 class LeaderExchange {
  public:
@@ -108,14 +110,15 @@ void exchange_through_leaders(Builder& builder, const std::vector<RankGroup>& gr
 //     2 -+           +- 5
 //
 // Cost: for groups of g ranks, (2 g + P / g) alpha + 3 g P m beta on a leader's link. There are
-// about 3 P messages in all with the default g of sqrt P.
+// about 3 P messages in all for a g of sqrt P.
 // Limits: a leader carries its whole group's data and holds it four times, so it suits only short
 // blocks.
 Plan leaders_alltoall(const Request& request) {
   const Problem& problem = request.problem;
-  const std::int64_t fanout = *request.parameters.fanout > 0
-                                  ? *request.parameters.fanout
-                                  : std::max(1, static_cast<int>(std::sqrt(problem.ranks - 1)));
+  const std::int64_t fanout =
+      *request.parameters.fanout > 0
+          ? *request.parameters.fanout
+          : std::clamp(static_cast<int>(std::sqrt(problem.ranks - 1)), 1, max_chosen_fanout);
   std::vector<RankGroup> groups = leader_groups(request.platform, problem.input_size(0), fanout);
   const std::int64_t blocks =
       std::ssize(*std::ranges::max_element(groups, {}, &RankGroup::size)) * problem.ranks;

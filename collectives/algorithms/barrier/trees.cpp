@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include "collectives/algorithms/barrier/planners.hpp"
 #include "collectives/algorithms/trees/leader_groups.hpp"
 #include "collectives/algorithms/trees/regular.hpp"
@@ -59,7 +61,9 @@ Plan tree_barrier(const Request& request) {
 // Limits: more rounds than dissemination, unless f is large.
 Plan leaders_barrier(const Request& request) {
   auto [trees, tops] = leader_forest(request.platform, 0, *request.parameters.fanout);
-  return report_and_release(std::move(trees), std::move(tops));
+  Plan plan = report_and_release(std::move(trees), tops);
+  plan.detail = fmt::format("top_leaders={}", tops.size());
+  return plan;
 }
 
 }  // namespace collbench

@@ -49,6 +49,8 @@ TEST(Leaders, OneMessageGoesFromEachRackToEachOther) {
     expect_one_message_for_each_pair_of_four_racks(Collective::barrier, platform);
     expect_one_message_for_each_pair_of_four_racks(Collective::allreduce, platform);
   }
+  expect_one_message_for_each_pair_of_four_racks(Collective::barrier,
+                                                 racked_platform(20, {200}, {0, 1, 2, 3, 0}, {50}));
 }
 
 }  // namespace

@@ -16,7 +16,8 @@ inline constexpr const char* leaders_description =
 // The leader first.
 using RankGroup = std::vector<Rank>;
 
-// A leader gets up to `fanout` other ranks. Speeds are compared at `size` bytes.
+// A leader gets up to `fanout` other ranks. Groups span nodes or racks if most of those hold only
+// one rank. Speeds are compared at `size` bytes.
 std::vector<RankGroup> leader_groups(const Platform& platform, Bytes size, std::int64_t fanout);
 
 // Each rank hangs from its leader, and the leaders form groups again. The ranks of the last group
