@@ -107,6 +107,11 @@ ProgramCall prepare_mpirun(const Cluster& cluster, const ProgramCall& program) {
   set_variable("UCX_NET_DEVICES", "eth0");
   set_variable("FI_PROVIDER", "tcp");
   set_variable("FI_TCP_IFACE", "eth0");
+  // No node owns a PCI device. Each daemon and rank would scan the machine's all the same, which
+  // in a virtual machine takes up to half of a launch.
+  if (variable("HWLOC_COMPONENTS").empty()) {
+    set_variable("HWLOC_COMPONENTS", "-pci,-linuxio");
+  }
   std::vector<std::string> slots;
   for (int node = 0; node < cluster.nodes(); ++node) {
     slots.push_back(fmt::format("{}:{}", node_host(node), cluster.ranks_per_node));

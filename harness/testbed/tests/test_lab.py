@@ -31,6 +31,17 @@ def test_ranks_fill_the_nodes_in_order_and_inherit_the_environment(lab, cluster)
     assert sorted(result.stdout.splitlines()) == [f"{r} node{r // 2} a b.json" for r in range(4)]
 
 
+@pytest.mark.parametrize(
+    ("given", "seen"), [({}, "-pci,-linuxio"), ({"HWLOC_COMPONENTS": "-x86"}, "-x86")]
+)
+def test_nodes_scan_no_pci_devices_unless_the_user_has_chosen(lab, cluster, given, seen):
+    others = {name: value for name, value in os.environ.items() if name != "HWLOC_COMPONENTS"}
+    result = lab(
+        cluster(nodes=2, link_mbit=100), "--", "printenv", "HWLOC_COMPONENTS", env=others | given
+    )
+    assert result.stdout.split() == [seen, seen]
+
+
 def test_nodes_have_no_route_out(lab, cluster):
     result = lab(cluster(link_mbit=100), "--", "cat", "/proc/net/route")
     routes = [line.split()[:3] for line in result.stdout.splitlines()[1:]]
