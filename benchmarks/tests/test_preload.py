@@ -119,6 +119,28 @@ def test_a_file_from_tune_steers_the_calls(preloaded, collbench, c_program, buil
     assert "geometric mean, all: " in done.stdout
 
 
+@pytest.mark.parametrize(
+    ("steers", "flags", "sets_up"),
+    [([], [], False), (["bcast"], [], True), ([], ["--profile", "p.json"], True)],
+)
+def test_nothing_is_set_up_for_a_file_that_steers_nothing(
+    collbench, c_program, tmp_path, steers, flags, sets_up
+):
+    source = Path(__file__).with_name("no_placement.c")
+    guard = compile_with("mpicc", tmp_path / "guard.so", "-shared", "-fPIC", source)
+    tuning = json.loads(SAMPLE_TUNING.read_text()) | {
+        "format_version": 2,
+        "steers": steers,
+        "rules": [],
+    }
+    (tmp_path / "t.json").write_text(json.dumps(tuning))
+    words = ["exec", "--tuning", "t.json", "--report", *flags, "--", c_program]
+    done = collbench(*words, ranks=2, env={"LD_PRELOAD": guard})
+    assert done.returncode == (7 if sets_up else 0), done.stderr
+    if not sets_up:
+        assert report_in(done.stderr) == dict.fromkeys(FORCED, (0, 4, 0, ""))
+
+
 def test_only_a_new_tuning_file_steers_the_calls_that_came_later(
     preloaded, collbench, c_program, tmp_path
 ):

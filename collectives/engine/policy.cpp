@@ -93,21 +93,24 @@ std::string file_text_on(Rank rank, const Settings& settings) {
 
 }  // namespace
 
-Policy::Policy(const Settings& settings, Communicator& ranks) {
-  if (detect_oversubscription(ranks)) {
-    set_oversubscribed(true);
-  }
+Policy::Policy(const Settings& settings, Communicator& ranks)
+    : platform_{nominal_platform(ranks.size())} {
   const auto refuse = [&](const std::exception& why) {
     refused_ = true;
-    platform_ = nominal_platform(ranks.size());
     if (ranks.is_first()) {
       say_once(why.what());
     }
   };
   try {
-    connect(ranks);
+    // Also with bad settings: later, when better ones come, connecting may not be safe.
+    if (settings.always_sets_up) {
+      connect(ranks);
+    }
     read(settings, ranks);
-    find_platform(settings, ranks);
+    const auto is_asked_for = [&](Collective one) { return forced_[one] || is_chosen(one); };
+    if (settings.always_sets_up || std::ranges::any_of(steerable_collectives(), is_asked_for)) {
+      set_up(settings, ranks);
+    }
   } catch (const InputError& error) {
     refuse(error);
   } catch (const Unsupported& error) {
@@ -200,7 +203,11 @@ void Policy::read_forced(const std::string& list) {
   }
 }
 
-void Policy::find_platform(const Settings& settings, const Communicator& ranks) {
+void Policy::set_up(const Settings& settings, Communicator& ranks) {
+  if (detect_oversubscription(ranks)) {
+    set_oversubscribed(true);
+  }
+  connect(ranks);
   if (tuning_) {
     platform_ = fit_tuning(*tuning_, ranks);
     return;

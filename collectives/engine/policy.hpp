@@ -60,7 +60,7 @@ class Policy {
  private:
   void read(const Settings& settings, const Communicator& ranks);
   void read_forced(const std::string& list);
-  void find_platform(const Settings& settings, const Communicator& ranks);
+  void set_up(const Settings& settings, Communicator& ranks);
   void fill_tables();
   bool is_chosen(Collective collective) const;
   bool steers(Collective collective) const;

@@ -19,6 +19,9 @@ struct Settings {
   // Asks for Idle::choose.
   std::string automatic;
   Idle idle = Idle::pass_on;
+  // Whether the ranks connect and find their platform even if all calls are to be passed on. It
+  // must be the same on all ranks.
+  bool always_sets_up = true;
 
   static Settings from_environment(Idle idle);
 

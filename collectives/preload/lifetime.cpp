@@ -74,7 +74,7 @@ void prepare_forcing() {
 // Collective.
 int start_up() {
   return guarded(MPI_COMM_WORLD, [] {
-    const Settings settings = Settings::from_environment(Idle::pass_on);
+    Settings settings = Settings::from_environment(Idle::pass_on);
     // A rank without settings takes part too: launchers often pass variables to some hosts only.
     std::array<int, 3> wanted{!settings.is_empty(), !trace::trace_folder_setting().empty(),
                               !profile_setting().empty()};
@@ -83,6 +83,8 @@ int start_up() {
     if (wants_engine != 0) {
       promise_to_report_frees();
       promise_to_note_duplications();
+      // A profile's ceiling counts the links.
+      settings.always_sets_up = wants_profile != 0;
       configure(MPI_COMM_WORLD, settings);
       is_active = true;
     }
