@@ -4,6 +4,7 @@
 
 #include "benchmarks/tune/library_rules.hpp"
 #include "benchmarks/tune/winner_choice.hpp"
+#include "collectives/runtime/mpi/clock.hpp"
 #include "collectives/runtime/shm/variants.hpp"
 
 namespace collbench {
@@ -29,6 +30,12 @@ constexpr Time rounds_cap = 100ms;
 // A check of calls longer than this makes do with three, and without an interval.
 constexpr Time long_call = 200ms;
 constexpr int short_check_calls = 3;
+// Longer calls hide what starting one costs.
+constexpr Time longest_streamed_call = 100us;
+// Of one sample. Queues of early messages need thousands of calls to build up.
+constexpr Time stream_length = 5ms;
+constexpr std::int64_t max_streamed_calls = 10'000;
+constexpr int stream_samples = 12;
 
 Time cost_of_all(const TuningSession& session, int calls, const std::vector<std::string>& names,
                  const Timings& timings) {
@@ -135,6 +142,27 @@ std::optional<int> check_calls(const TunedCell& tuned) {
   return is_long ? std::optional{short_check_calls} : std::nullopt;
 }
 
+// Ranks run ahead of each other in calls with a root, so in a row of short ones only the work for
+// each call counts, which a single call hides behind the latency. A simulation has no such work.
+bool needs_streaming(Collective collective, const TunedCell& tuned) {
+  const auto native = tuned.timings.find(library_variant_name);
+  return has_root(collective) && !time_is_simulated() && native != tuned.timings.end() &&
+         from_us(native->second) <= longest_streamed_call;
+}
+
+Results measure_streams(TuningSession& session, const Problem& problem,
+                        const std::vector<std::string>& names) {
+  constexpr int least = stream_length / longest_streamed_call;
+  const Timings trial =
+      timings_of(session.measure(problem, {library_variant_name}, short_check_calls, {}, least));
+  if (trial.empty()) {
+    return {};
+  }
+  const Time each = std::max(from_us(trial.begin()->second) / least, Time{1});
+  const auto calls = std::clamp<std::int64_t>(stream_length / each, least, max_streamed_calls);
+  return session.measure(problem, names, stream_samples, {}, static_cast<int>(calls));
+}
+
 }  // namespace
 
 std::optional<TunedCell> tune_cell(TuningSession& session, const CellRequest& request) {
@@ -184,19 +212,27 @@ std::optional<TunedCell> compare_winners(TuningSession& session, const Problem& 
                    timings_of(session.measure(between, names, static_cast<int>(calls)))};
 }
 
-Time cost_of_check(const TuningSession& session, const TunedCell& tuned) {
-  return cost_of_all(session, check_calls(tuned).value_or(round_calls), checked_variants(tuned),
-                     tuned.timings);
+Time cost_of_check(const TuningSession& session, Collective collective, const TunedCell& tuned) {
+  const std::vector<std::string> names = checked_variants(tuned);
+  const Time streaming =
+      needs_streaming(collective, tuned) ? session.cost_of(stream_samples, stream_length) : Time{};
+  return cost_of_all(session, check_calls(tuned).value_or(round_calls), names, tuned.timings) +
+         std::ssize(names) * streaming;
 }
 
-Results check_cell(TuningSession& session, const Problem& problem, const TunedCell& tuned) {
+FreshResults check_cell(TuningSession& session, const Problem& problem, const TunedCell& tuned) {
   std::vector<std::string> names = checked_variants(tuned);
   const Time left = session.time_left();
-  if (names.empty() || cost_of_check(session, tuned) > left) {
+  if (names.empty() || cost_of_check(session, problem.collective, tuned) > left) {
     return {};
   }
   names[0] = automatic_variant_name;
-  return session.measure(problem, names, check_calls(tuned), std::min(rounds_cap, left / 64));
+  FreshResults fresh{
+      session.measure(problem, names, check_calls(tuned), std::min(rounds_cap, left / 64))};
+  if (needs_streaming(problem.collective, tuned)) {
+    fresh.back_to_back = measure_streams(session, problem, names);
+  }
+  return fresh;
 }
 
 }  // namespace collbench

@@ -29,7 +29,7 @@ std::optional<TunedCell> compare_winners(TuningSession& session, const Problem& 
                                          Time limit);
 
 // `auto`, native and what applications get, measured afresh. Empty if the time does not suffice.
-Results check_cell(TuningSession& session, const Problem& problem, const TunedCell& tuned);
-Time cost_of_check(const TuningSession& session, const TunedCell& tuned);
+FreshResults check_cell(TuningSession& session, const Problem& problem, const TunedCell& tuned);
+Time cost_of_check(const TuningSession& session, Collective collective, const TunedCell& tuned);
 
 }  // namespace collbench

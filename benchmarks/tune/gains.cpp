@@ -29,11 +29,12 @@ std::string format_median(const Results& fresh, const std::string& name) {
 std::string format_gains(const std::vector<CheckedCell>& cells, bool was_stopped) {
   Table table{{"cell", "choice", "native", "auto", "gain", "otherwise", "dropped"}};
   std::vector<std::string> left_out;
-  for (const auto& [title, tuned, fresh, dropped] : cells) {
+  for (const auto& [title, tuned, results, dropped] : cells) {
     if (tuned == nullptr) {
       left_out.push_back(title);
       continue;
     }
+    const Results& fresh = results.alone;
     const std::string& portable = tuned->portable;
     table.add({title, tuned->winner, format_median(fresh, library_variant_name),
                format_median(fresh, automatic_variant_name),

@@ -9,7 +9,7 @@ struct CheckedCell {
   // Null if the cell was left out.
   const TunedCell* tuned = nullptr;
   // Empty where native stays, or time ran out.
-  Results fresh;
+  FreshResults fresh;
   // Variants that had won, but did not win afresh.
   std::vector<std::string> dropped;
 };

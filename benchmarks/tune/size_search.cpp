@@ -86,7 +86,7 @@ bool SizeSearch::tune(const Task& task, int tasks_left) {
   }
   tasks_.series[task.series].cells.push_back(*tuned);
   tasks_.record_shape(task, request.problem);
-  time_for_checks_ += cost_of_check(session_, *tuned);
+  time_for_checks_ += cost_of_check(session_, request.problem.collective, *tuned);
   return true;
 }
 

@@ -20,6 +20,13 @@ using Timings = std::map<std::string, double>;
 // By variant name, from the same rounds.
 using Results = std::map<std::string, Measurement>;
 
+// A cell's winners against native, once the rules stand. The winner is measured as `auto`.
+struct FreshResults {
+  Results alone;
+  // Only of short calls with a root.
+  Results back_to_back;
+};
+
 // What tuning one cell showed.
 struct TunedCell {
   Bytes size = 0;

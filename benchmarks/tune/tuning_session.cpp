@@ -20,7 +20,7 @@ TuningSession::TuningSession(const Communicator& ranks, const Tuning& tuning,
       sampler_{ranks, clock_, Start::clock} {}
 
 Results TuningSession::measure(const Problem& problem, const std::vector<std::string>& names,
-                               std::optional<int> calls, Time time_cap) {
+                               std::optional<int> calls, Time time_cap, int calls_back_to_back) {
   std::vector<Variant> variants;
   for (const std::string& name : names) {
     variants.push_back(find_variant(problem.collective, name));
@@ -30,6 +30,7 @@ Results TuningSession::measure(const Problem& problem, const std::vector<std::st
                 .stopping = {.samples = calls, .time_cap = time_cap},
                 // Calls that are taken only a few times are too long for a cold start to show.
                 .warmup = calls ? *calls / 8 : 1,
+                .calls_back_to_back = calls_back_to_back,
                 .seed = seed_++};
   // A simulation repeats itself: one warm call says it all.
   if (time_is_simulated()) {
@@ -58,7 +59,7 @@ Results TuningSession::measure(const Problem& problem, const std::vector<std::st
                                     name_of(measurement.status), measurement.reason));
     }
   }
-  if (calls && calls_made > 0) {
+  if (calls && calls_made > 0 && calls_back_to_back == 1) {
     overhead_ = std::max(outside_calls / calls_made, Time{1});
   }
   return results;

@@ -20,7 +20,7 @@ class TuningSession {
   // A fixed number of calls without a warm-up, or else whole rounds until they are stable or have
   // taken `time_cap` for each variant. Variants that fail or refuse are left out of the results.
   Results measure(const Problem& problem, const std::vector<std::string>& names,
-                  std::optional<int> calls, Time time_cap = {});
+                  std::optional<int> calls, Time time_cap = {}, int calls_back_to_back = 1);
 
   // Collective.
   Time time_left() const { return ranks_.broadcast(Time{deadline_ - Clock::now()}); }

@@ -14,6 +14,7 @@ constexpr double far_slower_ratio = 2;
 constexpr double far_slower_us = 50'000;
 // A smaller gain may be real in this launch and gone in the next.
 constexpr double min_gain = 1.03;
+constexpr double min_gain_back_to_back = 0.95;
 constexpr double near_bound = 1.05;
 constexpr double tie_ratio = 1.02;
 
@@ -35,6 +36,11 @@ bool beats_native(const Measurement& one, const Timings& screening, const Result
   }
   const Speedup speedup = speedup_of(one, confirmation.at(library_variant_name));
   return speedup.ratio >= min_gain && !speedup.is_tie();
+}
+
+bool gains_less_than(double gain, const Results& results, const std::string& name) {
+  return results.contains(name) && results.contains(library_variant_name) &&
+         speedup_of(results.at(name), results.at(library_variant_name)).ratio < gain;
 }
 
 // `ranked` is fastest first.
@@ -113,15 +119,20 @@ TunedCell choose_winner(Bytes size, const Timings& screening, const Results& con
   return tuned;
 }
 
-std::vector<std::string> drop_losers(TunedCell& tuned, Results& fresh) {
+std::vector<std::string> drop_losers(TunedCell& tuned, FreshResults& fresh) {
   std::vector<std::string> dropped;
+  Results& alone = fresh.alone;
   const auto loses = [&](const std::string& name, const std::string& measured_as) {
-    if (name == library_variant_name || !fresh.contains(measured_as) ||
-        !fresh.contains(library_variant_name) ||
-        speedup_of(fresh.at(measured_as), fresh.at(library_variant_name)).ratio >= min_gain) {
+    if (name == library_variant_name) {
       return false;
     }
-    dropped.push_back(name);
+    if (gains_less_than(min_gain, alone, measured_as)) {
+      dropped.push_back(name);
+    } else if (gains_less_than(min_gain_back_to_back, fresh.back_to_back, measured_as)) {
+      dropped.push_back(name + " (slower back to back)");
+    } else {
+      return false;
+    }
     tuned.beat_native.erase(name);
     return true;
   };
@@ -131,9 +142,9 @@ std::vector<std::string> drop_losers(TunedCell& tuned, Results& fresh) {
   }
   if (loses(tuned.winner, automatic_variant_name)) {
     tuned.winner = tuned.portable = are_two ? tuned.portable : library_variant_name;
-    fresh.erase(automatic_variant_name);
-    if (tuned.winner != library_variant_name && fresh.contains(tuned.winner)) {
-      fresh[automatic_variant_name] = fresh.at(tuned.winner);
+    alone.erase(automatic_variant_name);
+    if (tuned.winner != library_variant_name && alone.contains(tuned.winner)) {
+      alone[automatic_variant_name] = alone.at(tuned.winner);
     }
   }
   return dropped;

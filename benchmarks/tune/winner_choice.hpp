@@ -24,8 +24,8 @@ bool is_at_bound(double time_us, Time bound);
 TunedCell choose_winner(Bytes size, const Timings& screening, const Results& confirmation,
                         const std::string& previous_winner, const VariantNames& forced);
 
-// Takes out the winner and the portable variant unless they beat native in the fresh measurement,
-// which has the winner as `auto`. What was not measured stays. Returns those taken out.
-std::vector<std::string> drop_losers(TunedCell& tuned, Results& fresh);
+// Takes out the winner and the portable variant unless they beat native alone and keep up with it
+// back to back. What was not measured stays. Returns those taken out, for people.
+std::vector<std::string> drop_losers(TunedCell& tuned, FreshResults& fresh);
 
 }  // namespace collbench

@@ -37,6 +37,21 @@ Problem as_seen_by(Rank rank, Problem problem) {
   return problem;
 }
 
+class RepeatedCall final : public Runnable {
+ public:
+  RepeatedCall(Runnable& once, int calls) : once_{once}, calls_{calls} {}
+
+  void run(const Call& call) override {
+    for (int i = 0; i < calls_; ++i) {
+      once_.run(call);
+    }
+  }
+
+ private:
+  Runnable& once_;
+  int calls_;
+};
+
 class CellSampler {
  public:
   CellSampler(const CellSpec& spec, const std::vector<Variant>& variants, const RunContext& context,
@@ -199,7 +214,8 @@ class CellSampler {
       workload_->refill();
     }
     const auto& rows = spec_.arrivals;
-    return sampler_.take(runnable, workload_->call(),
+    RepeatedCall repeated{runnable, spec_.calls_back_to_back};
+    return sampler_.take(spec_.calls_back_to_back > 1 ? repeated : runnable, workload_->call(),
                          rows.empty() ? std::span<const Time>{} : rows[number % rows.size()]);
   }
 

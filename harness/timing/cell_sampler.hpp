@@ -24,6 +24,8 @@ struct CellSpec {
   std::vector<std::vector<Time>> arrivals;
   StoppingRule stopping;
   int warmup = 3;
+  // A sample times so many calls, with nothing between them. Not for a reduction in place.
+  int calls_back_to_back = 1;
   // Rewrite the buffers before every call, so that none is resent from cache.
   bool fresh_buffers = true;
   // Make one more call of each schedule, to note when its messages travel.

@@ -206,8 +206,8 @@ TEST(OmpiSettings, RivalsLeaveTheUsersOwnChoiceOfComponents) {
 TEST(FreshCheck, AWinnerThatDoesNotWinAgainGivesWayToTheNextThatDoes) {
   const auto checked = [](double winner_us, double portable_us) {
     TunedCell tuned{.winner = "native-ring", .portable = "chain"};
-    Results fresh{
-        {"native", steady(100)}, {"auto", steady(winner_us)}, {"chain", steady(portable_us)}};
+    FreshResults fresh{
+        {{"native", steady(100)}, {"auto", steady(winner_us)}, {"chain", steady(portable_us)}}};
     drop_losers(tuned, fresh);
     return Names{tuned.winner, tuned.portable};
   };
@@ -215,6 +215,19 @@ TEST(FreshCheck, AWinnerThatDoesNotWinAgainGivesWayToTheNextThatDoes) {
   EXPECT_EQ(checked(50, 99), (Names{"native-ring", "native"}));
   EXPECT_EQ(checked(122, 60), (Names{"chain", "chain"}));
   EXPECT_EQ(checked(122, 101), (Names{"native", "native"}));
+}
+
+TEST(FreshCheck, OneThatWinsAloneMustAlsoKeepUpBackToBack) {
+  const auto checked = [](double streamed_us) {
+    TunedCell tuned{.winner = "chain", .portable = "chain"};
+    FreshResults fresh{.alone = {{"native", steady(100)}, {"auto", steady(50)}},
+                       .back_to_back = {{"native", steady(100)}, {"auto", steady(streamed_us)}}};
+    Names names = drop_losers(tuned, fresh);
+    names.push_back(tuned.winner);
+    return names;
+  };
+  EXPECT_EQ(checked(104), (Names{"chain"}));
+  EXPECT_EQ(checked(107), (Names{"chain (slower back to back)", "native"}));
 }
 
 TEST(CellsToTune, AllNamesEveryCollectiveThatHasAlgorithms) {

@@ -139,34 +139,46 @@ TEST_F(Plans, SharesAndDisplacementsThatChangeAreNoticed) {
   EXPECT_EQ(so_far().plans_made, 2);
 }
 
-// Only the root holds scratch space, yet all ranks must drop the same plans.
-TEST_F(Plans, AllRanksKeepTheSameBoundedCache) {
-  reconfigure(comm, {.force = "allreduce=reduce-bcast"});
-  if (ranks > 2) {
-    GTEST_SKIP() << "two ranks show it at less cost";
-  }
-  std::vector<char> data(24 * MiB);
-  for (int call = 0; call < 14; ++call) {
-    allreduce(MPI_IN_PLACE, data.data(), 24 * MiB - call % 13, MPI_BYTE, MPI_BOR, comm);
-  }
+// The root's plan has the most steps, yet all ranks must drop the same plans.
+TEST_F(Plans, AllRanksCountTheSameBytesForOne) {
+  reconfigure(comm, {.force = "reduce=chain:segment=1"});
+  const std::vector<char> input(256);
+  std::vector<char> output(256);
+  reduce(input.data(), output.data(), 256, MPI_BYTE, MPI_BOR, 0, comm);
   Statistics first = so_far();
   MPI_Bcast(&first, sizeof first, MPI_BYTE, 0, world);
-  EXPECT_EQ(so_far().plans_made, 14);
-  EXPECT_EQ(so_far().cached_plans, first.cached_plans);
-  EXPECT_LT(so_far().cached_plans, 13);
-  EXPECT_LE(so_far().cached_bytes, PlanCache::max_bytes);
+  EXPECT_EQ(so_far().cached_bytes, first.cached_bytes);
+  EXPECT_GE(first.cached_bytes, 256 * Bytes{sizeof(Step)});
 }
 
-TEST_F(Plans, APlanIsKeptHoweverMuchScratchItsCallsNeed) {
+TEST_F(Plans, AFullCacheDropsThoseUsedLongestAgo) {
+  PlanCache cache;
+  const auto add = [&](Bytes size, int quarters, std::int64_t last_used) {
+    cache.insert(
+        std::make_unique<ReadyPlan>(ReadyPlan{.key = {.bytes = size},
+                                              .footprint = quarters * PlanCache::max_bytes / 4,
+                                              .last_used = last_used}));
+  };
+  add(1, 1, 3);
+  add(2, 1, 1);
+  add(3, 1, 2);
+  add(4, 3, 4);
+  EXPECT_EQ(cache.size(), 2U);
+  EXPECT_EQ(cache.bytes(), PlanCache::max_bytes);
+  EXPECT_NE(cache.find({.bytes = 1}), nullptr);
+}
+
+TEST_F(Plans, PlansAreKeptHoweverMuchScratchTheirCallsNeed) {
   reconfigure(comm, {.force = "allreduce=reduce-bcast"});
   if (ranks > 2) {
     GTEST_SKIP() << "two ranks show it at less cost";
   }
-  std::vector<char> data(PlanCache::max_bytes + 1);
-  for (int call = 0; call < 2; ++call) {
-    allreduce(MPI_IN_PLACE, data.data(), PlanCache::max_bytes + 1, MPI_BYTE, MPI_BOR, comm);
+  std::vector<char> data(PlanCache::max_bytes + 2);
+  for (int call = 0; call < 3; ++call) {
+    allreduce(MPI_IN_PLACE, data.data(), PlanCache::max_bytes + 1 + call % 2, MPI_BYTE, MPI_BOR,
+              comm);
   }
-  EXPECT_EQ(so_far().plans_made, 1);
+  EXPECT_EQ(so_far().plans_made, 2);
 }
 
 TEST_F(Plans, APlannedCallFollowsReconfigurationAndOutlivesItsCommunicator) {

@@ -47,7 +47,7 @@ struct ReadyPlan {
   std::vector<Block> received;
   // Where in its output the plan expects this rank's input, if it does.
   std::optional<Bytes> input_in_output;
-  // The most memory that it needs on any rank.
+  // The most memory that it holds on any rank.
   Bytes footprint = 0;
   std::int64_t last_used = 0;
   // After so many more calls, the next one decides anew between us and the MPI library.

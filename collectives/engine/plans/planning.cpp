@@ -52,16 +52,13 @@ Prepared make_pooled(const Variant& variant, const Problem& problem, const Commu
   return variant.make(problem, context, variant.parameters);
 }
 
-Bytes memory_needed_by(const ReadyPlan& plan) {
+// Without scratch space, which between calls only the pool holds.
+Bytes memory_held_by(const ReadyPlan& plan) {
   // With the execution's queues and the step's list of dependencies.
   constexpr Bytes per_step = 2 * sizeof(Step);
-  Bytes needed = (std::ssize(plan.sent) + std::ssize(plan.received)) * Bytes{sizeof(Block)};
-  if (const auto& compiled = plan.compiled) {
-    // Between calls, only the pool holds its scratch space.
-    needed += std::min(compiled->schedule.scratch_size, max_pooled_bytes) +
-              std::ssize(compiled->schedule.steps) * per_step;
-  }
-  return needed;
+  const Bytes steps = plan.compiled ? std::ssize(plan.compiled->schedule.steps) : 0;
+  return (std::ssize(plan.sent) + std::ssize(plan.received)) * Bytes{sizeof(Block)} +
+         steps * per_step;
 }
 
 }  // namespace
@@ -114,7 +111,7 @@ void prepare_plan(ReadyPlan& plan, const Variant& variant, const Problem& proble
     plan.why_passed_on = PassReason::unsupported;
     return;
   }
-  plan.footprint = ranks.max(memory_needed_by(plan));
+  plan.footprint = ranks.max(memory_held_by(plan));
 }
 
 void prepare_alone(ReadyPlan& plan, const Variant& variant, const Problem& problem,

@@ -8,6 +8,9 @@
 namespace collbench {
 namespace {
 
+// Between calls a process keeps at most this much, whatever its plans and communicators.
+constexpr Bytes max_pooled_bytes = 128 * MiB;
+
 // It never has more blocks than were in use at once, since a new one replaces one that is too
 // small.
 class BlockPool {

@@ -7,10 +7,6 @@
 
 namespace collbench {
 
-// Between calls a process keeps at most this much pooled memory, whatever its plans and
-// communicators.
-inline constexpr Bytes max_pooled_bytes = 128 * MiB;
-
 // Memory that a call needs only while it runs.
 class Workspace {
  public:
