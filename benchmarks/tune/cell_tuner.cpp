@@ -31,11 +31,12 @@ constexpr Time rounds_cap = 100ms;
 constexpr Time long_call = 200ms;
 constexpr int short_check_calls = 3;
 // Longer calls hide what starting one costs.
-constexpr Time longest_streamed_call = 100us;
-// Of one sample. Queues of early messages need thousands of calls to build up.
-constexpr Time stream_length = 5ms;
-constexpr std::int64_t max_streamed_calls = 10'000;
-constexpr int stream_samples = 12;
+constexpr Time longest_call_back_to_back = 100us;
+// Queues of early messages need thousands of calls to build up.
+constexpr Time batch_length = 5ms;
+constexpr int min_calls_in_batch = batch_length / longest_call_back_to_back;
+constexpr int max_calls_in_batch = 10'000;
+constexpr int batches = 12;
 
 Time cost_of_all(const TuningSession& session, int calls, const std::vector<std::string>& names,
                  const Timings& timings) {
@@ -142,25 +143,35 @@ std::optional<int> check_calls(const TunedCell& tuned) {
   return is_long ? std::optional{short_check_calls} : std::nullopt;
 }
 
-// Ranks run ahead of each other in calls with a root, so in a row of short ones only the work for
-// each call counts, which a single call hides behind the latency. A simulation has no such work.
-bool needs_streaming(Collective collective, const TunedCell& tuned) {
-  const auto native = tuned.timings.find(library_variant_name);
-  return has_root(collective) && !time_is_simulated() && native != tuned.timings.end() &&
-         from_us(native->second) <= longest_streamed_call;
+Time cost_of_single_calls(const TuningSession& session, const TunedCell& tuned) {
+  return cost_of_all(session, check_calls(tuned).value_or(round_calls), checked_variants(tuned),
+                     tuned.timings);
 }
 
-Results measure_streams(TuningSession& session, const Problem& problem,
+// Ranks run ahead of each other in calls with a root. Back to back, short ones then cost only the
+// work for each call, which a single call hides behind the latency. A simulation has no such work.
+bool needs_batches(Collective collective, const TunedCell& tuned) {
+  const auto native = tuned.timings.find(library_variant_name);
+  return has_root(collective) && !time_is_simulated() && native != tuned.timings.end() &&
+         from_us(native->second) <= longest_call_back_to_back;
+}
+
+// Doubled for the trial, the warm-up and variants that are slower than native.
+Time cost_of_batches(const TuningSession& session, const TunedCell& tuned) {
+  return 2 * std::ssize(checked_variants(tuned)) * session.cost_of(batches, batch_length);
+}
+
+Results measure_batches(TuningSession& session, const Problem& problem,
                         const std::vector<std::string>& names) {
-  constexpr int least = stream_length / longest_streamed_call;
-  const Timings trial =
-      timings_of(session.measure(problem, {library_variant_name}, short_check_calls, {}, least));
+  const Timings trial = timings_of(
+      session.measure(problem, {library_variant_name}, short_check_calls, {}, min_calls_in_batch));
   if (trial.empty()) {
     return {};
   }
-  const Time each = std::max(from_us(trial.begin()->second) / least, Time{1});
-  const auto calls = std::clamp<std::int64_t>(stream_length / each, least, max_streamed_calls);
-  return session.measure(problem, names, stream_samples, {}, static_cast<int>(calls));
+  const Time each = std::max(from_us(trial.begin()->second) / min_calls_in_batch, Time{1});
+  const auto calls =
+      std::clamp<std::int64_t>(batch_length / each, min_calls_in_batch, max_calls_in_batch);
+  return session.measure(problem, names, batches, {}, static_cast<int>(calls));
 }
 
 }  // namespace
@@ -213,24 +224,22 @@ std::optional<TunedCell> compare_winners(TuningSession& session, const Problem& 
 }
 
 Time cost_of_check(const TuningSession& session, Collective collective, const TunedCell& tuned) {
-  const std::vector<std::string> names = checked_variants(tuned);
-  const Time streaming =
-      needs_streaming(collective, tuned) ? session.cost_of(stream_samples, stream_length) : Time{};
-  return cost_of_all(session, check_calls(tuned).value_or(round_calls), names, tuned.timings) +
-         std::ssize(names) * streaming;
+  return cost_of_single_calls(session, tuned) +
+         (needs_batches(collective, tuned) ? cost_of_batches(session, tuned) : Time{});
 }
 
 FreshResults check_cell(TuningSession& session, const Problem& problem, const TunedCell& tuned) {
   std::vector<std::string> names = checked_variants(tuned);
   const Time left = session.time_left();
-  if (names.empty() || cost_of_check(session, problem.collective, tuned) > left) {
+  if (names.empty() || cost_of_single_calls(session, tuned) > left) {
     return {};
   }
   names[0] = automatic_variant_name;
   FreshResults fresh{
       session.measure(problem, names, check_calls(tuned), std::min(rounds_cap, left / 64))};
-  if (needs_streaming(problem.collective, tuned)) {
-    fresh.back_to_back = measure_streams(session, problem, names);
+  if (needs_batches(problem.collective, tuned) &&
+      cost_of_batches(session, tuned) <= session.time_left()) {
+    fresh.back_to_back = measure_batches(session, problem, names);
   }
   return fresh;
 }

@@ -12,8 +12,14 @@ namespace collbench {
 
 // Small sizes first: they are cheap, and they tell what the next will cost.
 void SizeSearch::tune_cells(const std::function<void()>& after_each) {
-  std::vector<Task> by_size = tasks_.all;
-  std::erase_if(by_size, [&](const Task& task) { return tasks_.result_of(task) != nullptr; });
+  std::vector<Task> by_size;
+  for (const Task& task : tasks_.all) {
+    if (const TunedCell* const resumed = tasks_.result_of(task)) {
+      time_for_checks_ += cost_of_check(session_, task.cell->collective, *resumed);
+    } else {
+      by_size.push_back(task);
+    }
+  }
   std::ranges::stable_sort(by_size, {}, [](const Task& task) { return task.cell->size; });
   for (std::size_t i = 0; i < by_size.size(); ++i) {
     const Task& task = by_size[i];

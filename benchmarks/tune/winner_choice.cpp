@@ -38,9 +38,11 @@ bool beats_native(const Measurement& one, const Timings& screening, const Result
   return speedup.ratio >= min_gain && !speedup.is_tie();
 }
 
-bool gains_less_than(double gain, const Results& results, const std::string& name) {
-  return results.contains(name) && results.contains(library_variant_name) &&
-         speedup_of(results.at(name), results.at(library_variant_name)).ratio < gain;
+// One that is missing beside native has failed or given a wrong result.
+bool falls_short_of(double gain, const Results& results, const std::string& name) {
+  return results.contains(library_variant_name) &&
+         (!results.contains(name) ||
+          speedup_of(results.at(name), results.at(library_variant_name)).ratio < gain);
 }
 
 // `ranked` is fastest first.
@@ -126,10 +128,10 @@ std::vector<std::string> drop_losers(TunedCell& tuned, FreshResults& fresh) {
     if (name == library_variant_name) {
       return false;
     }
-    if (gains_less_than(min_gain, alone, measured_as)) {
+    if (falls_short_of(min_gain, alone, measured_as)) {
       dropped.push_back(name);
-    } else if (gains_less_than(min_gain_back_to_back, fresh.back_to_back, measured_as)) {
-      dropped.push_back(name + " (slower back to back)");
+    } else if (falls_short_of(min_gain_back_to_back, fresh.back_to_back, measured_as)) {
+      dropped.push_back(name + " (back to back)");
     } else {
       return false;
     }

@@ -107,7 +107,9 @@ Policy::Policy(const Settings& settings, Communicator& ranks)
       connect(ranks);
     }
     read(settings, ranks);
-    const auto is_asked_for = [&](Collective one) { return forced_[one] || is_chosen(one); };
+    const auto is_asked_for = [&](Collective one) {
+      return is_chosen(one) || (forced_[one] && forced_[one]->kind != VariantKind::library);
+    };
     if (settings.always_sets_up || std::ranges::any_of(steerable_collectives(), is_asked_for)) {
       set_up(settings, ranks);
     }

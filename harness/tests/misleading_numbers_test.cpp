@@ -79,6 +79,16 @@ TEST_F(Numbers, OneHeldRankSetsTheHeadlineButNotTheMean) {
   EXPECT_LT(*row.rank_mean_us, 1.5 * *row.median_us / world.size());
 }
 
+TEST_F(Numbers, ASampleOfCallsBackToBackHoldsThemAll) {
+  spec.calls_back_to_back = 5;
+  const Row row = measure(Collective::reduce, {planted([](Runnable& library, const Call& call) {
+                            library.run(call);
+                            spin_until(now() + 100us);
+                          })})[0];
+  ASSERT_TRUE(measurements[0].is_ok()) << measurements[0].reason;
+  EXPECT_GE(*row.min_us, 500);
+}
+
 TEST_F(Numbers, AClockThatIsOffAndDriftsLeavesNoTrace) {
   const Time origin = now();
   // Ten times a bad quartz's 50 ppm, so that a short test shows what a long run would.

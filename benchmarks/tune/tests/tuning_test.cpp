@@ -227,7 +227,17 @@ TEST(FreshCheck, OneThatWinsAloneMustAlsoKeepUpBackToBack) {
     return names;
   };
   EXPECT_EQ(checked(104), (Names{"chain"}));
-  EXPECT_EQ(checked(107), (Names{"chain (slower back to back)", "native"}));
+  EXPECT_EQ(checked(107), (Names{"chain (back to back)", "native"}));
+}
+
+TEST(FreshCheck, OneThatFailsAfreshGetsNoRule) {
+  const Results both{{"native", steady(100)}, {"auto", steady(50)}};
+  const Results only_native{{"native", steady(100)}};
+  for (FreshResults fresh : {FreshResults{only_native}, FreshResults{both, only_native}}) {
+    TunedCell tuned{.winner = "chain", .portable = "chain"};
+    drop_losers(tuned, fresh);
+    EXPECT_EQ(tuned.winner, "native");
+  }
 }
 
 TEST(CellsToTune, AllNamesEveryCollectiveThatHasAlgorithms) {
