@@ -20,6 +20,8 @@ void SizeSearch::tune_cells(const std::function<void()>& after_each) {
       by_size.push_back(task);
     }
   }
+  // Or a tuning that is resumed with the same limit each time would come to a stop.
+  time_for_checks_ = std::min(time_for_checks_, session_.time_left() / 4);
   std::ranges::stable_sort(by_size, {}, [](const Task& task) { return task.cell->size; });
   for (std::size_t i = 0; i < by_size.size(); ++i) {
     const Task& task = by_size[i];
