@@ -56,7 +56,8 @@ std::vector<CallSequence> sequences_of(const CellsAtOnce& cells, const Profile& 
   std::vector<CallSequence> sequences;
   for (std::int64_t first = 0; first < count; ++first) {
     CallSequence& sequence = sequences.emplace_back();
-    sequence.arrivals.resize(profile.ranks);
+    sequence.arrivals.assign(busiest.samples.size(), std::vector<Time>(profile.ranks));
+    sequence.gap = busiest.gap;
     sequence.weight = static_cast<double>(busiest.calls) / static_cast<double>(count * length);
     for (const ProfileCell* cell : cells) {
       std::vector<Problem>& problems = sequence.calls.emplace_back();
@@ -70,9 +71,11 @@ std::vector<CallSequence> sequences_of(const CellsAtOnce& cells, const Profile& 
       for (std::int64_t call = 0; call < length; ++call) {
         problems.push_back(with_plain_elements(problem_of(*cell, sample(call))));
       }
-      for (Rank rank = 0; const Rank member : profile.members_of(*cell)) {
-        sequence.arrivals[member] =
-            std::min(sample(0).arrivals[rank++], max_lateness_in_calls * each);
+      for (std::int64_t row = 0; row < std::ssize(sequence.arrivals); ++row) {
+        for (Rank rank = 0; const Rank member : profile.members_of(*cell)) {
+          sequence.arrivals[row][member] =
+              std::min(sample(row).arrivals[rank++], max_lateness_in_calls * each);
+        }
       }
     }
   }

@@ -22,8 +22,6 @@ constexpr int leader_percent = 130;
 constexpr int max_rounds = 12;
 // A smaller gain may be real in this launch and gone in the next.
 constexpr int min_gain_percent = 103;
-// Single long turns of equally fast variants differ by so much.
-constexpr int max_tie_percent = 105;
 // In a longer turn the planning does not show, and a second turn is dear.
 constexpr Time long_turn = 100ms;
 
@@ -79,7 +77,7 @@ class CellComparison {
   void take_turn(TimedCandidate& timed) {
     const Collective collective = cell_.scope.collective;
     try {
-      timed.turns.push_back(timer_.take_turn(*timed.engine));
+      timed.turns.push_back(timer_.take_turn(*timed.engine, timed.turns.size()));
       timed.is_out = timed.candidate.variant != library_variant_name &&
                      !ranks_.any(timed.engine->counts().lines[collective].handled > 0);
     } catch (const CaseFailure& why) {
@@ -147,19 +145,6 @@ class CellComparison {
     return best == stage.end() ? ranked[0].candidate : best->candidate;
   }
 
-  // Long calls get a turn or two, which miss the library's bad calls. The profile has seen many.
-  Time time_with_native(const TimedCandidate& native) const {
-    const Time measured = native.time_in_program(cell_);
-    if (native.turns[0].measured < long_turn) {
-      return measured;
-    }
-    const double profiled_turns = to_us(cell_.time) / to_us(cell_.time_of_sequences);
-    const double share =
-        profiled_turns / (profiled_turns + static_cast<double>(native.turns.size()));
-    // The profile's time is a mean over the ranks, so it can only understate a turn's.
-    return measured + from_us(share * to_us(std::max(cell_.time - measured, Time{})));
-  }
-
   void check_afresh(const CellCandidate& best) {
     const std::vector<TimedCandidate> pair = run_stage({best, {library_variant_name}}, 100);
     if (pair.size() < 2) {
@@ -168,17 +153,12 @@ class CellComparison {
     result_.best = best.variant;
     result_.with_best = pair[0].time_in_program(cell_);
     result_.with_native = pair[1].time_in_program(cell_);
-    // The profile may decide a tie, but it never turns a loss into a win.
-    const Time expected = time_with_native(pair[1]);
-    const Time unseen = expected - result_.with_native;
     std::size_t rounds_won = 0;
     for (std::size_t round = 0; round < pair[0].turns.size(); ++round) {
-      rounds_won +=
-          pair[0].turns[round].in_program < pair[1].turns[round].in_program + unseen ? 1 : 0;
+      rounds_won += pair[0].turns[round].in_program < pair[1].turns[round].in_program ? 1 : 0;
     }
-    const double saved_share = 1 - to_us(result_.with_best) / to_us(expected);
-    result_.beats_native = result_.with_best * 100 < result_.with_native * max_tie_percent &&
-                           result_.with_best * min_gain_percent <= expected * 100 &&
+    const double saved_share = 1 - to_us(result_.with_best) / to_us(result_.with_native);
+    result_.beats_native = result_.with_best * min_gain_percent <= result_.with_native * 100 &&
                            2 * rounds_won >= pair[0].turns.size() &&
                            saved_share * to_us(cell_.time) >= to_us(cell_.min_saving);
   }

@@ -152,7 +152,7 @@ void ProgramCallTimer::load_sequences() {
   }
 }
 
-ProgramCallTimer::Turn ProgramCallTimer::take_turn(Engine& engine) {
+ProgramCallTimer::Turn ProgramCallTimer::take_turn(Engine& engine, std::size_t number) {
   if (sequences_.empty() || cell_.counts_change) {
     load_sequences();
   }
@@ -162,7 +162,8 @@ ProgramCallTimer::Turn ProgramCallTimer::take_turn(Engine& engine) {
   for (std::size_t i = 0; i < sequences_.size(); ++i) {
     const CallSequence& sequence = cell_.sequences[i];
     sequences_[i]->make_ready(engine);
-    const Time time = sampler_.take(*sequences_[i], {}, sequence.arrivals).from_last;
+    const std::vector<Time>& arrivals = sequence.arrivals[number % sequence.arrivals.size()];
+    const Time time = sampler_.take(*sequences_[i], {}, arrivals, sequence.gap).from_last;
     turn.measured += time;
     turn.in_program += from_us(sequence.weight * to_us(time));
     fault = fault.empty() ? sequences_[i]->find_fault() : fault;

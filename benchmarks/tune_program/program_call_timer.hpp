@@ -26,8 +26,9 @@ class ProgramCallTimer {
     Time measured{};
     Time in_program{};
   };
-  // Runs each sequence once and checks the results. Throws CaseFailure or Stopped.
-  Turn take_turn(Engine& engine);
+  // Runs each sequence once and checks the results. Turns of one number have the same arrivals.
+  // Throws CaseFailure or Stopped.
+  Turn take_turn(Engine& engine, std::size_t number);
 
  private:
   class LoadedSequence;

@@ -12,8 +12,11 @@ namespace collbench {
 struct CallSequence {
   // By communicator of the cell's set. One that has no such calls stays idle.
   std::vector<std::vector<Problem>> calls;
-  // How late each rank of the job begins.
-  std::vector<Time> arrivals;
+  // How late each rank of the job begins, in each of the sampled calls. Turns take the rows in
+  // order, because arrivals can decide whether a handshake queues behind data.
+  std::vector<std::vector<Time>> arrivals;
+  // How long a rank has been outside MPI's collectives when it begins.
+  Time gap{};
   // How often the program does as much.
   double weight = 1;
 };

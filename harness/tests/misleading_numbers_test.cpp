@@ -89,6 +89,35 @@ TEST_F(Numbers, ASampleOfCallsBackToBackHoldsThemAll) {
   EXPECT_GE(*row.min_us, 500);
 }
 
+TEST_F(Numbers, ARankThatIsLateInsideMpiAnswersTheOthers) {
+  if (world.size() < 2) {
+    GTEST_SKIP() << "needs two ranks";
+  }
+  const Rank late = world.size() - 1;
+  MPI_Request receive = MPI_REQUEST_NULL;
+  if (is_last()) {
+    MPI_Irecv(nullptr, 0, MPI_BYTE, 0, 0, world.handle(), &receive);
+  }
+  Time answered{};
+  Time arrived{};
+  Planted handshake{make_native({.collective = Collective::barrier, .ranks = world.size()}, world),
+                    [&](Runnable& /*library*/, const Call& /*call*/) {
+                      arrived = now();
+                      if (world.is_first()) {
+                        MPI_Ssend(nullptr, 0, MPI_BYTE, late, 0, world.handle());
+                      }
+                      answered = now();
+                    }};
+  std::vector<Time> delays(world.size());
+  delays[late] = 200ms;
+  SyncedClock clock{world};
+  Sampler{world, clock, Start::clock}.take(handshake, {}, delays, /*gap=*/1ms);
+  MPI_Wait(&receive, MPI_STATUS_IGNORE);
+  // All ranks are on one machine, and so read one clock.
+  const Time last_arrival = world.broadcast(arrived, late);
+  EXPECT_LT(world.broadcast(answered), last_arrival);
+}
+
 TEST_F(Numbers, AClockThatIsOffAndDriftsLeavesNoTrace) {
   const Time origin = now();
   // Ten times a bad quartz's 50 ppm, so that a short test shows what a long run would.

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <optional>
 
 #include "harness/supervision/abort_handler.hpp"
 #include "harness/supervision/stop_request.hpp"
@@ -55,7 +54,8 @@ Sampler::Sampler(const Communicator& ranks, SyncedClock& clock, Start start)
       tally_type_{make_tally_type()},
       tally_op_{create_op(merge_tallies, /*commutative=*/true)} {}
 
-Sample Sampler::take(Runnable& runnable, const Call& call, std::span<const Time> delays) {
+Sample Sampler::take(Runnable& runnable, const Call& call, std::span<const Time> delays,
+                     std::optional<Time> gap) {
   const Time delay = delays.empty() ? 0s : delays[ranks_.rank()];
   Time start{};
   Time notice{};
@@ -66,6 +66,9 @@ Sample Sampler::take(Runnable& runnable, const Call& call, std::span<const Time>
   } else {
     ranks_.barrier();
     start = clock_.now();
+  }
+  if (gap) {
+    clock_.wait_until(start + delay - *gap, ranks_.handle());
   }
   const bool enters_at_once = start_ == Start::barrier && delay == 0s;
   const Time entry = enters_at_once ? start : clock_.wait_until(start + delay);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <stdexcept>
 
@@ -44,9 +45,11 @@ class Sampler {
  public:
   Sampler(const Communicator& ranks, SyncedClock& clock, Start start);
 
-  // Collective. `delays` holds how late each rank is to arrive, or is empty.
-  // Throws CaseFailure or Stopped.
-  Sample take(Runnable& runnable, const Call& call, std::span<const Time> delays = {});
+  // Collective. `delays` holds how late each rank is to arrive, or is empty. A rank waits outside
+  // MPI, or with a `gap` only for that long before it arrives: until then it receives what the
+  // others send, as it would in a program's previous call. Throws CaseFailure or Stopped.
+  Sample take(Runnable& runnable, const Call& call, std::span<const Time> delays = {},
+              std::optional<Time> gap = std::nullopt);
 
   const Communicator& ranks() const { return ranks_; }
   SyncedClock& clock() const { return clock_; }

@@ -49,7 +49,19 @@ TEST(ProgramCells, CommunicatorsThatRunAtOnceShareOneRuleForAnyCounts) {
   EXPECT_EQ(cells[0].scope, (Rule{.collective = Collective::alltoallv, .communicators = 1}));
   ASSERT_EQ(cells[0].sequences.size(), 2);
   EXPECT_TRUE(cells[0].sequences[0].calls[1].empty());
-  EXPECT_EQ(cells[0].sequences[1].arrivals, (std::vector<Time>{0ms, 0ms, 20ms, 20ms}));
+  EXPECT_EQ(cells[0].sequences[1].arrivals.at(0), (std::vector<Time>{0ms, 0ms, 20ms, 20ms}));
+}
+
+TEST(ProgramCells, ALongCallHasTheArrivalsOfEverySampleAndTheProgramsGap) {
+  ProfileCell cell = profiled(Collective::alltoall, 0, MiB, 8s, 0);
+  cell.gap = 20us;
+  cell.samples = {{.size = MiB, .arrivals = {0ms, 1ms, 0ms, 0ms}},
+                  {.size = MiB, .arrivals = {0ms, 0ms, 2ms, 0ms}}};
+  const ProgramCell tuned = cells_that_matter(profile_with({cell})).cells.at(0);
+  ASSERT_EQ(tuned.sequences.size(), 1);
+  EXPECT_EQ(tuned.sequences[0].gap, 20us);
+  EXPECT_EQ(tuned.sequences[0].arrivals,
+            (std::vector{cell.samples[1].arrivals, cell.samples[0].arrivals}));
 }
 
 TEST(ProgramCells, CallsThatComeBackToBackAreTimedSo) {
