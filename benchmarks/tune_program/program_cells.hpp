@@ -13,7 +13,7 @@ struct CallSequence {
   // By communicator of the cell's set. One that has no such calls stays idle.
   std::vector<std::vector<Problem>> calls;
   // How late each rank of the job begins, in each of the sampled calls. Turns take the rows in
-  // order, because arrivals can decide whether a handshake queues behind data.
+  // order, so that no single call's arrivals decide a rule.
   std::vector<std::vector<Time>> arrivals;
   // How long a rank has been outside MPI's collectives when it begins.
   Time gap{};
